@@ -1,0 +1,1 @@
+"""The Recording: what one run did, in a form that knows no engine."""
