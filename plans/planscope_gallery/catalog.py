@@ -25,13 +25,5 @@ def source(name: str) -> str:
 
 def title(name: str) -> str:
     """The first line of a query's docstring."""
-    return _docstring(name).partition("\n")[0].removesuffix(".")
-
-
-def summary(name: str) -> str:
-    """The rest of its docstring, on one line."""
-    return " ".join(_docstring(name).partition("\n")[2].split())
-
-
-def _docstring(name: str) -> str:
-    return ast.get_docstring(ast.parse(source(name))) or name
+    docstring = ast.get_docstring(ast.parse(source(name))) or name
+    return docstring.partition("\n")[0].removesuffix(".")

@@ -10,8 +10,6 @@ from platformdirs import user_cache_path
 
 from planscope_gallery.generate import TABLES, DataError, Report, make_decimal_tables, make_float_tables
 
-__all__ = ["DEFAULT_SCALE", "DataError", "Dataset", "dataset", "tpch_path", "tpch_scale"]
-
 DEFAULT_SCALE = 0.1
 MIN_SCALE = 0.001
 MAX_SCALE = 100
@@ -39,6 +37,11 @@ class Dataset:
 _chosen: ContextVar[Dataset | None] = ContextVar("dataset", default=None)
 
 
+def check_scale(scale: float) -> None:
+    if not MIN_SCALE <= scale <= MAX_SCALE:
+        raise DataError(f"The scale must be from {MIN_SCALE} to {MAX_SCALE}, not {scale:g}.")
+
+
 @contextmanager
 def dataset(
     scale: float = DEFAULT_SCALE, *, floats: bool = False, report: Report | None = None
@@ -48,8 +51,7 @@ def dataset(
     At scale 1, lineitem has six million rows. With `floats`, each decimal is the nearest Float64.
     While data is being made, `report` is called with the activity and the share of it that is done.
     """
-    if not MIN_SCALE <= scale <= MAX_SCALE:
-        raise DataError(f"The scale must be from {MIN_SCALE} to {MAX_SCALE}, not {scale:g}.")
+    check_scale(scale)
     chosen = Dataset(scale, floats, report) if report else Dataset(scale, floats)
     token = _chosen.set(chosen)
     try:

@@ -1,7 +1,9 @@
 """Build and probe.
 
-The finished orders of customers in debt. The join samples both inputs, builds a hash table from the
-smaller, and streams the other past it.
+The finished orders of customers in debt. The
+join samples both inputs, builds a hash table
+from the smaller, and streams the other past
+it.
 """
 
 import morselflow as pl

@@ -1,7 +1,8 @@
 """Stopping early.
 
-Five lines that were sent by air. Once the slice has them it is done, and that travels upstream and
-stops the scan.
+Five lines that were sent by air. Once the
+slice has them it is done, and that travels
+upstream and stops the scan.
 """
 
 import morselflow as pl

@@ -1,7 +1,9 @@
 """One pipeline.
 
-The net price of each line of 50 items. Nothing here needs its whole input, so every morsel goes
-from the scan to the sink in a single phase.
+The net price of each line of 50 items.
+Nothing here needs its whole input, so every
+morsel goes from the scan to the sink in a
+single phase.
 """
 
 import morselflow as pl

@@ -1,7 +1,8 @@
 """Your own data.
 
-Two tables written in the query, one after the other, summed by fruit. Start here to try something
-by hand.
+Two tables written in the query, one after the
+other, summed by fruit. Start here to try
+something by hand.
 """
 
 import morselflow as pl

@@ -1,7 +1,9 @@
 """One input, two readers.
 
-The orders worth over three times the average. The average needs every row before the filter can
-pass one, so a multiplexer keeps the rows in the meantime.
+The orders worth over three times the average.
+The average needs every row before the filter
+can pass one, so a multiplexer keeps the rows
+in the meantime.
 """
 
 import morselflow as pl

@@ -1,7 +1,10 @@
 """Three colours.
 
-The value of each customer's last listed order, by market segment. The scans stream, the join holds
-a table, and keeping the last row of each customer in order falls back to memory.
+The value of each customer's last listed
+order, by market segment. The scans stream,
+the join holds a table, and keeping the last
+row of each customer in order falls back to
+memory.
 """
 
 import morselflow as pl

@@ -1,7 +1,8 @@
 """Q1: Pricing summary report.
 
-Totals and averages of everything shipped up to 90 days before 1 December 1998, by return flag and
-line status.
+Totals and averages of everything shipped up
+to 90 days before 1 December 1998, by return
+flag and line status.
 """
 
 from datetime import date

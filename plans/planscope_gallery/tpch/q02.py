@@ -1,6 +1,7 @@
 """Q2: Minimum cost supplier.
 
-For each brass part of size 15, the European suppliers that offer it at the lowest price.
+For each brass part of size 15, the European
+suppliers that offer it at the lowest price.
 """
 
 import morselflow as pl

@@ -1,6 +1,7 @@
 """Q3: Shipping priority.
 
-The ten most valuable orders from the building segment that had not shipped by 15 March 1995.
+The ten most valuable orders from the building
+segment that had not shipped by 15 March 1995.
 """
 
 from datetime import date

@@ -1,6 +1,7 @@
 """Q4: Order priority checking.
 
-How many orders of the third quarter of 1993 had a line that arrived late, by priority.
+How many orders of the third quarter of 1993
+had a line that arrived late, by priority.
 """
 
 from datetime import date

@@ -1,7 +1,8 @@
 """Q5: Local supplier volume.
 
-For each nation in Asia, the revenue in 1994 from customers who bought from a supplier of their own
-nation.
+For each nation in Asia, the revenue in 1994
+from customers who bought from a supplier of
+their own nation.
 """
 
 from datetime import date

@@ -1,6 +1,7 @@
 """Q6: Forecasting revenue change.
 
-What would have been gained in 1994 without the discounts of 5 to 7% on small quantities.
+What would have been gained in 1994 without
+the discounts of 5 to 7% on small quantities.
 """
 
 from datetime import date

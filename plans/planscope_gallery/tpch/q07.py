@@ -1,6 +1,8 @@
 """Q7: Volume shipping.
 
-The value of the goods shipped between France and Germany, in each direction, in 1995 and 1996.
+The value of the goods shipped between France
+and Germany, in each direction, in 1995 and
+1996.
 """
 
 from datetime import date

@@ -1,6 +1,7 @@
 """Q8: National market share.
 
-Brazil's share of the American market for economy anodized steel, in 1995 and 1996.
+Brazil's share of the American market for
+economy anodized steel, in 1995 and 1996.
 """
 
 from datetime import date

@@ -1,6 +1,7 @@
 """Q9: Product type profit measure.
 
-The profit on green parts, by the supplier's nation and the year of the order.
+The profit on green parts, by the supplier's
+nation and the year of the order.
 """
 
 import morselflow as pl

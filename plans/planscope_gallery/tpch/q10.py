@@ -1,6 +1,8 @@
 """Q10: Returned item reporting.
 
-The twenty customers whose returns, from orders of the last quarter of 1993, lost the most revenue.
+The twenty customers whose returns, from
+orders of the last quarter of 1993, lost the
+most revenue.
 """
 
 from datetime import date

@@ -1,6 +1,7 @@
 """Q11: Important stock identification.
 
-The parts that make up a notable share of the value of German suppliers' stock.
+The parts that make up a notable share of the
+value of German suppliers' stock.
 """
 
 import morselflow as pl

@@ -1,7 +1,8 @@
 """Q12: Shipping modes and order priority.
 
-Of the lines sent in time by mail or ship that arrived late in 1994, how many belonged to urgent
-orders and how many did not.
+Of the lines sent in time by mail or ship that
+arrived late in 1994, how many belonged to
+urgent orders and how many did not.
 """
 
 from datetime import date

@@ -1,6 +1,8 @@
 """Q13: Customer distribution.
 
-How many customers have placed no order, one order, two and so on, leaving out special requests.
+How many customers have placed no order, one
+order, two and so on, leaving out special
+requests.
 """
 
 import morselflow as pl

@@ -1,6 +1,7 @@
 """Q14: Promotion effect.
 
-The percentage of the revenue of September 1995 that came from promoted parts.
+The percentage of the revenue of September
+1995 that came from promoted parts.
 """
 
 from datetime import date

@@ -1,6 +1,7 @@
 """Q15: Top supplier.
 
-The supplier, or suppliers, with the most revenue in the first quarter of 1996.
+The supplier, or suppliers, with the most
+revenue in the first quarter of 1996.
 """
 
 from datetime import date

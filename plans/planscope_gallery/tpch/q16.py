@@ -1,7 +1,8 @@
 """Q16: Parts and supplier relationship.
 
-How many suppliers with no complaint against them offer each brand, type and size of part that a
-customer would accept.
+How many suppliers with no complaint against
+them offer each brand, type and size of part
+that a customer would accept.
 """
 
 import morselflow as pl

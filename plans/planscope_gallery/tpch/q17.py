@@ -1,7 +1,8 @@
 """Q17: Small-quantity-order revenue.
 
-The yearly revenue from lines that order less than a fifth of a part's average quantity, for one
-brand and container.
+The yearly revenue from lines that order less
+than a fifth of a part's average quantity, for
+one brand and container.
 """
 
 import morselflow as pl

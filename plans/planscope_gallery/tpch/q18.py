@@ -1,6 +1,7 @@
 """Q18: Large volume customer.
 
-The hundred most expensive orders of more than 300 items, and who placed them.
+The hundred most expensive orders of more than
+300 items, and who placed them.
 """
 
 import morselflow as pl

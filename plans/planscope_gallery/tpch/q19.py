@@ -1,6 +1,7 @@
 """Q19: Discounted revenue.
 
-The revenue from three kinds of part that were flown out and delivered in person.
+The revenue from three kinds of part that were
+flown out and delivered in person.
 """
 
 import morselflow as pl

@@ -1,7 +1,8 @@
 """Q20: Potential part promotion.
 
-The Canadian suppliers whose stock of a forest part is more than half of what they shipped of it in
-1994.
+The Canadian suppliers whose stock of a forest
+part is more than half of what they shipped of
+it in 1994.
 """
 
 from datetime import date

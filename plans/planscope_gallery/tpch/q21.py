@@ -1,7 +1,8 @@
 """Q21: Suppliers who kept orders waiting.
 
-How often each Saudi supplier was the only one to be late with a finished order that had several
-suppliers.
+How often each Saudi supplier was the only one
+to be late with a finished order that had
+several suppliers.
 """
 
 import morselflow as pl

@@ -1,7 +1,8 @@
 """Q22: Global sales opportunity.
 
-In seven countries, the customers who have never ordered although their balance is above the
-average.
+In seven countries, the customers who have
+never ordered although their balance is above
+the average.
 """
 
 import morselflow as pl
