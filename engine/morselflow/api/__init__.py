@@ -1,0 +1,1 @@
+"""The lazy API, with Polars' names. It builds plans and computes nothing."""

@@ -1,0 +1,79 @@
+"""Reading the arguments that Polars' methods take in many forms."""
+
+import operator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeVar, get_args
+
+from morselflow.expressions.binding import Alias, Selector, is_pattern
+from morselflow.expressions.ops.comparison import Compare
+from morselflow.expressions.ops.literal import literal
+from morselflow.expressions.tree import Column, Expression, Operation
+from morselflow.source import caller
+
+T = TypeVar("T")
+
+
+class Wrapper:
+    """The part of `Expr` that the functions here need: an unbound expression."""
+
+    def __init__(self, node: Expression) -> None:
+        self._node = node
+
+
+def call(op: Operation, *args: Expression) -> Expression:
+    return Expression(op, args, source=caller())
+
+
+def named_column(name: str) -> Expression:
+    return call(Selector((name,)) if is_pattern(name) else Column(name))
+
+
+def as_value(value: Any) -> Expression:
+    """An expression in a place where text is a constant."""
+    return value._node if isinstance(value, Wrapper) else literal(value)
+
+
+def as_expression(value: Any) -> Expression:
+    """An expression in a place where text names a column."""
+    return named_column(value) if isinstance(value, str) else as_value(value)
+
+
+def flattened(values: Iterable[Any]) -> Iterator[Any]:
+    """`f(a, b)`, `f([a, b])` and a generator all mean the same."""
+    for value in values:
+        if isinstance(value, Mapping):
+            raise TypeError("a dict cannot stand for expressions. Pass it as keyword arguments, with **")
+        if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+            yield from value
+        else:
+            yield value
+
+
+def as_expressions(values: Iterable[Any], named: Mapping[str, Any] | None = None) -> list[Expression]:
+    aliased = [call(Alias(name), as_expression(value)) for name, value in (named or {}).items()]
+    return [*map(as_expression, flattened(values)), *aliased]
+
+
+def as_conditions(predicates: Iterable[Any], constraints: Mapping[str, Any]) -> list[Expression]:
+    """`name=value` is short for `col(name) == value`."""
+    equalities = [
+        call(Compare("=="), named_column(name), as_value(value)) for name, value in constraints.items()
+    ]
+    return [*as_expressions(predicates), *equalities]
+
+
+def choice(name: str, value: T, allowed: Any) -> T:
+    """The value, if it is one of those in the Literal type `allowed`."""
+    if value not in get_args(allowed):
+        raise ValueError(f"`{name}` must be one of {', '.join(map(repr, get_args(allowed)))}, not {value!r}")
+    return value
+
+
+def whole_number(name: str, value: Any, least: int | None = None) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"`{name}` must be a whole number here, not {value!r}") from None
+    if least is not None and number < least:
+        raise ValueError(f"`{name}` must be at least {least}, not {number}")
+    return number

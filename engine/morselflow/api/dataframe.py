@@ -1,0 +1,119 @@
+"""`DataFrame`: a query's result, or its input. It is a thin wrapper of an Arrow table."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+import pyarrow as pa
+
+from morselflow import types
+from morselflow.api.arguments import choice
+from morselflow.api.construction import IntoSchema, table_from
+from morselflow.api.datatypes import DataType, IntoType, Schema, public_schema
+from morselflow.api.display import table_text
+from morselflow.api.series import Series
+
+if TYPE_CHECKING:
+    from morselflow.api.lazyframe import LazyFrame
+
+Orient = Literal["row", "col", None]
+
+
+class DataFrame:
+    """Holds data and computes nothing. `lazy()` starts a query from it."""
+
+    def __init__(
+        self,
+        data: Any = None,
+        schema: IntoSchema | None = None,
+        *,
+        schema_overrides: Mapping[str, IntoType] | None = None,
+        orient: Orient = None,
+    ) -> None:
+        self._table = table_from(data, schema, schema_overrides, choice("orient", orient, Orient))
+
+    def lazy(self) -> "LazyFrame":
+        from morselflow.api.lazyframe import LazyFrame  # Each of the two classes makes the other.
+
+        return LazyFrame(self._table)
+
+    def to_arrow(self) -> pa.Table:
+        return self._table
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._table.__arrow_c_stream__(requested_schema)
+
+    @property
+    def schema(self) -> Schema:
+        return public_schema(types.schema_of(self._table.schema))
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._table.column_names)
+
+    @property
+    def dtypes(self) -> list[DataType]:
+        return self.schema.dtypes()
+
+    @property
+    def height(self) -> int:
+        return int(self._table.num_rows)
+
+    @property
+    def width(self) -> int:
+        return int(self._table.num_columns)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.height, self.width
+
+    def __len__(self) -> int:
+        return self.height
+
+    def is_empty(self) -> bool:
+        return self.height == 0
+
+    def head(self, n: int = 5) -> "DataFrame":
+        """The first `n` rows or, if it is negative, all but the last `-n`."""
+        return DataFrame(self._table.slice(0, min(n, self.height) if n >= 0 else max(self.height + n, 0)))
+
+    def rows(self, *, named: bool = False) -> list[Any]:
+        if named:
+            return self.to_dicts()
+        return list(zip(*(column.to_pylist() for column in self._table.columns), strict=True))
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        return list(self._table.to_pylist())
+
+    def to_dict(self, *, as_series: bool = True) -> dict[str, Any]:
+        return {name: self[name] for name in self.columns} if as_series else dict(self._table.to_pydict())
+
+    def get_column(self, name: str) -> Series:
+        types.column_type(types.schema_of(self._table.schema), name)
+        return Series(name, self._table[name])
+
+    __getitem__ = get_column
+
+    def to_series(self, index: int = 0) -> Series:
+        return self[self.columns[index]]
+
+    def item(self, row: int | None = None, column: int | str | None = None) -> Any:
+        """The one value of a frame with one row and one column, or the value at `row` and `column`."""
+        if row is not None and column is not None:
+            return self._table[column][row].as_py()
+        if row is not None or column is not None or self.shape != (1, 1):
+            raise ValueError(
+                f"item() needs a row and a column, or else a frame of shape (1, 1), not {self.shape}"
+            )
+        return self.item(0, 0)
+
+    def __repr__(self) -> str:
+        return table_text(self._table)
+
+
+def from_arrow(data: Any, schema: IntoSchema | None = None) -> DataFrame:
+    """From an Arrow table or record batch, or anything else that exports an Arrow stream."""
+    return DataFrame(data, schema)
+
+
+def from_dict(data: Mapping[str, Any], schema: IntoSchema | None = None) -> DataFrame:
+    return DataFrame(data, schema)

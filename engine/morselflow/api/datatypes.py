@@ -1,0 +1,161 @@
+"""Types as users name them, such as `Int64` and `Decimal(15, 2)`."""
+
+import datetime as dt
+import decimal
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, Self, TypeAlias
+
+import pyarrow as pa
+
+from morselflow import types
+from morselflow.api.arguments import choice
+from morselflow.types import Type
+
+TimeUnit = Literal["ms", "us", "ns"]
+
+
+class DataType:
+    """As in Polars, a type equals its class (`Decimal(15, 2) == Decimal`), and `Int64()` is `Int64`."""
+
+    def __init__(self, arrow: Type) -> None:
+        self._arrow = arrow
+
+    def __call__(self) -> Self:
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, type):
+            return type(self) is other
+        return isinstance(other, DataType) and bool(self._arrow == other._arrow)
+
+    def __hash__(self) -> int:
+        return hash(self._arrow)
+
+    def __repr__(self) -> str:
+        return types.type_name(self._arrow)
+
+    def is_numeric(self) -> bool:
+        return types.is_numeric(self._arrow)
+
+    def is_integer(self) -> bool:
+        return bool(types.is_integer(self._arrow))
+
+    def is_float(self) -> bool:
+        return bool(types.is_float(self._arrow))
+
+    def is_decimal(self) -> bool:
+        return bool(types.is_decimal(self._arrow))
+
+    def is_temporal(self) -> bool:
+        return bool(types.is_temporal(self._arrow))
+
+
+IntoType: TypeAlias = DataType | type
+
+
+class Decimal(DataType):
+    def __init__(self, precision: int | None = None, scale: int = 0) -> None:
+        self.precision, self.scale = types.MAX_PRECISION if precision is None else precision, scale
+        if not 0 <= scale <= self.precision <= types.MAX_PRECISION or self.precision == 0:
+            raise ValueError(
+                f"Decimal({precision}, {scale}) needs 0 <= scale <= precision <= {types.MAX_PRECISION}"
+            )
+        super().__init__(pa.decimal128(self.precision, scale))
+
+
+class Datetime(DataType):
+    def __init__(self, time_unit: TimeUnit = "us", time_zone: str | dt.tzinfo | None = None) -> None:
+        super().__init__(pa.timestamp(choice("time_unit", time_unit, TimeUnit), time_zone))
+        self.time_unit, self.time_zone = time_unit, self._arrow.tz
+
+
+class Duration(DataType):
+    def __init__(self, time_unit: TimeUnit = "us") -> None:
+        super().__init__(pa.duration(choice("time_unit", time_unit, TimeUnit)))
+        self.time_unit = time_unit
+
+
+class List(DataType):
+    def __init__(self, inner: IntoType) -> None:
+        super().__init__(pa.large_list(to_arrow(inner)))
+        self.inner = from_arrow(self._arrow.value_type)
+
+
+class Struct(DataType):
+    def __init__(self, fields: Mapping[str, IntoType]) -> None:
+        super().__init__(pa.struct({name: to_arrow(dtype) for name, dtype in fields.items()}))
+
+
+Null, Boolean = DataType(types.NULL), DataType(types.BOOLEAN)
+Int8, Int16, Int32, Int64 = map(DataType, types.SIGNED)
+UInt8, UInt16, UInt32, UInt64 = map(DataType, types.UNSIGNED)
+Float32, Float64 = DataType(types.FLOAT32), DataType(types.FLOAT64)
+String, Binary, Categorical = DataType(types.STRING), DataType(types.BINARY), DataType(types.CATEGORICAL)
+Date, Time = DataType(types.DATE), DataType(types.TIME)
+Utf8 = String
+
+_BY_CLASS: dict[type, DataType] = {
+    bool: Boolean,
+    int: Int64,
+    float: Float64,
+    str: String,
+    bytes: Binary,
+    dt.date: Date,
+    dt.time: Time,
+    **dict.fromkeys([dt.datetime, Datetime], Datetime()),
+    **dict.fromkeys([dt.timedelta, Duration], Duration()),
+    **dict.fromkeys([decimal.Decimal, Decimal], Decimal()),
+}
+
+FAMILIES: dict[type, int] = {
+    Decimal: types.decimal(0).id,
+    Datetime: pa.timestamp("us").id,
+    Duration: pa.duration("us").id,
+    List: pa.large_list(types.NULL).id,
+    Struct: pa.struct([]).id,
+}
+"""Arrow's id for each class of types, by which `col(Decimal)` finds decimals of any scale."""
+
+
+class Schema(dict[str, DataType]):
+    """Column names and their types, in order."""
+
+    def __init__(self, schema: Mapping[str, IntoType] | Iterable[tuple[str, IntoType]] = ()) -> None:
+        super().__init__({name: from_arrow(to_arrow(dtype)) for name, dtype in dict(schema).items()})
+
+    def names(self) -> list[str]:
+        return list(self)
+
+    def dtypes(self) -> list[DataType]:
+        return list(self.values())
+
+    def len(self) -> int:
+        return len(self)
+
+    def __repr__(self) -> str:
+        return f"Schema({super().__repr__()})"
+
+
+def to_arrow(dtype: Any) -> Type:
+    dtype = _BY_CLASS.get(dtype, dtype) if isinstance(dtype, type) else dtype
+    if not isinstance(dtype, DataType):
+        raise TypeError(f"{dtype!r} is not a type. Give one such as Int64, String or Decimal(15, 2)")
+    return dtype._arrow
+
+
+def from_arrow(arrow: Type) -> DataType:
+    if pa.types.is_decimal128(arrow):
+        return Decimal(arrow.precision, arrow.scale)
+    if types.is_datetime(arrow):
+        return Datetime(arrow.unit, arrow.tz)
+    if types.is_duration(arrow):
+        return Duration(arrow.unit)
+    if types.is_list(arrow):
+        return List(from_arrow(arrow.value_type))
+    if types.is_struct(arrow):
+        return Struct({field.name: from_arrow(field.type) for field in arrow})
+    return DataType(arrow)
+
+
+def public_schema(schema: types.Schema) -> Schema:
+    return Schema({name: from_arrow(dtype) for name, dtype in schema.items()})

@@ -1,0 +1,120 @@
+"""The functions that start an expression: `col`, `lit`, `when` and their kin."""
+
+from collections.abc import Callable
+from typing import Any
+
+from morselflow.api.arguments import as_conditions, as_expression, as_expressions, call, named_column
+from morselflow.api.datatypes import IntoType
+from morselflow.api.expr import Expr, all_of, selector_items
+from morselflow.expressions.binding import Selector
+from morselflow.expressions.ops import conditional, nested, reductions, temporal
+from morselflow.expressions.ops.literal import literal
+from morselflow.expressions.tree import Expression
+
+
+class _Col:
+    def __call__(self, name: Any, *more_names: Any) -> Expr:
+        """Columns by name, by a pattern in `^...$`, or by type. `col.price` is short for `col("price")`."""
+        if isinstance(name, str) and not more_names:
+            return Expr(named_column(name))
+        return Expr(call(Selector(selector_items([name, *more_names]))))
+
+    def __getattr__(self, name: str) -> Expr:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self(name)
+
+
+col = _Col()
+
+
+def lit(value: Any, dtype: IntoType | None = None) -> Expr:
+    constant = Expr(literal(value))
+    return constant if dtype is None else constant.cast(dtype)
+
+
+def all_(*names: str, ignore_nulls: bool = True) -> Expr:
+    """Every column or, given names, whether all their values are true."""
+    return col(*names).all(ignore_nulls=ignore_nulls) if names else col("*")
+
+
+def exclude(columns: Any, *more_columns: Any) -> Expr:
+    return col("*").exclude(columns, *more_columns)
+
+
+def len_() -> Expr:
+    """The number of rows."""
+    return Expr(call(reductions.Len()))
+
+
+def _of_columns(reduction: Callable[[Expr], Expr]) -> Callable[..., Expr]:
+    def function(*names: str) -> Expr:
+        if not names:
+            raise TypeError("name at least one column. To count rows, use len()")
+        return reduction(col(*names))
+
+    return function
+
+
+sum_, mean, min_, max_ = map(_of_columns, (Expr.sum, Expr.mean, Expr.min, Expr.max))
+count, n_unique, first, last = map(_of_columns, (Expr.count, Expr.n_unique, Expr.first, Expr.last))
+
+
+def std(column: str, ddof: int = 1) -> Expr:
+    return col(column).std(ddof)
+
+
+def var(column: str, ddof: int = 1) -> Expr:
+    return col(column).var(ddof)
+
+
+def coalesce(exprs: Any, *more_exprs: Any) -> Expr:
+    return Expr(call(conditional.Coalesce(), *as_expressions([exprs, *more_exprs])))
+
+
+def struct(*exprs: Any, **named_exprs: Any) -> Expr:
+    return Expr(call(nested.MakeStruct(), *as_expressions(exprs, named_exprs)))
+
+
+def date(year: Any, month: Any, day: Any) -> Expr:
+    return Expr(call(temporal.MakeDate(), *map(as_expression, (year, month, day))))
+
+
+Branches = tuple[tuple[Expression, Expression], ...]
+
+
+class When:
+    """A condition that waits for its `then`."""
+
+    def __init__(self, earlier: Branches, predicates: tuple[Any, ...], constraints: dict[str, Any]) -> None:
+        if not predicates and not constraints:
+            raise TypeError("when() needs a condition")
+        self._earlier = earlier
+        self._condition = all_of(as_conditions(predicates, constraints))
+
+    def then(self, statement: Any) -> "Then":
+        return Then((*self._earlier, (self._condition, as_expression(statement))))
+
+
+class Then(Expr):
+    """An expression that is null where no condition holds, until it is given an `otherwise`."""
+
+    def __init__(self, branches: Branches) -> None:
+        self._branches = branches
+
+    @property
+    def _node(self) -> Expression:  # type: ignore[override]
+        return self.otherwise(None)._node
+
+    def when(self, *predicates: Any, **constraints: Any) -> When:
+        return When(self._branches, predicates, constraints)
+
+    def otherwise(self, statement: Any) -> Expr:
+        result = as_expression(statement)
+        for condition, value in reversed(self._branches):
+            result = call(conditional.When(), value, result, condition)
+        return Expr(result)
+
+
+def when(*predicates: Any, **constraints: Any) -> When:
+    return When((), predicates, constraints)

@@ -1,0 +1,37 @@
+"""What a LazyFrame holds: the steps that make its logical plan.
+
+As in Polars, no file is opened and no column is looked up until the plan is needed.
+"""
+
+from collections.abc import Callable, Sequence
+
+from morselflow.exceptions import located
+from morselflow.logical.node import LogicalNode, require_plan_depth
+from morselflow.logical.plan import Sink
+from morselflow.source import Source, caller
+from morselflow.traversal import fold
+
+Build = Callable[[list[LogicalNode], Source | None], LogicalNode]
+
+
+class Recipe:
+    """One call of the user's. `build` gets the plans of its inputs, and the line of the call."""
+
+    def __init__(self, build: Build, *inputs: "Recipe") -> None:
+        self.build, self.inputs, self.source = build, inputs, caller()
+        self.depth: int = 1 + max((recipe.depth for recipe in inputs), default=0)
+        require_plan_depth(self.depth, self.source)
+
+
+def resolve(recipes: Sequence[Recipe]) -> list[LogicalNode]:
+    def build(recipe: Recipe, inputs: list[LogicalNode]) -> LogicalNode:
+        with located(recipe.source):
+            return recipe.build(inputs, recipe.source)
+
+    return fold(recipes, lambda recipe: recipe.inputs, build)
+
+
+def resolve_to_sinks(recipes: Sequence[Recipe]) -> list[LogicalNode]:
+    """Whole plans. One that does not end in a sink gets one that collects its result."""
+    plans = zip(resolve(recipes), recipes, strict=True)
+    return [node if isinstance(node, Sink) else Sink((node,), source=recipe.source) for node, recipe in plans]

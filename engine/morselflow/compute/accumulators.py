@@ -1,0 +1,93 @@
+"""One value for each group of rows: the loops behind every aggregation. Nulls are skipped."""
+
+import numpy as np
+
+from morselflow import types
+from morselflow.compute import buffers, decimals, keys
+from morselflow.compute.buffers import Array
+from morselflow.compute.grouping import Groups
+from morselflow.compute.jit import NO_ROW, Floats, FloatsOut, Rows, RowsOut, Words, WordsOut, kernel
+
+
+def without_nulls(groups: Groups, column: Array) -> tuple[Groups, Array]:
+    valid = buffers.validity_of(column)
+    if valid is None:
+        return groups, column
+    rows = buffers.rows_where(valid)
+    return groups.keep(rows), buffers.take(column, buffers.as_indices(rows))
+
+
+def counts(groups: Groups, column: Array) -> Words:
+    valid = buffers.validity_of(column)
+    return (groups if valid is None else groups.keep(buffers.rows_where(valid))).sizes()
+
+
+def sums(groups: Groups, column: Array) -> Array:
+    """Sums as Float64, as a decimal of full precision, or as Int64, which wraps around."""
+    groups, column = without_nulls(groups, column)
+    if types.is_decimal(column.type):
+        return decimals.sums(groups.ids, groups.count, column)
+    values = buffers.values_of(column)
+    if types.is_float(column.type):
+        return buffers.column_of(float_sums(groups, values.astype(np.float64, copy=False)), types.FLOAT64)
+    totals = np.zeros(groups.count, np.int64)
+    _add_words(groups.ids, values.astype(np.int64, copy=False), totals)
+    return buffers.column_of(totals, types.INT64)
+
+
+def float_sums(groups: Groups, values: Floats) -> Floats:
+    totals = np.zeros(groups.count, np.float64)
+    _add_floats(groups.ids, values, totals)
+    return totals
+
+
+def extreme_rows(groups: Groups, column: Array, *, greatest: bool) -> Rows:
+    """The first row that holds each group's least or greatest value, or NO_ROW.
+
+    NaN wins only in a group that has no number.
+    """
+    words = keys.ordered_words(column)
+    if greatest:
+        words = ~words
+        if types.is_float(column.type):
+            words[np.isnan(buffers.values_of(column))] = np.iinfo(np.int64).max
+    valid = buffers.validity_of(column)
+    rows = np.arange(len(column), dtype=np.uint32) if valid is None else buffers.rows_where(valid)
+    winners = np.full(groups.count, NO_ROW)
+    _least_rows(groups.ids, words, rows, np.empty(groups.count, np.int64), winners)
+    return winners
+
+
+def end_rows(groups: Groups, *, last: bool) -> Rows:
+    """Each group's first or last row, or NO_ROW."""
+    winners = np.full(groups.count, NO_ROW)
+    _end_rows(groups.ids, last, winners)
+    return winners
+
+
+@kernel
+def _add_words(ids: Rows, values: Words, totals: WordsOut) -> None:
+    for row in range(len(ids)):
+        totals[ids[row]] += values[row]
+
+
+@kernel
+def _add_floats(ids: Rows, values: Floats, totals: FloatsOut) -> None:
+    for row in range(len(ids)):
+        totals[ids[row]] += values[row]
+
+
+@kernel
+def _least_rows(ids: Rows, words: Words, rows: Rows, least: WordsOut, winners: RowsOut) -> None:
+    for row in rows:
+        group = ids[row]
+        if winners[group] == NO_ROW or words[row] < least[group]:
+            least[group] = words[row]
+            winners[group] = row
+
+
+@kernel
+def _end_rows(ids: Rows, last: bool, winners: RowsOut) -> None:
+    for step in range(len(ids)):
+        row = step if last else len(ids) - 1 - step
+        winners[ids[row]] = row

@@ -1,0 +1,170 @@
+"""Arrow arrays as numpy views, and back, without copying where the layouts agree."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from morselflow import types
+from morselflow.compute.jit import NO_ROW, Bytes, Flags, Rows, RowsOut, Words, kernel
+from morselflow.types import Type
+
+Array: TypeAlias = pa.Array
+"""A column. Text may be dictionary-encoded whatever its type in the schema; `plain` undoes that."""
+
+Value: TypeAlias = pa.Array | pa.Scalar
+"""A column, or one value that stands for every row."""
+
+_UNCHECKED = pc.TakeOptions(boundscheck=False)
+
+
+def numpy_type(dtype: Type) -> np.dtype[Any]:
+    """How values of a fixed-width type lie in memory."""
+    kind = "f" if types.is_float(dtype) else "u" if pa.types.is_unsigned_integer(dtype) else "i"
+    return np.dtype(f"{kind}{dtype.byte_width}")
+
+
+def allocate(length: int, dtype: type[np.generic]) -> NDArray[Any]:
+    """An uninitialised array from Arrow's pool, which reuses freed pages where malloc returns them."""
+    return np.frombuffer(pa.allocate_buffer(length * np.dtype(dtype).itemsize), dtype)
+
+
+def values_of(array: Array) -> NDArray[Any]:
+    """The values of a boolean or fixed-width column. What lies under a null is arbitrary."""
+    if array.type == types.BOOLEAN:
+        return _bits(array, 1)
+    dtype = numpy_type(array.type)
+    return np.frombuffer(array.buffers()[1] or b"", dtype)[array.offset : array.offset + len(array)]
+
+
+def halves_of(array: Array) -> Words:
+    """A decimal column's 128-bit integers, as the low then the high word of each."""
+    words = np.frombuffer(array.buffers()[1] or b"", np.int64)
+    return words[2 * array.offset : 2 * (array.offset + len(array))]
+
+
+def bytes_of(array: Array) -> tuple[Words, Bytes]:
+    """A text or binary column's offsets and data: row `i` is `data[offsets[i]:offsets[i + 1]]`."""
+    if len(array) == 0:
+        return np.zeros(1, np.int64), np.zeros(0, np.uint8)
+    _, offsets, data = array.buffers()
+    return np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset), np.frombuffer(
+        data or b"", np.uint8
+    )
+
+
+def validity_of(*arrays: Array) -> Flags | None:
+    """Which rows are null in none of the columns, or None if that is all of them."""
+    valid = None
+    for array in arrays:
+        if array.null_count:
+            own = np.zeros(len(array), np.bool_) if array.type == types.NULL else _bits(array, 0)
+            valid = own if valid is None else valid & own
+    return valid
+
+
+def _bits(array: Array, buffer: int) -> Flags:
+    first_byte, skip = divmod(array.offset, 8)
+    packed = np.frombuffer(array.buffers()[buffer] or b"", np.uint8)[first_byte:]
+    return np.unpackbits(packed, count=skip + len(array), bitorder="little")[skip:].view(np.bool_)
+
+
+def column_of(values: NDArray[Any], dtype: Type, valid: Flags | None = None) -> Array:
+    """Numpy values as a column, null where not `valid`. Decimals are given as by `halves_of`."""
+    length = len(values)
+    if dtype == types.BOOLEAN:
+        values = np.packbits(values, bitorder="little")
+    elif types.is_decimal(dtype):
+        length //= 2
+    else:
+        values = np.ascontiguousarray(values, numpy_type(dtype))
+    validity = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    return pa.Array.from_buffers(dtype, length, [validity, pa.py_buffer(values)])
+
+
+def is_encoded(value: Value) -> bool:
+    return isinstance(value, pa.DictionaryArray)
+
+
+def plain(array: Array) -> Array:
+    """The column without dictionary encoding."""
+    return array.dictionary_decode() if is_encoded(array) else array
+
+
+def storage_type(dtype: Type) -> Type:
+    """The Arrow type of a `plain` column."""
+    return types.STRING if dtype == types.CATEGORICAL else dtype
+
+
+def exported(array: Array, dtype: Type) -> Array:
+    """The column with exactly the Arrow type that its schema names."""
+    if dtype == types.CATEGORICAL:
+        return plain(array).dictionary_encode().cast(dtype)
+    return plain(array)
+
+
+def imported(array: Array) -> Array:
+    """Arrow data of any type as a column."""
+    if is_encoded(array):
+        values = imported(array.dictionary)
+        if values.type != types.STRING or values.null_count:
+            return values.take(array.indices)
+        return pa.DictionaryArray.from_arrays(array.indices.cast(types.INT32), values, safe=False)
+    dtype = types.canonical(array.type)
+    return array if array.type == dtype else array.cast(dtype)
+
+
+def nulls(length: int, dtype: Type) -> Array:
+    return pa.nulls(length, storage_type(dtype))
+
+
+def broadcast(value: Value, length: int) -> Array:
+    return pa.repeat(value, length) if isinstance(value, pa.Scalar) else value
+
+
+def aligned(*values: Value) -> list[Array]:
+    """The values as columns of one length. At least one must be a column."""
+    length = next(len(value) for value in values if isinstance(value, pa.Array))
+    return [broadcast(value, length) for value in values]
+
+
+def concat(arrays: list[Array]) -> Array:
+    if len(arrays) == 1:
+        return arrays[0]
+    if not all(map(is_encoded, arrays)) or sum(len(a.dictionary) - len(a) for a in arrays) > 0:
+        arrays = [plain(array) for array in arrays]
+    return pa.concat_arrays(arrays)
+
+
+def as_indices(rows: Rows, *, with_gaps: bool = False) -> Array:
+    """Row numbers as a column for `take`. With gaps, NO_ROW becomes a null, which takes a null."""
+    if not with_gaps:
+        return pa.Array.from_buffers(types.INDEX, len(rows), [None, pa.py_buffer(rows)])
+    return column_of(rows, types.INDEX, rows != NO_ROW)
+
+
+def take(array: Array, indices: Array) -> Array:
+    return pc.call_function("array_take", [array, indices], _UNCHECKED)
+
+
+def rows_where(flags: Flags) -> Rows:
+    rows = allocate(len(flags), np.uint32)
+    return rows[: _set_positions(flags, rows)]
+
+
+def rows_where_true(mask: Array) -> Rows:
+    """The rows at which a boolean column is true, and not false or null."""
+    valid = validity_of(mask)
+    return rows_where(values_of(mask) if valid is None else values_of(mask) & valid)
+
+
+@kernel
+def _set_positions(flags: Flags, rows: RowsOut) -> int:
+    # Writing every row and keeping only some leaves the loop without a branch to mispredict.
+    found = np.uint64(0)
+    for row in range(len(flags)):
+        rows[found] = row
+        found += np.uint64(flags[row])
+    return int(found)

@@ -1,0 +1,51 @@
+"""Comparing two values of one type. NaN equals NaN, and is greater than every number."""
+
+import math
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute import buffers, decimals
+from morselflow.compute.buffers import Array, Value
+
+
+def equal(left: Value, right: Value) -> Array:
+    if types.is_struct(left.type):
+        left, right = buffers.aligned(left, right)
+        same = np.ones(len(left), np.bool_)
+        for pair in zip(left.flatten(), right.flatten(), strict=True):
+            same &= buffers.values_of(equal_or_both_null(*map(buffers.plain, pair)))
+        return buffers.column_of(same, types.BOOLEAN, buffers.validity_of(left, right))
+    if left.type == types.NULL:
+        return buffers.nulls(len(buffers.aligned(left, right)[0]), types.BOOLEAN)
+    result = pc.equal(left, right)
+    if _may_be_nan(left) and _may_be_nan(right):
+        return pc.or_(result, pc.and_(pc.is_nan(left), pc.is_nan(right)))
+    return result
+
+
+def equal_or_both_null(left: Value, right: Value) -> Array:
+    return pc.coalesce(equal(left, right), pc.and_(pc.is_null(left), pc.is_null(right)))
+
+
+def less(left: Value, right: Value) -> Array:
+    columns = [value for value in (left, right) if isinstance(value, pa.Array)]
+    scalars = [value for value in (left, right) if isinstance(value, pa.Scalar)]
+    if left.type == types.NULL or not all(scalar.is_valid for scalar in scalars):
+        return buffers.nulls(len(columns[0]), types.BOOLEAN)
+    if types.is_decimal(left.type):
+        flags = np.empty(len(columns[0]), np.bool_)
+        decimals.less_than(left, right, flags)
+        return buffers.column_of(flags, types.BOOLEAN, buffers.validity_of(*columns))
+    if not _may_be_nan(right):
+        return pc.less(left, right)
+    not_at_least = pc.invert(pc.greater_equal(left, right))
+    return pc.and_not(not_at_least, pc.is_nan(left)) if _may_be_nan(left) else not_at_least
+
+
+def _may_be_nan(value: Value) -> bool:
+    if not types.is_float(value.type):
+        return False
+    return isinstance(value, pa.Array) or (value.is_valid and math.isnan(value.as_py()))

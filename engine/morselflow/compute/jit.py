@@ -1,0 +1,94 @@
+"""Kernels: Python loops that numba compiles to machine code, and that run without the GIL.
+
+A kernel has one signature, read from its annotations. All are compiled (or read from numba's cache) by
+`load_kernels` before a query's clock starts, so compiling is never charged to a node.
+"""
+
+import inspect
+import threading
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, ParamSpec, TypeVar, get_args
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _array(element: Any, *, writable: bool = False) -> Any:
+    return numba.types.Array(element, 1, "C", readonly=not writable)
+
+
+Flags = Annotated[NDArray[np.bool_], _array(numba.boolean)]
+Bytes = Annotated[NDArray[np.uint8], _array(numba.uint8)]
+Rows = Annotated[NDArray[np.uint32], _array(numba.uint32)]
+"""Row or group numbers. They are unsigned because numba tests a signed index for a negative value."""
+Words = Annotated[NDArray[np.int64], _array(numba.int64)]
+Hashes = Annotated[NDArray[np.uint64], _array(numba.uint64)]
+Floats = Annotated[NDArray[np.float64], _array(numba.float64)]
+
+FlagsOut = Annotated[NDArray[np.bool_], _array(numba.boolean, writable=True)]
+BytesOut = Annotated[NDArray[np.uint8], _array(numba.uint8, writable=True)]
+RowsOut = Annotated[NDArray[np.uint32], _array(numba.uint32, writable=True)]
+WordsOut = Annotated[NDArray[np.int64], _array(numba.int64, writable=True)]
+HashesOut = Annotated[NDArray[np.uint64], _array(numba.uint64, writable=True)]
+FloatsOut = Annotated[NDArray[np.float64], _array(numba.float64, writable=True)]
+Unsigned = Annotated[np.uint64, numba.uint64]
+
+NO_ROW = np.uint32(0xFFFF_FFFF)
+"""Stands in a `Rows` array where there is no row."""
+
+_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
+_pending: list[tuple[Any, tuple[Any, ...]]] = []
+_loading = threading.Lock()
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile `function` for the types in its annotations. It does not check bounds."""
+    annotations = (parameter.annotation for parameter in inspect.signature(function).parameters.values())
+    signature = tuple(_SCALARS.get(annotation) or get_args(annotation)[1] for annotation in annotations)
+    # A build that checks bounds must not be read from the cache that ordinary runs use, or be put in it.
+    compiled = numba.njit(nogil=True, cache=not numba.config.BOUNDSCHECK, error_model="numpy")(function)
+    _pending.append((compiled, signature))
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        if _pending:
+            load_kernels()
+        result: R = compiled(*args, **kwargs)
+        return result
+
+    return call
+
+
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
+    """Mark a small function that kernels in the same file call."""
+    compiled: Callable[P, R] = numba.njit(inline="always", error_model="numpy")(function)
+    return compiled
+
+
+def load_kernels() -> None:
+    """Make every kernel ready to call. Only the first call after an install has to compile."""
+    with _loading:
+        while _pending:
+            compiled, signature = _pending[-1]
+            compiled.compile(signature)
+            compiled.disable_compile()
+            _pending.pop()
+
+
+def _eight_bytes(_typing_context: Any, data: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, args[0])
+        word_pointer = context.get_value_type(numba.uint64).as_pointer()
+        return builder.load(builder.bitcast(builder.gep(array.data, [args[1]]), word_pointer), align=1)
+
+    return numba.uint64(data, numba.int64), generate
+
+
+eight_bytes: Callable[[Bytes, int], np.uint64] = intrinsic(_eight_bytes)
+"""`data[index:index + 8]` as one word, in one load. For use inside kernels."""

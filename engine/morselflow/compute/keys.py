@@ -1,0 +1,158 @@
+"""Columns of any type as 64-bit words, so that a few kernels serve every kind of key.
+
+Keys compare as in Polars: NaN equals NaN and is above every number, and -0.0 equals 0.0.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute import buffers
+from morselflow.compute.buffers import Array
+from morselflow.compute.jit import (
+    Bytes,
+    Hashes,
+    HashesOut,
+    Words,
+    WordsOut,
+    eight_bytes,
+    inlined,
+    kernel,
+)
+from morselflow.exceptions import InvalidOperationError
+from morselflow.types import Type
+
+GOLDEN = np.uint64(0x9E37_79B9_7F4A_7C15)
+"""2**64 over the golden ratio. Multiplying by it spreads a word's low bits over its high bits."""
+
+_SIGN = np.int64(-(2**63))
+_NULL_WORD = 0x5BD1_E995_1B87_3593
+
+
+def fits_a_word(dtype: Type) -> bool:
+    if types.is_decimal(dtype):
+        return bool(dtype.precision <= 18)
+    return bool(types.is_numeric(dtype) or types.is_temporal(dtype) or dtype in (types.BOOLEAN, types.NULL))
+
+
+def words_of(column: Array) -> Words | None:
+    """One word a row that is equal and ordered as the values are, or None if the values do not fit one."""
+    dtype = column.type
+    if types.is_decimal(dtype):
+        words = buffers.allocate(len(column), np.int64)
+        fits = _narrow(buffers.halves_of(column), words)
+        return words if fits or fits_a_word(dtype) else None
+    if not fits_a_word(dtype):
+        return None
+    if dtype == types.NULL:
+        return np.zeros(len(column), np.int64)
+    values = buffers.values_of(column)
+    if types.is_float(dtype):
+        with np.errstate(invalid="ignore"):
+            bits: Words = np.where(np.isnan(values), np.nan, values + 0.0).astype(np.float64).view(np.int64)
+        # A float's bits order as its value does, once those of a negative one are flipped.
+        return bits ^ ((bits >> 63) & ~_SIGN)
+    if dtype == types.UINT64:
+        return values.view(np.int64) ^ _SIGN
+    return values.astype(np.int64, copy=False)
+
+
+def ordered_words(column: Array) -> Words:
+    """As `words_of`, for any type that has an order. Words of different calls cannot be compared."""
+    words = words_of(column)
+    if words is not None:
+        return words
+    if buffers.is_encoded(column) and len(column.dictionary) <= len(column):
+        return per_row(ordered_words(column.dictionary), column)
+    if types.is_nested(column.type):
+        raise InvalidOperationError(f"values of type {types.type_name(column.type)} cannot be ordered")
+    return buffers.values_of(pc.rank(buffers.plain(column), tiebreaker="dense")).view(np.int64)
+
+
+def per_row(per_entry: Words, column: Array) -> Words:
+    """Spread one word for each entry of a column's dictionary over the column's rows."""
+    if len(per_entry) == 0:
+        return np.zeros(len(column), np.int64)
+    return per_entry.take(buffers.values_of(column.indices), mode="clip")  # Nulls hide arbitrary indices.
+
+
+def hash_rows(columns: list[Array]) -> Hashes:
+    """A hash of each row. Equal rows hash alike in every morsel, however the columns are encoded."""
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        words, valid = _hashable_words(column), buffers.validity_of(column)
+        _mix_in(words if valid is None else np.where(valid, words, _NULL_WORD), hashes)
+    return hashes
+
+
+def _hashable_words(column: Array) -> Words:
+    if buffers.is_encoded(column):
+        if len(column.dictionary) <= len(column):
+            return per_row(_hashable_words(column.dictionary), column)
+        column = buffers.plain(column)
+    if column.type in (types.STRING, types.BINARY):
+        words = buffers.allocate(len(column), np.int64)
+        _hash_bytes(*buffers.bytes_of(column), words)
+        return words
+    if types.is_decimal(column.type):
+        return buffers.halves_of(column)[::2].copy()
+    if types.is_struct(column.type):
+        return hash_rows(column.flatten()).view(np.int64)
+    exact = words_of(column)
+    if exact is None:
+        raise InvalidOperationError(f"a column of type {types.type_name(column.type)} cannot be a key")
+    return exact
+
+
+def is_key_type(dtype: Type) -> bool:
+    if types.is_struct(dtype):
+        return all(is_key_type(field.type) for field in dtype)
+    return not pa.types.is_nested(dtype)
+
+
+@inlined
+def _mix(state: np.uint64, word: np.uint64) -> np.uint64:
+    state = (state ^ word) * GOLDEN
+    return (state ^ (state >> np.uint64(32))) * GOLDEN
+
+
+@kernel
+def _mix_in(words: Words, hashes: HashesOut) -> None:
+    for row in range(len(words)):
+        hashes[row] = _mix(hashes[row], np.uint64(words[row]))
+
+
+@kernel
+def _hash_bytes(offsets: Words, data: Bytes, hashes: WordsOut) -> None:
+    for row in range(len(hashes)):
+        at, end = offsets[row], offsets[row + 1]
+        state = np.uint64(end - at) * GOLDEN
+        while at + 8 <= end:
+            state = _mix(state, eight_bytes(data, at))
+            at += 8
+        tail = np.uint64(0)
+        while at < end:
+            tail = (tail << np.uint64(8)) | np.uint64(data[np.uint64(at)])
+            at += 1
+        hashes[row] = np.int64(_mix(state, tail))
+
+
+@kernel
+def _narrow(halves: Words, words: WordsOut) -> bool:
+    """Copy the low halves, and tell whether every high half was only their sign."""
+    excess = 0
+    for row in range(len(words)):
+        words[row] = halves[2 * row]
+        excess |= halves[2 * row + 1] ^ (halves[2 * row] >> 63)
+    return excess == 0
+
+
+@kernel
+def bounds(words: Words) -> tuple[int, int]:
+    """The least and the greatest of one or more words."""
+    low = high = words[0]
+    for row in range(len(words)):
+        low = min(low, words[row])
+        high = max(high, words[row])
+    return low, high

@@ -1,0 +1,98 @@
+"""Settings. A query takes a copy as it starts, so queries on other threads cannot change them."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextvars import ContextVar, Token
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, Self
+
+from morselflow.exceptions import ConfigError
+
+DEFAULT_MORSEL_ROWS = 100_000
+_LARGEST = {"threads": 1024, "lanes": 1024, "morsel_rows": 2**31 - 1}
+_NO_SPILLING = "{} is not supported: the engine cannot spill to disk yet, so it could not honour it"
+
+_overrides: ContextVar[Mapping[str, Any]] = ContextVar("morselflow_config", default=MappingProxyType({}))
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    threads: int
+    lanes: int
+    morsel_rows: int
+    disabled_rules: frozenset[str]
+    verbose: bool
+    dot_paths: tuple[str, ...]
+
+
+class Config:
+    """Settings for the queries that run inside a `with` block, on this thread.
+
+    `threads` defaults to the number of cores, and `lanes`, the width of a parallel pipe, to `threads`.
+    `morsel_rows` is the most rows that a source puts in a morsel. `disabled_rules` names optimizer rules
+    to leave out. `memory_limit` and `spill_dir` are refused, since the engine does not spill.
+    """
+
+    def __init__(
+        self,
+        *,
+        threads: int | None = None,
+        lanes: int | None = None,
+        morsel_rows: int | None = None,
+        disabled_rules: Iterable[str] | None = None,
+        memory_limit: int | str | None = None,
+        spill_dir: str | os.PathLike[str] | None = None,
+    ) -> None:
+        for name, given in (("memory_limit", memory_limit), ("spill_dir", spill_dir)):
+            if given is not None:
+                raise ConfigError(_NO_SPILLING.format(name))
+        counts = {"threads": threads, "lanes": lanes, "morsel_rows": morsel_rows}
+        self._values: dict[str, Any] = {
+            name: _checked(name, value, name) for name, value in counts.items() if value is not None
+        }
+        if disabled_rules is not None:
+            rules = [disabled_rules] if isinstance(disabled_rules, str) else disabled_rules
+            self._values["disabled_rules"] = frozenset(rules)
+        self._tokens: list[Token[Mapping[str, Any]]] = []
+
+    def __enter__(self) -> Self:
+        self._tokens.append(_overrides.set({**_overrides.get(), **self._values}))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _overrides.reset(self._tokens.pop())
+
+
+def current_settings() -> Settings:
+    """The settings in force: `Config` first, then the environment, then the defaults."""
+    for variable in ("MORSELFLOW_MEMORY_LIMIT", "MORSELFLOW_SPILL_DIR"):
+        if os.environ.get(variable):
+            raise ConfigError(_NO_SPILLING.format(variable))
+    overrides = _overrides.get()
+    threads = overrides.get("threads") or _from_environment("threads") or _cores()
+    dot_paths = (os.environ.get(f"{prefix}_VISUALIZE_PHYSICAL_PLAN") for prefix in ("MORSELFLOW", "POLARS"))
+    return Settings(
+        threads=threads,
+        lanes=overrides.get("lanes", threads),
+        morsel_rows=overrides.get("morsel_rows") or _from_environment("morsel_rows") or DEFAULT_MORSEL_ROWS,
+        disabled_rules=overrides.get("disabled_rules", frozenset()),
+        verbose=os.environ.get("MORSELFLOW_VERBOSE") == "1",
+        dot_paths=tuple(path for path in dot_paths if path),
+    )
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _from_environment(name: str) -> int | None:
+    variable = f"MORSELFLOW_{name.upper()}"
+    text = os.environ.get(variable, "").strip()
+    return _checked(name, int(text) if text.isdecimal() else text, variable) if text else None
+
+
+def _checked(name: str, value: object, given_as: str) -> int:
+    if type(value) is not int or not 1 <= value <= _LARGEST[name]:
+        raise ConfigError(f"{given_as} must be a whole number from 1 to {_LARGEST[name]:,}, not {value!r}")
+    return value

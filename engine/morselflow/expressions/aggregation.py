@@ -1,0 +1,104 @@
+"""Aggregating in pieces: a partial result from each morsel, merged with the others, and then finished."""
+
+from collections.abc import Mapping
+
+from morselflow.compute import buffers
+from morselflow.compute.buffers import Array
+from morselflow.compute.frame import Frame
+from morselflow.compute.grouping import Groups, group_rows
+from morselflow.expressions.ops.subsets import FilterValues
+from morselflow.expressions.program import Program
+from morselflow.expressions.tree import Expression, MergeableReduction
+
+
+def streams(reduction: Expression) -> bool:
+    """Whether `Aggregation` can compute it: a mergeable reduction of values that come row by row."""
+    operands, mask = _operands(reduction)
+    by_row = all(arg.elementwise for arg in [*operands, *mask])
+    return isinstance(reduction.op, MergeableReduction) and by_row and not _is_of_constants(operands + mask)
+
+
+def _is_of_constants(args: list[Expression]) -> bool:
+    """`lit(2).sum()` sums one value, not one a row."""
+    return bool(args) and all(arg.constant for arg in args)
+
+
+def _operands(reduction: Expression) -> tuple[list[Expression], list[Expression]]:
+    """What is reduced, and the condition in `x.filter(condition).sum()` if there is one."""
+    if len(reduction.args) == 1 and isinstance(reduction.args[0].op, FilterValues):
+        values, mask = reduction.args[0].args
+        return [values], [mask]
+    return list(reduction.args), []
+
+
+class Aggregation:
+    """A partial result is a frame with a row for each group: its keys, then every reduction's state.
+
+    Groups are in the order in which they first appear. With no keys there is always one group.
+    """
+
+    def __init__(self, keys: Mapping[str, Expression], reductions: Mapping[str, Expression]) -> None:
+        self._keys = list(keys)
+        self._reductions = [(name, node, *_operands(node)) for name, node in reductions.items()]
+        needed = [arg for _, _, operands, mask in self._reductions for arg in operands + mask]
+        self._program = Program([*keys.values(), *needed])
+
+    def partial(self, frame: Frame) -> Frame:
+        columns = iter(self._program.run(frame))
+        groups, keys = _grouped([next(columns) for _ in self._keys], frame.height)
+        states = []
+        for _, node, operands, mask in self._reductions:
+            own_groups, args = groups, [next(columns) for _ in operands]
+            if mask:
+                rows = buffers.rows_where_true(next(columns))
+                own_groups, args = groups.keep(rows), [buffers.take(args[0], buffers.as_indices(rows))]
+            states.append(_op(node).partial(own_groups, args))
+        return _packed(keys, states, groups.count)
+
+    def merge(self, partials: Frame) -> Frame:
+        """Combine the rows of partial results, laid end to end in row order, that have the same keys."""
+        keys, states = self._unpacked(partials)
+        groups, keys = _grouped(keys, partials.height)
+        merged = [
+            _op(node).merge(groups, own)
+            for (_, node, _, _), own in zip(self._reductions, states, strict=True)
+        ]
+        return _packed(keys, merged, groups.count)
+
+    def finish(self, partial: Frame) -> Frame:
+        keys, states = self._unpacked(partial)
+        columns = dict(zip(self._keys, keys, strict=True))
+        for (name, node, _, _), own in zip(self._reductions, states, strict=True):
+            columns[name] = _op(node).finish(own, node.dtype)
+        return Frame(columns, partial.height)
+
+    def keys_of(self, partial: Frame) -> list[Array]:
+        return [partial[f"key.{index}"] for index in range(len(self._keys))]
+
+    def _unpacked(self, partial: Frame) -> tuple[list[Array], list[list[Array]]]:
+        states: list[list[Array]] = [[] for _ in self._reductions]
+        for name, column in list(partial.columns.items())[len(self._keys) :]:
+            states[int(name.partition(".")[0])].append(column)
+        return self.keys_of(partial), states
+
+
+def _op(node: Expression) -> MergeableReduction:
+    assert isinstance(node.op, MergeableReduction)
+    return node.op
+
+
+def _grouped(keys: list[Array], height: int) -> tuple[Groups, list[Array]]:
+    if not keys:
+        return Groups.single(height), []
+    groups, first_rows = group_rows(keys)
+    if groups.count == height:
+        return groups, keys
+    indices = buffers.as_indices(first_rows)
+    return groups, [buffers.take(key, indices) for key in keys]
+
+
+def _packed(keys: list[Array], states: list[list[Array]], height: int) -> Frame:
+    columns = {f"key.{index}": key for index, key in enumerate(keys)}
+    for index, own in enumerate(states):
+        columns.update({f"{index}.{part}": state for part, state in enumerate(own)})
+    return Frame(columns, height)

@@ -1,0 +1,118 @@
+"""From the expressions that a user wrote to typed ones, each with the name of its output column."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from morselflow import types
+from morselflow.exceptions import ComputeError, InvalidOperationError, located
+from morselflow.expressions.tree import Column, Expression, Operation, arguments
+from morselflow.traversal import fold
+from morselflow.types import Schema, Type
+
+Named = tuple[str, Expression]
+
+
+@dataclass(frozen=True)
+class Alias(Operation):
+    """Names the result: `alias`, or else the name it had, with a prefix and a suffix."""
+
+    name = "alias"
+    alias: str | None = None
+    prefix: str = ""
+    suffix: str = ""
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        return args[0]
+
+    def output_name(self, args: Sequence[str]) -> str:
+        return self.prefix + (args[0] if self.alias is None else self.alias) + self.suffix
+
+
+@dataclass(frozen=True)
+class Selector(Operation):
+    """Several columns: by name, by a pattern in `^...$`, by type or its id, or all of them with `*`."""
+
+    name = "cols"
+    include: tuple[str | int | Type, ...]
+    exclude: tuple[str | int | Type, ...] = ()
+
+    def names(self, schema: Schema, hidden: frozenset[str]) -> list[str]:
+        if all(isinstance(item, str) and not is_pattern(item) for item in self.include):
+            found = list(self.include)
+        else:
+            visible = (name for name in schema if name not in hidden)
+            found = [name for name in visible if _matches(self.include, name, schema[name])]
+        return [name for name in found if not _matches(self.exclude, name, schema.get(name))]
+
+
+@dataclass(frozen=True)
+class NamesItsArguments(Operation):
+    """Mixed into an operation that needs its arguments' names. Binding fills them in."""
+
+    field_names: tuple[str, ...] = ()
+
+
+def is_pattern(name: str) -> bool:
+    return name == "*" or (name.startswith("^") and name.endswith("$"))
+
+
+def _matches(items: Iterable[str | int | Type], name: str, dtype: Type) -> bool:
+    def matches(item: str | int | Type) -> bool:
+        if not isinstance(item, str):
+            return dtype is not None and item == (dtype.id if isinstance(item, int) else dtype)
+        try:
+            return item in (name, "*") or (is_pattern(item) and re.search(item, name) is not None)
+        except re.error as error:
+            raise ComputeError(f"the column pattern {item!r} is not a regular expression: {error}") from None
+
+    return any(map(matches, items))
+
+
+def bind(expressions: Sequence[Expression], schema: Schema, hidden: Iterable[str] = ()) -> list[Named]:
+    """Bind to `schema`. One that selects several columns, though never the `hidden`, gives several results."""
+    hidden = frozenset(hidden)
+
+    def bind_column(name: str) -> Named:
+        return name, Expression(Column(name), dtype=types.column_type(schema, name))
+
+    def bind_node(node: Expression, args: list[list[Named]]) -> list[Named]:
+        with located(node.source):
+            if isinstance(node.op, Column):
+                return [bind_column(node.op.column)]
+            if isinstance(node.op, Selector):
+                return [bind_column(name) for name in node.op.names(schema, hidden)]
+            if not node.args and node.dtype is not None:
+                return [(node.op.output_name(()), node)]
+            return [_bind_call(node, call) for call in _calls(node.op, args)]
+
+    return [named for results in fold(expressions, arguments, bind_node) for named in results]
+
+
+def bind_distinct(
+    expressions: Sequence[Expression], schema: Schema, hidden: Iterable[str] = ()
+) -> dict[str, Expression]:
+    """As `bind`, for expressions that become the columns of one frame."""
+    bound = bind(expressions, schema, hidden)
+    types.require_distinct([name for name, _ in bound])
+    return dict(bound)
+
+
+def _calls(op: Operation, args: list[list[Named]]) -> list[list[Named]]:
+    if op.variadic:
+        flat = [named for arg in args for named in arg]
+        if not flat:
+            raise InvalidOperationError(f"`{op.name}` needs at least one column, and was given none")
+        return [flat]
+    counts = {len(arg) for arg in args} - {1}
+    if len(counts) > 1:
+        raise InvalidOperationError(f"the arguments of `{op.name}` select different numbers of columns")
+    return [[arg[i % len(arg)] for arg in args] for i in range(max(counts, default=1))]
+
+
+def _bind_call(node: Expression, args: list[Named]) -> Named:
+    names, op = [name for name, _ in args], node.op
+    if isinstance(op, NamesItsArguments):
+        op = replace(op, field_names=tuple(names))
+    bound = op.bind([arg for _, arg in args])
+    return op.output_name(names), bound.at(node.source) if bound.args else bound

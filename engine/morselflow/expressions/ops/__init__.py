@@ -1,0 +1,1 @@
+"""The operations that expressions are made of, by family."""

@@ -1,0 +1,110 @@
+"""Comparisons and membership. Null compares as null, unless an option says otherwise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute import buffers, casting, comparison
+from morselflow.compute.buffers import Array, Value
+from morselflow.exceptions import ComputeError, InvalidOperationError
+from morselflow.expressions.coercion import common_type
+from morselflow.expressions.ops.arithmetic import Infix
+from morselflow.expressions.ops.cast import converted
+from morselflow.expressions.ops.literal import shown
+from morselflow.expressions.tree import Elementwise, Expression
+from morselflow.text import listing
+from morselflow.types import Type
+
+MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+"""The symbol that says the same with its arguments exchanged."""
+
+
+@dataclass(frozen=True)
+class Compare(Infix):
+    """One of == != < <= > >=, or `is` and `is not`, for which null equals null."""
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        dtypes = [arg.dtype for arg in args if arg.dtype != types.NULL]
+        if any(map(types.is_temporal, dtypes)) and any(map(types.is_numeric, dtypes)):
+            args = [converted(arg, types.INT64) if types.is_temporal(arg.dtype) else arg for arg in args]
+        if any(map(types.is_text, dtypes)) and not all(map(types.is_text, dtypes)):
+            found = " with ".join(f"{arg} ({types.type_name(arg.dtype)})" for arg in args)
+            if any(map(types.is_temporal, dtypes)):
+                raise InvalidOperationError(f"cannot compare {found}. Write a date as date(1995, 3, 15)")
+            raise ComputeError(f"cannot compare {found}. Convert one of them with cast()")
+        dtype = common_type(args)
+        ordered = self.symbol in ("<", "<=", ">", ">=")
+        if dtype is None or (types.is_nested(dtype) and (ordered or not types.is_struct(dtype))):
+            raise self.mismatch(args)
+        return Expression(self, [converted(arg, dtype) for arg in args], types.BOOLEAN)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        left, right = args
+        if self.symbol in ("==", "!="):
+            result = comparison.equal(left, right)
+        elif self.symbol in ("is", "is not"):
+            result = comparison.equal_or_both_null(left, right)
+        else:
+            result = (
+                comparison.less(left, right) if self.symbol in ("<", ">=") else comparison.less(right, left)
+            )
+        return pc.invert(result) if self.symbol in ("!=", "is not", "<=", ">=") else result
+
+
+@dataclass(frozen=True, repr=False)
+class IsIn(Elementwise):
+    """Membership of a fixed list of values."""
+
+    name = "is_in"
+    values: Array
+    nulls_equal: bool = False
+
+    def __repr__(self) -> str:
+        return f"IsIn({self.values.type}, {self.values.to_pylist()!r}, {self.nulls_equal})"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        [arg] = args
+        require_searchable(arg, self.values.type)
+        if arg.dtype == types.NULL:
+            return Expression(self, [converted(arg, self.values.type)], types.BOOLEAN)
+        values = casting.cast(self.values, arg.dtype)
+        if types.is_decimal(arg.dtype) or types.is_temporal(arg.dtype):
+            # A value that had to be rounded to fit the column's type equals no value in the column.
+            unchanged = comparison.equal_or_both_null(casting.cast(values, self.values.type), self.values)
+        else:
+            unchanged = pc.equal(values.is_null(), self.values.is_null())
+        return Expression(IsIn(_one_zero(values.filter(unchanged)), self.nulls_equal), args, types.BOOLEAN)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        [column] = args
+        found = pc.is_in(_one_zero(column), self.values)
+        if self.nulls_equal or not column.null_count:
+            return found
+        return buffers.column_of(buffers.values_of(found), dtype, buffers.validity_of(column))
+
+    def show(self, args: Sequence[str]) -> str:
+        return f"{args[0]}.is_in([{listing(map(shown, self.values.to_pylist()))}])"
+
+
+def require_searchable(needle: Expression, haystack: Type) -> None:
+    def family(dtype: Type) -> object:
+        exact = types.is_integer(dtype) or types.is_decimal(dtype)
+        return "exact" if exact else "float" if types.is_float(dtype) else buffers.storage_type(dtype).id
+
+    dtypes = (needle.dtype, haystack)
+    if (types.NULL not in dtypes and family(needle.dtype) != family(haystack)) or types.is_nested(
+        needle.dtype
+    ):
+        wanted, found = map(types.type_name, dtypes)
+        raise InvalidOperationError(f"`is_in` cannot look for {needle} ({wanted}) among {found} values")
+
+
+def _one_zero(column: Array) -> Array:
+    """Arrow's sets compare floats by their bits, so give -0.0 and every NaN one spelling."""
+    if not types.is_float(column.type):
+        return column
+    nan, zero = (pa.scalar(value, column.type) for value in (float("nan"), 0.0))
+    return pc.if_else(pc.is_nan(column), nan, pc.add(column, zero))

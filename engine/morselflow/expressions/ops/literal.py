@@ -1,0 +1,61 @@
+"""Constants."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+
+from morselflow import types
+from morselflow.compute import buffers
+from morselflow.exceptions import InvalidOperationError
+from morselflow.expressions.tree import Elementwise, Expression
+from morselflow.types import Type
+
+
+@dataclass(frozen=True)
+class Literal(Elementwise):
+    name = "lit"
+    value: pa.Scalar
+
+    def output_name(self, args: Sequence[str]) -> str:
+        return "literal"
+
+    def show(self, args: Sequence[str]) -> str:
+        return shown(self.value.as_py())
+
+
+def shown(value: object) -> str:
+    return "null" if value is None else f'"{value}"' if isinstance(value, str) else str(value)
+
+
+def constant(value: pa.Scalar, dtype: Type) -> Expression:
+    return Expression(Literal(value), dtype=dtype)
+
+
+def literal(value: object) -> Expression:
+    """A Python value as a bound expression, with the type that Polars gives it."""
+    if isinstance(value, int | float) and not isinstance(value, bool | np.generic):
+        dtype = types.FLOAT64 if isinstance(value, float) else _integer_type(value)
+        number = float(value) if isinstance(value, float) else int(value)
+        return Expression(Literal(pa.scalar(number, dtype)), dtype=dtype, untyped=number)
+    try:
+        array = pa.array([value])
+    except pa.ArrowException:
+        raise TypeError(f"a value of type {type(value).__name__} cannot be used in an expression") from None
+    if isinstance(value, Decimal):
+        array = array.cast(types.decimal(max(array.type.scale, 0)))
+    array = buffers.imported(array)
+    return constant(array[0], array.type)
+
+
+def value_of(expression: Expression) -> pa.Scalar | None:
+    return expression.op.value if isinstance(expression.op, Literal) else None
+
+
+def _integer_type(value: int) -> Type:
+    for dtype in (types.INT32, types.INT64, types.UINT64):
+        if int(value) in types.integer_range(dtype):
+            return dtype
+    raise InvalidOperationError(f"the integer {value} does not fit 64 bits. Write it as a Decimal or a float")

@@ -1,0 +1,157 @@
+"""Functions of one number."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute import buffers, decimals
+from morselflow.compute.buffers import Array, Value
+from morselflow.expressions.ops.cast import converted
+from morselflow.expressions.ops.literal import literal, value_of
+from morselflow.expressions.tree import Elementwise, Expression
+from morselflow.types import Type
+
+
+@dataclass(frozen=True)
+class Abs(Elementwise):
+    name = "abs"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], types.is_numeric, types.is_duration)
+        return Expression(self, args, args[0].dtype)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        return pc.abs(*args)
+
+
+@dataclass(frozen=True)
+class Negate(Elementwise):
+    name = "neg"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        [arg] = args
+        self.require(arg, types.SIGNED.__contains__, types.is_float, types.is_decimal, types.is_duration)
+        if arg.untyped is not None and value_of(arg) is not None:
+            return literal(-arg.untyped)
+        return Expression(self, args, arg.dtype)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        return pc.negate(*args)
+
+    def show(self, args: Sequence[str]) -> str:
+        return f"-{args[0]}"
+
+
+def _half_away_from_zero(value: Fraction) -> int:
+    return math.trunc(value + Fraction(1 if value > 0 else -1, 2))
+
+
+_ROUNDINGS: dict[str, tuple[str, Callable[[Fraction], int]]] = {
+    "half_to_even": ("half_to_even", round),
+    "half_away_from_zero": ("half_towards_infinity", _half_away_from_zero),
+    "to_zero": ("towards_zero", math.trunc),
+    "floor": ("down", math.floor),
+    "ceil": ("up", math.ceil),
+}
+"""Each mode's name in Arrow, and the same rounding of an exact number."""
+
+
+@dataclass(frozen=True)
+class Round(Elementwise):
+    name = "round"
+    decimals: int = 0
+    mode: str = "half_to_even"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        [arg] = args
+        self.require(arg, types.is_numeric)
+        dtype = arg.dtype
+        if types.is_integer(dtype) or (types.is_decimal(dtype) and self.decimals >= dtype.scale):
+            return arg
+        if types.is_decimal(dtype):  # Rounding 9.99 up takes another digit.
+            dtype = pa.decimal128(min(dtype.precision + 1, types.MAX_PRECISION), dtype.scale)
+        return Expression(self, args, dtype)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        [column] = args
+        arrow_mode, to_whole = _ROUNDINGS[self.mode]
+        if types.is_decimal(dtype):
+            if self.mode == "half_to_even":
+                return decimals.rescale(decimals.rescale(column, types.decimal(self.decimals)), dtype)
+            unit, exact = Fraction(1, 10**self.decimals), decimals.to_fractions(column)
+            return decimals.from_fractions(
+                [x if x is None else to_whole(x / unit) * unit for x in exact], dtype
+            )
+        wide, factor = column.cast(types.FLOAT64), 10.0 ** min(self.decimals, 308)
+        rounded = pc.divide(pc.round(pc.multiply(wide, factor), round_mode=arrow_mode), factor)
+        return pc.if_else(pc.is_finite(rounded), rounded, wide).cast(dtype, safe=False)
+
+    def show(self, args: Sequence[str]) -> str:
+        return f"{args[0]}.{self.mode}()" if self.mode in ("floor", "ceil") else super().show(args)
+
+
+@dataclass(frozen=True)
+class NumberFunction(Elementwise):
+    """A function of one number, under the name that Polars gives it."""
+
+    function: str
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.function
+
+    def show(self, args: Sequence[str]) -> str:
+        return f"{args[0]}.{self.function}()"
+
+
+@dataclass(frozen=True)
+class FloatFunction(NumberFunction):
+    """One that numpy has under the same name, such as sqrt or exp."""
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], types.is_numeric, types.BOOLEAN.equals)
+        dtype = types.FLOAT32 if args[0].dtype == types.FLOAT32 else types.FLOAT64
+        return Expression(self, [converted(args[0], dtype)], dtype)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        with np.errstate(all="ignore"):
+            values = getattr(np, self.function)(buffers.values_of(args[0]))
+        return buffers.column_of(values, dtype, buffers.validity_of(args[0]))
+
+
+@dataclass(frozen=True)
+class FloatTest(NumberFunction):
+    """is_nan, is_finite or is_infinite."""
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        [arg] = args
+        self.require(arg, types.is_numeric, types.NULL.equals)
+        return Expression(
+            self, [arg if types.is_float(arg.dtype) else converted(arg, types.FLOAT64)], types.BOOLEAN
+        )
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        return pc.call_function(self.function.replace("infinite", "inf"), list(args))
+
+
+@dataclass(frozen=True)
+class Sign(Elementwise):
+    name = "sign"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], types.is_numeric)
+        return Expression(self, args, args[0].dtype)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        signs = pc.sign(*args)
+        return (
+            decimals.rescale(decimals.from_integers(signs), dtype)
+            if types.is_decimal(dtype)
+            else signs.cast(dtype)
+        )

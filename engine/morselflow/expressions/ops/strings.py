@@ -1,0 +1,138 @@
+"""Functions of text. Positions and lengths count characters, unless the name says bytes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute import buffers
+from morselflow.compute.buffers import Array, Value
+from morselflow.compute.patterns import arrow_pattern
+from morselflow.expressions.ops.cast import converted
+from morselflow.expressions.ops.literal import value_of
+from morselflow.expressions.tree import Elementwise, Expression
+from morselflow.types import Type
+
+
+@dataclass(frozen=True)
+class TextFunction(Elementwise):
+    """A function whose arguments are all text."""
+
+    result: ClassVar[Type] = types.STRING
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        for arg in args:
+            self.require(arg, types.STRING.equals, types.NULL.equals)
+        return Expression(self, [converted(arg, types.STRING) for arg in args], self.result)
+
+
+@dataclass(frozen=True)
+class Search(TextFunction):
+    """Looks in the first argument for the second, which Arrow takes only as a constant."""
+
+    result = types.BOOLEAN
+
+    def search(self, texts: Array, pattern: str) -> Array:
+        raise NotImplementedError
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        bound = super().bind(args)
+        if (pattern := value_of(bound.args[1])) is not None:
+            self.evaluate([pa.array([""], types.STRING), pattern], self.result)  # Refuses a bad pattern now.
+        return bound
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        def search(texts: Array, pattern: pa.Scalar) -> Array:
+            found = self.search(texts, pattern.as_py()) if pattern.is_valid else pa.nulls(len(texts))
+            return found.cast(dtype)
+
+        if isinstance(args[1], pa.Scalar):
+            return search(*args)
+        texts, patterns = buffers.aligned(*args)
+        by_row = [search(texts.slice(row, 1), pattern) for row, pattern in enumerate(patterns)]
+        return pa.concat_arrays([pa.nulls(0, dtype), *by_row])
+
+
+@dataclass(frozen=True)
+class Contains(Search):
+    name = "str.contains"
+    literal: bool = False
+
+    def search(self, texts: Array, pattern: str) -> Array:
+        if self.literal:
+            return pc.match_substring(texts, pattern)
+        return pc.match_substring_regex(texts, arrow_pattern(pattern))
+
+
+@dataclass(frozen=True)
+class StartsWith(Search):
+    name = "str.starts_with"
+
+    def search(self, texts: Array, pattern: str) -> Array:
+        return pc.starts_with(texts, pattern)
+
+
+@dataclass(frozen=True)
+class EndsWith(Search):
+    name = "str.ends_with"
+
+    def search(self, texts: Array, pattern: str) -> Array:
+        return pc.ends_with(texts, pattern)
+
+
+@dataclass(frozen=True)
+class SliceText(TextFunction):
+    """From `start` up to `stop`, as in Python."""
+
+    name = "str.slice"
+    start: int
+    stop: int | None = None
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        if self.start >= 0 and (self.stop is None or self.stop >= 0):
+            return pc.utf8_slice_codeunits(args[0], self.start, self.stop)
+        return by_python(args[0], lambda text: text[self.start : self.stop])
+
+
+@dataclass(frozen=True)
+class LenChars(TextFunction):
+    name = "str.len_chars"
+    result = types.INDEX
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        return pc.utf8_length(args[0]).cast(dtype)
+
+
+@dataclass(frozen=True)
+class LenBytes(LenChars):
+    name = "str.len_bytes"
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        return pc.binary_length(args[0]).cast(dtype)
+
+
+@dataclass(frozen=True)
+class Uppercase(TextFunction):
+    """Arrow maps one character to one, so text beyond ASCII goes to Python, which turns ß into SS."""
+
+    name = "str.to_uppercase"
+    case: ClassVar[str] = "upper"
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        if pc.all(pc.string_is_ascii(args[0]), min_count=0).as_py():
+            return pc.call_function(f"ascii_{self.case}", list(args))
+        return by_python(args[0], getattr(str, self.case))
+
+
+@dataclass(frozen=True)
+class Lowercase(Uppercase):
+    name = "str.to_lowercase"
+    case = "lower"
+
+
+def by_python(texts: Array, function: Callable[[str], Any], dtype: Type = types.STRING) -> Array:
+    """Apply a Python function to each text, for the cases that Arrow's kernels treat differently."""
+    return pa.array([text if text is None else function(text) for text in texts.to_pylist()], dtype)

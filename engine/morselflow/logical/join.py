@@ -1,0 +1,169 @@
+"""The logical node for joins, and Polars' rules for their keys and the names of their columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from morselflow import types
+from morselflow.compute.keys import is_key_type
+from morselflow.exceptions import InvalidOperationError, SchemaError
+from morselflow.expressions.binding import bind
+from morselflow.expressions.coercion import common_type
+from morselflow.expressions.ops.cast import converted
+from morselflow.expressions.ops.conditional import Coalesce
+from morselflow.expressions.tree import Expression, Extent, column
+from morselflow.logical.node import LogicalNode, brief
+from morselflow.logical.plan import Select
+from morselflow.source import Source
+from morselflow.types import Schema
+
+How = Literal["inner", "left", "right", "full", "semi", "anti", "cross"]
+Order = Literal["none", "left", "right", "left_right", "right_left"]
+BuildSide = Literal["auto", "prefer_left", "prefer_right", "force_left", "force_right"]
+Validation = Literal["m:m", "m:1", "1:m", "1:1"]
+
+T = TypeVar("T")
+
+LEFT, RIGHT = 0, 1
+SIDE_NAMES = ("left", "right")
+
+
+@dataclass(frozen=True)
+class JoinOptions:
+    how: How
+    nulls_equal: bool = False
+    maintain_order: Order = "none"
+    build_side: BuildSide = "auto"
+    validate: Validation = "m:m"
+
+    def keeps_unmatched(self, side: int) -> bool:
+        return self.how in ("full", SIDE_NAMES[side])
+
+    @property
+    def ordered_side(self) -> int | None:
+        return {"l": LEFT, "r": RIGHT}.get(self.maintain_order[0])
+
+    @property
+    def fixed_build_side(self) -> int | None:
+        """Rows leave a join in the order of its probe side, so a side that must keep its order probes."""
+        if self.ordered_side is not None:
+            return 1 - self.ordered_side
+        return {"force_left": LEFT, "force_right": RIGHT}.get(self.build_side)
+
+    def preferred_build_side(self, default: T) -> int | T:
+        return {"prefer_left": LEFT, "prefer_right": RIGHT}.get(self.build_side, default)
+
+    def __post_init__(self) -> None:
+        if self.build_side == "force_left" and self.how in ("semi", "anti"):
+            raise InvalidOperationError(
+                f'a {self.how} join builds on its right input, so build_side="force_left" is not possible'
+            )
+        if self.ordered_side is not None and self.build_side == f"force_{SIDE_NAMES[self.ordered_side]}":
+            raise InvalidOperationError(
+                f'build_side="{self.build_side}" conflicts with maintain_order="{self.maintain_order}": '
+                "only the side that probes keeps its order"
+            )
+
+    def describe(self) -> list[str]:
+        defaults = vars(JoinOptions(self.how))
+        return [f"{name}: {value}".lower() for name, value in vars(self).items() if value != defaults[name]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Join(LogicalNode):
+    """Each pair of keys has one type. `*_columns` map a name in the result to a column of that input."""
+
+    title = "join"
+    left_keys: tuple[Expression, ...]
+    right_keys: tuple[Expression, ...]
+    left_columns: Mapping[str, str]
+    right_columns: Mapping[str, str]
+    options: JoinOptions
+
+    @property
+    def keys(self) -> tuple[tuple[Expression, ...], ...]:
+        return self.left_keys, self.right_keys
+
+    @property
+    def outputs(self) -> tuple[Mapping[str, str], ...]:
+        return self.left_columns, self.right_columns
+
+    def infer_schema(self) -> Schema:
+        sides = zip(self.inputs, self.outputs, strict=True)
+        return {output: side.schema[name] for side, outputs in sides for output, name in outputs.items()}
+
+    @property
+    def condition(self) -> str:
+        pairs = zip(map(brief, self.left_keys), map(brief, self.right_keys), strict=True)
+        return ", ".join(left if left == right else f"{left} = {right}" for left, right in pairs)
+
+    def describe(self) -> list[str]:
+        on = [f"on: {self.condition}"] if self.left_keys else []
+        return [*on, f"how: {self.options.how}", *self.options.describe()]
+
+
+def join(
+    inputs: Sequence[LogicalNode],
+    on: tuple[Sequence[Expression], Sequence[Expression]],
+    options: JoinOptions,
+    suffix: str,
+    coalesce: bool | None,
+    source: Source | None,
+) -> LogicalNode:
+    """Bind a join. To *coalesce* is to give each pair of key columns as one column."""
+    left, right = inputs
+    left_on, right_on = (
+        [key for _, key in bind(keys, side.schema)] for keys, side in zip(on, inputs, strict=True)
+    )
+    if len(left_on) != len(right_on):
+        raise InvalidOperationError(
+            f"a join has {len(left_on)} keys on the left but {len(right_on)} on the right"
+        )
+    pairs = [_matched(*pair) for pair in zip(left_on, right_on, strict=True)]
+
+    bare = all(key.column_name is not None for key in [*left_on, *right_on])
+    coalesce = bare and (options.how != "full" if coalesce is None else coalesce)
+    merged = [(brief(a), brief(b)) for a, b in zip(left_on, right_on, strict=True)] if coalesce else []
+    dropped_side = LEFT if options.how == "right" else RIGHT
+    dropped = {pair[dropped_side] for pair in merged}
+    left_columns = {name: name for name in left.schema if dropped_side != LEFT or name not in dropped}
+    right_names = [name for name in right.schema if dropped_side != RIGHT or name not in dropped]
+    if options.how in ("semi", "anti"):
+        right_names = []
+    outputs = [name + suffix if name in left_columns else name for name in right_names]
+    types.require_distinct([*left_columns, *outputs], "Pass another suffix= to join(), or rename the column")
+    right_columns = dict(zip(outputs, right_names, strict=True))
+
+    visible = [*left_columns, *outputs]
+    partners = dict(reversed(merged)) if options.how == "full" else {}
+    hidden = {name: unused_name(f"{name}{suffix}", visible) for name in partners}
+    right_columns |= {hidden[name]: partner for name, partner in partners.items()}
+    keys = tuple(pair[LEFT] for pair in pairs), tuple(pair[RIGHT] for pair in pairs)
+    node = Join((left, right), *keys, left_columns, right_columns, options, source=source)
+    if not partners:
+        return node
+    columns = {name: column(name, node.schema[name]) for name in visible}
+    for name, other in hidden.items():
+        columns[name] = Coalesce().bind([columns[name], column(other, node.schema[other])])
+    return Select((node,), columns, keeps_height=True, source=source)
+
+
+def unused_name(wanted: str, taken: Sequence[str] | Schema) -> str:
+    while wanted in taken:
+        wanted += "_"
+    return wanted
+
+
+def _matched(left: Expression, right: Expression) -> tuple[Expression, Expression]:
+    pair = (left, right)
+    if any(key.extent is Extent.OTHER for key in pair):
+        raise InvalidOperationError(f"the join keys {left} and {right} must each have a value for every row")
+    kinds = (types.is_integer, types.is_float, types.is_text)
+    alike = left.dtype == right.dtype or any(kind(left.dtype) and kind(right.dtype) for kind in kinds)
+    dtype = common_type(pair)
+    if not alike or dtype is None:
+        found = " and ".join(f"{brief(key)} is {types.type_name(key.dtype)}" for key in pair)
+        raise SchemaError(f"the types of the join keys do not match: {found}. Convert one with cast()")
+    if not is_key_type(dtype):
+        raise InvalidOperationError(f"a column of type {types.type_name(dtype)} cannot be a join key")
+    return converted(left, dtype), converted(right, dtype)

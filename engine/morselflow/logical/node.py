@@ -1,0 +1,86 @@
+"""What all logical nodes share."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import ClassVar, Self
+
+from morselflow.exceptions import InvalidOperationError
+from morselflow.expressions.tree import Expression
+from morselflow.source import Source
+from morselflow.traversal import fold, post_order
+from morselflow.types import Schema
+
+MAX_PLAN_DEPTH = 10_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LogicalNode:
+    """A node is equal only to itself. One that is the input of several others is computed once."""
+
+    title: ClassVar[str]
+
+    inputs: tuple["LogicalNode", ...]
+    source: Source | None = field(kw_only=True)
+    schema: Schema = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "schema", self.infer_schema())
+
+    @property
+    def input(self) -> "LogicalNode":
+        [only] = self.inputs
+        return only
+
+    def infer_schema(self) -> Schema:
+        return self.inputs[0].schema
+
+    def describe(self) -> list[str]:
+        """What the node does, beyond its title."""
+        return []
+
+    def with_inputs(self, inputs: Sequence["LogicalNode"]) -> Self:
+        return self if tuple(inputs) == self.inputs else replace(self, inputs=tuple(inputs))
+
+    def signature(self) -> Hashable:
+        """Equal for nodes that compute the same thing from the very same inputs."""
+        values = (getattr(self, each.name) for each in fields(self) if each.name not in ("source", "schema"))
+        return type(self), *(
+            tuple(value.items()) if isinstance(value, Mapping) else value for value in values
+        )
+
+
+def inputs_of(node: LogicalNode) -> Sequence[LogicalNode]:
+    return node.inputs
+
+
+def rewrite(roots: Sequence[LogicalNode], rule: Callable[[LogicalNode], LogicalNode]) -> list[LogicalNode]:
+    """Apply `rule` to every node, from the leaves up. It sees the node over its rewritten inputs."""
+    return fold(roots, inputs_of, lambda node, inputs: rule(node.with_inputs(inputs)))
+
+
+def shared_nodes(roots: Sequence[LogicalNode]) -> set[LogicalNode]:
+    """The nodes that have several consumers."""
+    uses = Counter(child for node in post_order(roots, inputs_of) for child in node.inputs)
+    return {node for node, count in uses.items() if count > 1}
+
+
+def require_plan_depth(depth: int, source: Source | None) -> None:
+    if depth > MAX_PLAN_DEPTH:
+        raise InvalidOperationError(f"a query has more than {MAX_PLAN_DEPTH:,} steps in a row", source)
+
+
+def types_of(columns: Mapping[str, Expression]) -> Schema:
+    return {name: expression.dtype for name, expression in columns.items()}
+
+
+def assignments(columns: Mapping[str, Expression]) -> list[str]:
+    """A line for each computed column. Those that are merely kept share the first."""
+    kept = [name for name, expression in columns.items() if expression.column_name == name]
+    computed = [f"{name} = {value}" for name, value in columns.items() if value.column_name != name]
+    return [", ".join(kept), *computed] if kept else computed
+
+
+def brief(expression: Expression) -> str:
+    """A bare column by its name, and anything else in full."""
+    return repr(expression) if expression.column_name is None else expression.column_name

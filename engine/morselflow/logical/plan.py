@@ -1,0 +1,187 @@
+"""The logical nodes for sources, projections, filters, groups, order and unions."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import pyarrow as pa
+
+from morselflow import types
+from morselflow.compute.sorting import Direction
+from morselflow.expressions.ops.logic import AND, terms
+from morselflow.expressions.tree import Expression, column
+from morselflow.io.dataset import Dataset
+from morselflow.logical.node import LogicalNode, assignments, brief, types_of
+from morselflow.types import Schema
+
+Keep = Literal["first", "last", "any", "none"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scan(LogicalNode):
+    """Reads files. The predicate may use columns that are not among those that it gives."""
+
+    title = "scan"
+    dataset: Dataset
+    columns: tuple[str, ...]
+    predicate: Expression | None = None
+
+    def infer_schema(self) -> Schema:
+        return {name: self.dataset.schema[name] for name in self.columns}
+
+    def describe(self) -> list[str]:
+        paths = self.dataset.paths
+        return [
+            paths[0].name + (f" and {len(paths) - 1} more" if len(paths) > 1 else ""),
+            *(f"filter: {term}" for term in (terms(AND, self.predicate) if self.predicate else ())),
+            f"project: {len(self.columns)} of {len(self.dataset.schema)} columns",
+        ]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TableScan(LogicalNode):
+    """Reads a table that is already in memory."""
+
+    title = "table"
+    table: pa.Table
+    columns: tuple[str, ...]
+
+    def infer_schema(self) -> Schema:
+        schema = self.table.schema
+        return {name: schema.field(name).type for name in self.columns}
+
+    def describe(self) -> list[str]:
+        return [f"{self.table.num_rows:,} rows", f"columns: {', '.join(self.columns) or 'none'}"]
+
+    def signature(self) -> Hashable:
+        return id(self.table), self.columns
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Select(LogicalNode):
+    """With `keeps_height`, the result has the input's height. Otherwise its columns decide."""
+
+    title = "select"
+    columns: Mapping[str, Expression]
+    keeps_height: bool
+
+    def infer_schema(self) -> Schema:
+        return types_of(self.columns)
+
+    def describe(self) -> list[str]:
+        return assignments(self.columns)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WithColumns(LogicalNode):
+    title = "with-columns"
+    columns: Mapping[str, Expression]
+
+    def infer_schema(self) -> Schema:
+        return {**self.input.schema, **types_of(self.columns)}
+
+    def describe(self) -> list[str]:
+        return assignments(self.columns)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RowChooser(LogicalNode):
+    """Moves rows, and can spare itself the work for the `dropped` columns, which only it reads."""
+
+    dropped: frozenset[str]
+
+    def infer_schema(self) -> Schema:
+        schema = self.input.schema
+        return {name: schema[name] for name in schema if name not in self.dropped} if self.dropped else schema
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Filter(RowChooser):
+    title = "filter"
+    predicate: Expression
+
+    def describe(self) -> list[str]:
+        return [repr(term) for term in terms(AND, self.predicate)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sort(RowChooser):
+    """Always stable. With a `limit`, only that many rows are wanted."""
+
+    title = "sort"
+    keys: tuple[Expression, ...]
+    directions: tuple[Direction, ...]
+    limit: int | None = None
+
+    def describe(self) -> list[str]:
+        keys = (
+            brief(key) + " descending" * direction.descending + " nulls last" * direction.nulls_last
+            for key, direction in zip(self.keys, self.directions, strict=True)
+        )
+        return [f"by: {', '.join(keys)}", *([] if self.limit is None else [f"k: {self.limit}"])]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GroupBy(LogicalNode):
+    """Every aggregate is a scalar. With `maintain_order`, groups come in the order of their first rows."""
+
+    title = "group-by"
+    keys: Mapping[str, Expression]
+    aggregates: Mapping[str, Expression]
+    maintain_order: bool
+
+    def infer_schema(self) -> Schema:
+        return types_of({**self.keys, **self.aggregates})
+
+    def describe(self) -> list[str]:
+        keys = [f"keys: {', '.join(assignments(self.keys))}"] if self.keys else []
+        return [*keys, *assignments(self.aggregates), *["maintain_order: true"] * self.maintain_order]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Distinct(LogicalNode):
+    title = "unique"
+    subset: tuple[str, ...]
+    keep: Keep
+    maintain_order: bool
+
+    def describe(self) -> list[str]:
+        return [
+            f"subset: {', '.join(self.subset)}",
+            f"keep: {self.keep}",
+            *["maintain_order: true"] * self.maintain_order,
+        ]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Slice(LogicalNode):
+    """A negative offset counts from the end."""
+
+    title = "slice"
+    offset: int
+    length: int | None
+
+    def describe(self) -> list[str]:
+        return [f"offset: {self.offset}", *([] if self.length is None else [f"length: {self.length}"])]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Union(LogicalNode):
+    """Inputs of one schema, end to end."""
+
+    title = "union"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sink(LogicalNode):
+    """The root of every plan. It collects the result."""
+
+    title = "sink"
+
+
+def project(node: LogicalNode, names: list[str]) -> LogicalNode:
+    """Only these columns of a node, in this order."""
+    if names == list(node.schema):
+        return node
+    columns = {name: column(name, types.column_type(node.schema, name)) for name in names}
+    return Select((node,), columns, keeps_height=True, source=node.source)

@@ -1,0 +1,21 @@
+"""filter: keep the rows for which a condition is true. A morsel that keeps none is dropped."""
+
+from collections.abc import Iterable
+
+from morselflow.compute.frame import Frame
+from morselflow.expressions.program import Program
+from morselflow.expressions.tree import Expression
+from morselflow.nodes.parts.streaming import MapNode
+
+
+class FilterNode(MapNode):
+    name = "filter"
+
+    def __init__(self, predicate: Expression, columns: Iterable[str]) -> None:
+        super().__init__()
+        self._predicate = Program([predicate])
+        self._columns = list(columns)
+
+    def transform(self, frame: Frame) -> Frame:
+        [mask] = self._predicate.run(frame)
+        return frame.select(self._columns).filter(mask)

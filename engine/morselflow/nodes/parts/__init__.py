@@ -1,0 +1,1 @@
+"""Base classes and buffers that several compute nodes are built from."""

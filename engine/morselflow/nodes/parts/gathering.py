@@ -1,0 +1,34 @@
+"""Blocking nodes that keep their whole input."""
+
+from collections.abc import Sequence
+
+from morselflow.compute.frame import Frame
+from morselflow.nodes.parts.blocking import BlockingNode
+from morselflow.nodes.parts.buffers import Inbox
+from morselflow.runtime.node import Inputs, Stage
+from morselflow.runtime.state import ExecutionState
+from morselflow.types import Schema
+
+
+class GatheringNode(BlockingNode):
+    def __init__(self, input_schemas: Sequence[Schema]) -> None:
+        super().__init__()
+        self._schemas = input_schemas
+        self._inboxes = [Inbox(self.memory) for _ in input_schemas]
+
+    def is_memory_intensive_pipeline_blocker(self) -> bool:
+        return self.stage is Stage.COLLECTING
+
+    def spawn_collectors(self, inputs: Inputs, state: ExecutionState) -> None:
+        for inbox, port in zip(self._inboxes, inputs, strict=True):
+            if port is not None:
+                inbox.spawn(self, port, state)
+
+    def gathered(self) -> list[Frame]:
+        """Each input as one frame."""
+        inputs = zip(self._inboxes, self._schemas, strict=True)
+        return [Frame.concat(inbox.drain() or [Frame.empty(schema)]) for inbox, schema in inputs]
+
+    def discard(self) -> None:
+        for inbox in self._inboxes:
+            inbox.drain()

@@ -1,0 +1,39 @@
+"""The optimizer: rules that each turn a logical plan into one with the same result, run in order."""
+
+from collections.abc import Callable, Sequence, Set
+
+from morselflow.exceptions import ConfigError, PanicException
+from morselflow.logical.node import LogicalNode
+from morselflow.optimizer.factor_or import factor_or
+from morselflow.optimizer.predicate_pushdown import predicate_pushdown
+from morselflow.optimizer.projection_pushdown import projection_pushdown
+from morselflow.optimizer.share_subplans import share_subplans
+from morselflow.optimizer.top_k import top_k
+
+Rule = Callable[[Sequence[LogicalNode]], list[LogicalNode]]
+
+RULES: tuple[Rule, ...] = (
+    share_subplans,
+    factor_or,
+    predicate_pushdown,
+    top_k,
+    projection_pushdown,
+    share_subplans,  # Again, for the scans that still read the same after both pushdowns.
+)
+RULE_NAMES = tuple(dict.fromkeys(rule.__name__ for rule in RULES))
+
+
+def optimize(roots: Sequence[LogicalNode], disabled: Set[str] = frozenset()) -> list[LogicalNode]:
+    for name in sorted(disabled - set(RULE_NAMES)):
+        raise ConfigError(f'there is no optimizer rule "{name}". The rules are: {", ".join(RULE_NAMES)}')
+    schemas = _schemas(roots)
+    for rule in RULES:
+        if rule.__name__ not in disabled:
+            roots = rule(roots)
+            if _schemas(roots) != schemas:
+                raise PanicException(f"the optimizer rule {rule.__name__} changed the result's columns")
+    return list(roots)
+
+
+def _schemas(roots: Sequence[LogicalNode]) -> list[object]:
+    return [list(root.schema.items()) for root in roots]

@@ -1,0 +1,32 @@
+"""What the runtime measures of each node and pipe as it goes."""
+
+import threading
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class NodeMetrics:
+    polls: int = 0
+    state_updates: int = 0
+    busy_ns: int = 0
+    """Elapsed time in polls and state updates. It includes waits for the GIL."""
+    cpu_ns: int = 0
+    input_wait_ns: int = 0
+    output_wait_ns: int = 0
+
+
+class Traffic:
+    """The morsels that have passed one end of a pipe, on all its lanes."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self.morsels = 0
+        self.next_seq = 0
+        """A sequence number above all that have passed."""
+        self._lock = threading.Lock()
+
+    def count(self, rows: int, seq: int) -> None:
+        with self._lock:
+            self.rows += rows
+            self.morsels += 1
+            self.next_seq = max(self.next_seq, seq + 1)

@@ -1,0 +1,66 @@
+"""The compute node: the contract between the runtime and everything in `morselflow.nodes`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from enum import StrEnum
+
+from morselflow.runtime.memory import MemoryAccount
+from morselflow.runtime.metrics import NodeMetrics
+from morselflow.runtime.pipe import RecvPort, SendPort
+from morselflow.runtime.ports import Ports
+from morselflow.runtime.state import ExecutionState
+from morselflow.style import Style
+
+Inputs = Sequence[RecvPort | None]
+Outputs = Sequence[SendPort | None]
+"""A port is None if its pipe is not part of this phase."""
+
+
+class Stage(StrEnum):
+    """How far a node with a life of its own has come."""
+
+    SAMPLING = "sampling"
+    BUILDING = "building"
+    PROBING = "probing"
+    COLLECTING = "collecting"
+    EMITTING = "emitting"
+    DONE = "done"
+
+
+class ComputeNode(ABC):
+    name: str
+    """The node's kind, spelt as Polars spells it."""
+    style = Style.GENERIC
+    reason = "holds only the morsels that it is working on"
+    """Why it has that style, as a phrase that follows "it"."""
+    stage: Stage | None = None
+
+    def __init__(self) -> None:
+        self.metrics = NodeMetrics()
+        self.memory = MemoryAccount()
+        self.facts: dict[str, str] = {}
+        """What the node decided or found out as it ran."""
+
+    @abstractmethod
+    def update_state(self, recv: Ports, send: Ports, state: ExecutionState) -> None:
+        """The lists arrive holding the far end of each pipe. Overwrite them with this node's own ends.
+
+        Look at the outputs first, and make every transition that is possible now: a node is not called
+        again for its own change. An output must be Ready when there is something to send, whether or not
+        its receiver is, because a join waits for both its inputs to be Ready before it accepts either.
+        """
+
+    @abstractmethod
+    def spawn(self, inputs: Inputs, outputs: Outputs, state: ExecutionState) -> None:
+        """Open each port that is not None, as serial or parallel, and start this phase's tasks."""
+
+    def is_memory_intensive_pipeline_blocker(self) -> bool:
+        """Whether to avoid running it beside other such nodes. This is independent of its style."""
+        return False
+
+    def progress(self) -> tuple[int, int] | None:
+        """For a source: the rows that it has read, and the rows that there are."""
+        return None
+
+    def __str__(self) -> str:
+        return self.name

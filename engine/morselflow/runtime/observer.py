@@ -1,0 +1,49 @@
+"""How the engine reports a run, without knowing who listens."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from morselflow.runtime.graph import GraphNode
+from morselflow.runtime.morsel import Morsel
+from morselflow.runtime.ports import Pipe, Ports
+
+
+class Ends(NamedTuple):
+    """States at a node's input pipes and at its output pipes."""
+
+    recv: Ports
+    send: Ports
+
+
+class PhasePlan(NamedTuple):
+    runnable: Sequence[GraphNode]
+    """The pipeline blockers that could run."""
+    chosen: Sequence[GraphNode]
+    running: Sequence[GraphNode]
+    """The chosen blockers and all that feeds them."""
+    pipes: Sequence[Pipe]
+
+
+class Observer:
+    """Each method is called as its event happens, and does nothing unless overridden.
+
+    The two morsel methods are called on the executor's threads, and the others on the query's own.
+    """
+
+    def fixpoint_started(self) -> None:
+        pass
+
+    def node_updated(self, node: GraphNode, far: Ends, own: Ends, elapsed_ns: int) -> None:
+        pass
+
+    def phase_started(self, phase: PhasePlan) -> None:
+        """The fixpoint and its subphase tasks are over. If nothing is running, so is the query."""
+
+    def phase_ended(self) -> None:
+        pass
+
+    def morsel_sent(self, pipe: Pipe, lane: int, morsel: Morsel) -> None:
+        pass
+
+    def morsel_received(self, pipe: Pipe, lane: int, morsel: Morsel) -> None:
+        pass

@@ -1,0 +1,122 @@
+"""The main loop: drive the port states to a fixpoint, run one phase, and repeat until nothing can run."""
+
+import threading
+import time
+from collections.abc import Sequence
+
+from morselflow.config import Settings
+from morselflow.exceptions import PanicException
+from morselflow.runtime.executor import Executor
+from morselflow.runtime.graph import Graph, GraphNode
+from morselflow.runtime.morsel import Morsel
+from morselflow.runtime.observer import Ends, Observer, PhasePlan
+from morselflow.runtime.pipe import RecvPort, SendPort
+from morselflow.runtime.ports import DONE, Pipe, PortState
+from morselflow.runtime.scheduling import plan_phase
+from morselflow.runtime.state import ExecutionState
+
+
+class GraphRun:
+    """One execution of one graph."""
+
+    def __init__(
+        self, graph: Graph, settings: Settings, observers: Sequence[Observer], cancelled: threading.Event
+    ) -> None:
+        self.updating: GraphNode | None = None
+        """The node whose `update_state` is being called, or whose call raised."""
+        self._graph = graph
+        self._observers = observers
+        self._executor = Executor(settings.threads, cancelled)
+        self._state = ExecutionState(settings, self._executor)
+
+    @property
+    def failed(self) -> GraphNode | None:
+        """After an error: the node in whose state update or task it was raised."""
+        owner = self._executor.failed_owner
+        return self.updating or next((node for node in self._graph.nodes if node.compute is owner), None)
+
+    def run(self) -> None:
+        before = None
+        with self._executor:
+            while True:
+                self._update_all_states()
+                self._executor.run()  # The subphase tasks that the updates started.
+                phase = plan_phase(self._graph)
+                for observer in self._observers:
+                    observer.phase_started(phase)
+                if not phase.running:
+                    break
+                if before == (before := self._progress()):
+                    raise PanicException(f"a phase of {', '.join(map(str, phase.running))} changed nothing")
+                self._run_phase(phase)
+        for pipe in self._graph.pipes:
+            if pipe.send_state is not DONE or pipe.recv_state is not DONE:
+                raise PanicException(f"nothing can run, but {pipe} is {pipe.send_state}/{pipe.recv_state}")
+
+    def _update_all_states(self) -> None:
+        for observer in self._observers:
+            observer.fixpoint_started()
+        # A dict serves as a stack that holds each node at most once. The sinks are on top.
+        waiting = dict.fromkeys(range(len(self._graph.nodes)))
+        while waiting:
+            self._executor.check_cancelled()
+            index, _ = waiting.popitem()
+            for neighbour in self._update(self._graph.nodes[index]):
+                waiting.setdefault(neighbour)
+
+    def _update(self, node: GraphNode) -> list[int]:
+        """Ask a node for its own ends' states. Returns the neighbours for which something changed."""
+        far = Ends([pipe.send_state for pipe in node.inputs], [pipe.recv_state for pipe in node.outputs])
+        own = Ends(list(far.recv), list(far.send))
+        metrics, self.updating = node.compute.metrics, node
+        started, cpu_started = time.perf_counter_ns(), time.thread_time_ns()
+        try:
+            node.compute.update_state(own.recv, own.send, self._state)
+        finally:
+            metrics.cpu_ns += time.thread_time_ns() - cpu_started
+            elapsed = time.perf_counter_ns() - started
+            metrics.busy_ns += elapsed
+            metrics.state_updates += 1
+
+        changed = []
+        for pipe, new in zip(node.inputs, own.recv, strict=True):
+            if _changes(node, pipe, pipe.recv_state, new):
+                pipe.recv_state = new
+                changed.append(pipe.sender)
+        for pipe, new in zip(node.outputs, own.send, strict=True):
+            if _changes(node, pipe, pipe.send_state, new):
+                pipe.send_state = new
+                changed.append(pipe.receiver)
+        self.updating = None
+        for observer in self._observers:
+            observer.node_updated(node, far, own, elapsed)
+        return changed
+
+    def _run_phase(self, phase: PhasePlan) -> None:
+        receivers = {pipe: RecvPort(pipe, self._state, self._morsel_received) for pipe in phase.pipes}
+        senders = {pipe: SendPort(port, self._morsel_sent) for pipe, port in receivers.items()}
+        for node in reversed(phase.running):  # Consumers first, so that a pipe knows its receiver's width.
+            inputs, outputs = list(map(receivers.get, node.inputs)), list(map(senders.get, node.outputs))
+            node.compute.spawn(inputs, outputs, self._state)
+        self._executor.run()
+        for observer in self._observers:
+            observer.phase_ended()
+
+    def _progress(self) -> object:
+        """Differs from one phase to the next, unless the query is going round in circles."""
+        pipes = [(pipe.send_state, pipe.recv_state, pipe.sent.morsels) for pipe in self._graph.pipes]
+        return pipes, [node.compute.stage for node in self._graph.nodes]
+
+    def _morsel_sent(self, pipe: Pipe, lane: int, morsel: Morsel) -> None:
+        for observer in self._observers:
+            observer.morsel_sent(pipe, lane, morsel)
+
+    def _morsel_received(self, pipe: Pipe, lane: int, morsel: Morsel) -> None:
+        for observer in self._observers:
+            observer.morsel_received(pipe, lane, morsel)
+
+
+def _changes(node: GraphNode, pipe: Pipe, old: PortState, new: PortState) -> bool:
+    if old is DONE and new is not DONE:
+        raise PanicException(f"{node} took its end of {pipe} from done back to {new}")
+    return new is not old

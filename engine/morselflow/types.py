@@ -1,0 +1,141 @@
+"""Column types. The engine names each of Polars' types by one Arrow type: the one that Polars exports."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+import pyarrow as pa
+
+from morselflow.exceptions import ColumnNotFoundError, DuplicateError
+from morselflow.text import did_you_mean, listing
+
+Type: TypeAlias = pa.DataType
+Schema: TypeAlias = Mapping[str, Type]
+
+NULL = pa.null()
+BOOLEAN = pa.bool_()
+INT8 = pa.int8()
+INT32 = pa.int32()
+INT64 = pa.int64()
+UINT64 = pa.uint64()
+FLOAT32 = pa.float32()
+FLOAT64 = pa.float64()
+STRING = pa.large_string()
+BINARY = pa.large_binary()
+DATE = pa.date32()
+TIME = pa.time64("ns")
+CATEGORICAL = pa.dictionary(pa.uint32(), STRING)
+INDEX = pa.uint32()
+"""The type of counts and row numbers."""
+
+MAX_PRECISION = 38
+SIGNED = (INT8, pa.int16(), INT32, INT64)
+UNSIGNED = (pa.uint8(), pa.uint16(), INDEX, UINT64)
+TICKS_PER_SECOND = {"ms": 10**3, "us": 10**6, "ns": 10**9}
+
+NAMES = {
+    **{dtype: f"Int{dtype.bit_width}" for dtype in SIGNED},
+    **{dtype: f"UInt{dtype.bit_width}" for dtype in UNSIGNED},
+    NULL: "Null",
+    BOOLEAN: "Boolean",
+    FLOAT32: "Float32",
+    FLOAT64: "Float64",
+    STRING: "String",
+    BINARY: "Binary",
+    DATE: "Date",
+    TIME: "Time",
+    CATEGORICAL: "Categorical",
+}
+
+is_integer = pa.types.is_integer
+is_float = pa.types.is_floating
+is_decimal = pa.types.is_decimal
+is_datetime = pa.types.is_timestamp
+is_duration = pa.types.is_duration
+is_temporal = pa.types.is_temporal
+is_list = pa.types.is_large_list
+is_struct = pa.types.is_struct
+is_nested = pa.types.is_nested
+
+
+def is_numeric(dtype: Type) -> bool:
+    return bool(is_integer(dtype) or is_float(dtype) or is_decimal(dtype))
+
+
+def is_text(dtype: Type) -> bool:
+    return dtype in (STRING, CATEGORICAL)
+
+
+def decimal(scale: int) -> Type:
+    """The decimal type that arithmetic gives."""
+    return pa.decimal128(MAX_PRECISION, scale)
+
+
+def integer_range(dtype: Type) -> range:
+    bits = dtype.bit_width
+    return range(2**bits) if dtype in UNSIGNED else range(-(2 ** (bits - 1)), 2 ** (bits - 1))
+
+
+def canonical(dtype: Type) -> Type:
+    """The engine's type for Arrow data of any type."""
+    if dtype in (pa.string(), pa.string_view()):
+        return STRING
+    if dtype in (pa.binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(dtype):
+        return BINARY
+    if dtype == pa.float16():
+        return FLOAT32
+    if is_decimal(dtype) and dtype.precision <= MAX_PRECISION:
+        return pa.decimal128(dtype.precision, dtype.scale)
+    if pa.types.is_date64(dtype):
+        return pa.timestamp("ms")
+    if (is_datetime(dtype) or is_duration(dtype)) and dtype.unit == "s":
+        return with_unit(dtype, "ms")
+    if pa.types.is_time(dtype):
+        return TIME
+    if pa.types.is_dictionary(dtype):
+        values = canonical(dtype.value_type)
+        return CATEGORICAL if values == STRING else values
+    if pa.types.is_list(dtype) or is_list(dtype):
+        return pa.large_list(canonical(dtype.value_type))
+    if is_struct(dtype):
+        return pa.struct({field.name: canonical(field.type) for field in dtype})
+    return dtype
+
+
+def with_unit(dtype: Type, unit: str) -> Type:
+    return pa.timestamp(unit, dtype.tz) if is_datetime(dtype) else pa.duration(unit)
+
+
+def type_name(dtype: Type) -> str:
+    """The type as Polars spells it."""
+    if is_decimal(dtype):
+        return f"Decimal({dtype.precision}, {dtype.scale})"
+    if is_datetime(dtype):
+        return f"Datetime({dtype.unit!r}" + (f", {dtype.tz!r})" if dtype.tz else ")")
+    if is_duration(dtype):
+        return f"Duration({dtype.unit!r})"
+    if is_list(dtype):
+        return f"List({type_name(dtype.value_type)})"
+    if is_struct(dtype):
+        return "Struct({" + ", ".join(f"{field.name!r}: {type_name(field.type)}" for field in dtype) + "})"
+    return NAMES.get(dtype, str(dtype))
+
+
+def schema_of(arrow_schema: pa.Schema) -> Schema:
+    require_distinct(arrow_schema.names)
+    return {field.name: canonical(field.type) for field in arrow_schema}
+
+
+def column_type(schema: Schema, name: str) -> Type:
+    if name not in schema:
+        columns = listing(f'"{known}"' for known in schema) or "none"
+        hint = did_you_mean(name, schema)
+        raise ColumnNotFoundError(f'unable to find column "{name}".{hint} The columns here are: {columns}')
+    return schema[name]
+
+
+def require_distinct(names: list[str], remedy: str = "Give one of them another name with alias()") -> None:
+    seen: set[str] = set()
+    for name in names:
+        if name in seen:
+            raise DuplicateError(f'two columns would be named "{name}". {remedy}')
+        seen.add(name)
