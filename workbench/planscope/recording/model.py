@@ -3,9 +3,14 @@
 Times are in nanoseconds from the start of the run.
 """
 
+import os
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
+
+from morselflow.dot import DotNode, plan_digraph
+from morselflow.style import Style
+from planscope.files import replacing
 
 StyleName = Literal["in-memory-fallback", "memory-intensive", "generic"]
 Status = Literal["ok", "error", "cancelled", "killed", "not-run", "incomplete"]
@@ -134,6 +139,8 @@ class Recording(Part):
     format: Literal["planscope-recording"] = "planscope-recording"
     version: Literal[1] = 1
     name: str | None = None
+    tpch_scale: float | None = None
+    """The scale of the gallery's data, if the query read it."""
     engine: Engine
     outcome: Outcome
     wall_ns: int | None = None
@@ -153,3 +160,21 @@ class Recording(Part):
         copy = self.model_copy()
         copy._result = result
         return copy
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the recording as JSON, without the result. `planscope.load` reads it back."""
+        with replacing(path) as draft:
+            draft.write_text(self.model_dump_json() + "\n", encoding="utf-8")
+
+    def to_dot(self) -> str:
+        """The plan as DOT, in the three colours and with a legend."""
+        # Ids in a loaded file are anyone's text, and DOT gives meaning to colons and brackets in a name.
+        names = {
+            node.id: node.id if node.id.isascii() and node.id.isalnum() else f"node_{index}"
+            for index, node in enumerate(self.nodes)
+        }
+        nodes = (DotNode(names[node.id], node.kind, Style(node.style), node.detail) for node in self.nodes)
+        place = {id: index for index, id in enumerate(names)}
+        pipes = sorted(self.pipes, key=lambda pipe: (place[pipe.receiver], pipe.recv_port))
+        dot: str = plan_digraph(nodes, [(names[pipe.sender], names[pipe.receiver]) for pipe in pipes]).source
+        return dot

@@ -1,0 +1,98 @@
+"""Using the page as a person does."""
+
+import json
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.workbench.waiting import PATIENCE_SECONDS
+
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+NO_BROWSER = f"no Chromium or Chrome on PATH (looked for {', '.join(_BROWSERS)})"
+
+expect.set_options(timeout=20_000)
+SLOW = PATIENCE_SECONDS * 1000
+
+
+def find_browser():
+    return next(filter(None, map(shutil.which, _BROWSERS)), None)
+
+
+@contextmanager
+def launched(program):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+class Tab:
+    def __init__(self, browser, url, width=1440, height=900, **context):
+        self.page = page = browser.new_page(viewport={"width": width, "height": height}, **context)
+        self.errors, self.requests = [], []
+        page.on("pageerror", lambda error: self.errors.append(error.message))
+        page.on("dialog", lambda dialog: (self.errors.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: self.requests.append(request.url))
+        self.canvas = page.locator("[data-viewer]")
+        self.inspector = page.locator("[data-inspector]")
+        self.title = page.locator(".planscope h1")
+        self.position = page.locator(".position")
+        self.failure = page.locator(".failure")
+        self.editor = page.frame_locator("iframe")
+        page.goto(url)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def node(self, id):
+        return self.page.locator(f'[data-node="{id}"]')
+
+    def wait_for(self, title):
+        """Wait until the run of that name is on show."""
+        expect(self.title).to_have_text(title, timeout=SLOW)
+        expect(self.page.locator(".planscope.stale")).to_have_count(0, timeout=SLOW)
+
+    def choose(self, name):
+        box = self.page.get_by_role("combobox")
+        box.click()
+        box.fill(name)
+        self.page.get_by_role("option", name=name).first.click()
+
+    def pick(self, name):
+        self.choose(name)
+        self.wait_for(name)
+
+    def write(self, text):
+        self.editor.locator(".ace_content").click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(text)
+
+    def run(self):
+        self.editor.get_by_role("button", name="Run").click()
+
+    def editor_text(self):
+        return self.editor.locator(".ace_editor").evaluate("element => element.env.editor.getValue()")
+
+    def upload(self, name, content):
+        if not self.page.locator("input[type=file]").count():
+            self.page.get_by_role("button", name="Open a file").click()
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content.encode()}
+        self.page.locator("input[type=file]").set_input_files(file)
+
+    def download(self, label):
+        with self.page.expect_download() as started:
+            self.button(label).click()
+        return started.value.path().read_text()
+
+    def recording(self):
+        return json.loads(self.download("Recording"))
+
+    def show_table(self, name):
+        tab = self.page.get_by_role("tab", name=name)
+        if tab.get_attribute("aria-selected") != "true":
+            tab.click()
+
+    def column(self, name):
+        """The cells under a heading of the open table."""
+        panel = self.page.get_by_role("tabpanel")
+        index = panel.locator("th").all_text_contents().index(name)
+        return panel.locator(f"td:nth-child({index + 1})").all_text_contents()

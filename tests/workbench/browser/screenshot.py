@@ -1,0 +1,24 @@
+"""Make the README's picture: `uv run python -m tests.workbench.browser.screenshot`."""
+
+import sys
+from pathlib import Path
+
+from tests.workbench.browser.driving import NO_BROWSER, Tab, find_browser, launched
+from tests.workbench.serving import serving
+
+PICTURE = Path(__file__).parents[3] / "docs" / "images" / "page.png"
+
+
+def main():
+    with launched(find_browser() or sys.exit(NO_BROWSER)) as browser, serving() as server:
+        tab = Tab(browser, server.url, reduced_motion="reduce")
+        tab.wait_for("examples/three_colours")
+        tab.editor.get_by_text("maintain_order").wait_for()
+        tab.page.locator("[data-node]", has_text="equi-join").click()
+        tab.button("Next phase").click()
+        tab.page.mouse.move(900, 20)
+        tab.page.screenshot(path=PICTURE)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,137 @@
+"""Writing, opening and running queries."""
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+import planscope_gallery
+from tests.workbench.browser.driving import SLOW
+from tests.workbench.runs import AWKWARD_QUERY, AWKWARD_SHOWN, FAILING_QUERY, gallery_run
+from tests.workbench.serving import serving
+from tests.workbench.waiting import has_ended, until
+
+START = 'import morselflow as pl\nframe = pl.LazyFrame({"price": [1], "name": ["a"]})\n'
+
+
+def leaving_a_mark(path):
+    return f"{START}open({str(path)!r}, 'w').close()\nquery = frame\n"
+
+
+def test_a_mistake_gives_one_message_and_the_text_survives(tab):
+    for line, cause in [
+        ('query = frame.select("prise")', '"prise"'),
+        ('query = frame.select(pl.col("name") * 2)', "String"),
+        ('query = pl.scan_parquet("gone.parquet")', "gone.parquet"),
+        ("query = = 1", "SyntaxError"),
+    ]:
+        tab.write(START + line)
+        tab.run()
+        expect(tab.failure).to_contain_text(f"line 3: {line}")
+        assert cause in tab.failure.text_content().splitlines()[0]
+        expect(tab.editor.locator(".failed")).to_have_count(1)
+        assert tab.editor_text() == START + line
+
+    tab.write(START + "query = frame")
+    tab.page.keyboard.press("ControlOrMeta+Enter")
+    expect(tab.page.get_by_role("tab", name="Result 1 row")).to_be_visible()
+    expect(tab.failure).to_have_count(0)
+    assert not any("frame" in url for url in tab.requests if url.startswith("http") and "?" in url)
+
+
+def test_a_failed_run_opens_on_the_node_that_failed(tab):
+    tab.write(FAILING_QUERY)
+    tab.run()
+    expect(tab.page.locator("[data-node].failed")).to_contain_text("select")
+    expect(tab.inspector).to_contain_text("cast(pl.Int64)")
+
+
+def test_edits_outlast_a_visit_to_another_query_until_they_are_discarded(tab):
+    tab.write("# mine")
+    tab.pick("tpch/q06")
+    tab.pick("examples/three_colours")
+    expect(tab.editor.locator(".ace_content")).to_have_text("# mine")
+    tab.button("Discard edits").click()
+    expect(tab.editor.locator(".ace_content")).to_contain_text("Three colours")
+    assert tab.editor_text() == planscope_gallery.source("examples/three_colours")
+
+
+def test_settings_apply_to_the_next_run(tab):
+    tab.page.get_by_role("button", name="Settings").click()
+    tab.page.get_by_role("radio", name="0.01").click()
+    for label, value in (("Threads", "1"), ("Rows in a morsel", "500")):
+        tab.page.get_by_label(label, exact=True).fill(value)
+        tab.page.keyboard.press("Enter")
+    tab.page.keyboard.press("Escape")
+    tab.run()
+    header = tab.page.locator(".planscope header")
+    expect(header).to_contain_text("scale 0.01 · 1 thread · morsels of 500 rows", timeout=SLOW)
+
+
+def test_an_opened_query_runs_only_when_told(tab, tmp_path):
+    mark = tmp_path / "ran"
+    tab.upload("theirs.py", "\ufeff" + leaving_a_mark(mark).replace("\n", "\r\n"))
+    expect(tab.page.get_by_text("Nothing has run yet")).to_be_visible()
+    # The worker takes its queries in order, so the file's would have run before this one.
+    tab.pick("examples/own_data")
+    tab.choose("theirs.py")
+    expect(tab.editor.locator(".ace_content")).to_contain_text("query = frame")
+    assert not mark.exists()
+    tab.run()
+    tab.wait_for("theirs.py")
+    assert mark.exists()
+
+
+def test_a_query_named_at_launch_runs_only_when_told(open_tab, tmp_path):
+    mark = tmp_path / "ran"
+    (tmp_path / "theirs.py").write_text(leaving_a_mark(mark))
+    with serving("ui", tmp_path / "theirs.py") as server:
+        tab = open_tab(server)
+        expect(tab.page.get_by_text("Nothing has run yet")).to_be_visible(timeout=SLOW)
+        assert psutil.Process(server.pid).children() == []
+        tab.run()
+        tab.wait_for("theirs.py")
+        assert mark.exists()
+
+        (worker,) = psutil.Process(server.pid).children()
+        tab.page.close()
+        until(lambda: has_ended(worker.pid))
+
+
+def test_a_recording_named_at_launch_is_shown(open_tab, tmp_path):
+    recording = gallery_run("tpch/q05")
+    recording.save(tmp_path / "run.json")
+    with serving("ui", tmp_path / "run.json") as server:
+        tab = open_tab(server)
+        tab.wait_for("tpch/q05")
+        assert tab.recording() == recording.model_dump(mode="json")
+
+
+def test_a_bad_file_is_refused_and_the_run_stays(tab):
+    tab.upload("**cut** <b>.json", gallery_run("tpch/q06").model_dump_json()[:500])
+    expect(tab.page.get_by_text("**cut** <b>.json is cut off")).to_be_visible()
+    expect(tab.title).to_have_text("examples/three_colours")
+
+
+def test_names_values_and_file_names_stay_text(tab):
+    name = "<img src=x onerror=alert(1)> **b** :red[c].py"
+    tab.upload(name, AWKWARD_QUERY)
+    expect(tab.page.get_by_text("Nothing has run yet")).to_be_visible()
+    tab.run()
+    tab.wait_for(name)
+    tab.show_table("Result")
+    assert tab.column(f"{AWKWARD_SHOWN} String") == [AWKWARD_SHOWN]
+    tab.page.locator("[data-node]", has_text="group-by").click()
+    expect(tab.inspector).to_contain_text("<img src=x onerror=alert(1)></script>")
+    expect(tab.page.get_by_role("combobox")).to_have_value(name)
+    expect(tab.page.locator("img[src=x]")).to_have_count(0)
+
+
+@pytest.mark.parametrize("ending", ["cancel", "crash"])
+def test_the_page_outlives_a_query_that_does_not_end_well(tab, ending):
+    tab.write("while True: pass" if ending == "cancel" else "import os; os.kill(os.getpid(), 9)")
+    tab.run()
+    if ending == "cancel":
+        tab.button("Cancel").click()
+    expect(tab.failure).to_contain_text("was cancelled" if ending == "cancel" else "ended by signal 9")
+    tab.pick("tpch/q06")
+    expect(tab.canvas).to_be_visible()

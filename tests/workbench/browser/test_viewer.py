@@ -1,0 +1,188 @@
+"""The viewer shows what the recording holds."""
+
+import json
+import re
+from xml.etree import ElementTree
+
+import pygraphviz
+import pytest
+from playwright.sync_api import expect
+
+from tests.workbench.runs import gallery_run
+
+PORTS = """pipes => Object.fromEntries(
+    pipes.map(pipe => [pipe.dataset.pipe, {send: pipe.dataset.send, recv: pipe.dataset.recv}]))"""
+MARKS = """pipes => Object.fromEntries(pipes.map(pipe => [
+    pipe.dataset.pipe, [...pipe.querySelectorAll(".port")].map(mark => mark.getAttribute("d"))]))"""
+IDS = "nodes => nodes.map(node => node.dataset.node)"
+
+
+def inside(inner, outer):
+    return all(
+        outer[start] <= inner[start] and inner[start] + inner[length] <= outer[start] + outer[length]
+        for start, length in (("x", "width"), ("y", "height"))
+    )
+
+
+def test_the_page_opens_on_a_finished_run_in_three_colours(tab):
+    assert "token" not in tab.page.url
+    expect(tab.position).to_have_text(re.compile(r"Phase 1 of \d"))
+    expect(tab.page.get_by_label("Legend")).to_contain_text("In-memory fallback")
+    tab.page.keyboard.press("End")
+    expect(tab.position).to_have_text("End")
+    fills = tab.page.locator("[data-node]").evaluate_all(
+        "all => all.map(n => getComputedStyle(n).backgroundColor)"
+    )
+    assert len(set(fills)) == 3
+    assert all(
+        inside(node.bounding_box(), tab.canvas.bounding_box())
+        for node in tab.page.locator("[data-node]").all()
+    )
+
+
+def test_every_phase_of_q3_shows_the_recorded_states(tab):
+    tab.pick("tpch/q03")
+    recording = tab.recording()
+    assert recording["outcome"]["status"] == "ok"
+    assert len(recording["phases"]) > 3
+    pipes = tab.page.locator("[data-pipe]")
+    shapes, sentences = set(), []
+    tab.canvas.focus()
+    for phase in recording["phases"]:
+        assert pipes.evaluate_all(PORTS) == phase["ports"]
+        assert sorted(tab.page.locator("[data-node].running").evaluate_all(IDS)) == sorted(phase["running"])
+        for id, state in phase["states"].items():
+            assert tab.node(id).locator(".state").text_content() == state
+        for id, marks in pipes.evaluate_all(MARKS).items():
+            shapes |= set(zip((phase["ports"][id]["send"], phase["ports"][id]["recv"]), marks, strict=True))
+        sentences.append(tab.page.locator(".sentence").text_content())
+        tab.page.keyboard.press("ArrowRight")
+    # Three states, and one shape for each.
+    assert len(shapes) == len(dict(shapes)) == len(set(dict(shapes).values())) == 3
+    assert "collects the result" in sentences[-2]
+
+
+def test_buttons_slider_keys_and_play_all_step(tab):
+    tab.button("Next phase").click()
+    expect(tab.position).to_contain_text("Phase 2 ")
+    tab.page.keyboard.press("ArrowRight")
+    expect(tab.position).to_contain_text("Phase 3 ")
+    tab.button("Previous phase").click()
+    expect(tab.position).to_contain_text("Phase 2 ")
+    tab.button("Last phase").click()
+    expect(tab.position).to_have_text("End")
+    tab.button("First phase").click()
+    tab.page.keyboard.press("ArrowLeft")
+    expect(tab.position).to_contain_text("Phase 1 ")
+    tab.page.get_by_role("slider", name="Phase").fill("2")
+    expect(tab.position).to_contain_text("Phase 3 ")
+    tab.button("Play").click()
+    expect(tab.position).to_have_text("End")
+    expect(tab.button("Play")).to_be_visible()
+
+
+def test_the_inspector_gives_exact_totals_and_the_users_line(tab):
+    for node in tab.recording()["nodes"]:
+        tab.node(node["id"]).click()
+        expect(tab.inspector.locator("h2")).to_have_text(f"{node['kind']} {node['id']}")
+        shown = tab.inspector.locator("[data-value]").evaluate_all(
+            "all => Object.fromEntries(all.map(cell => [cell.dataset.metric, Number(cell.dataset.value)]))"
+        )
+        assert shown == {key: value for key, value in node["metrics"].items() if value is not None}
+    tab.page.locator("[data-node].in-memory-fallback").click()
+    expect(tab.inspector).to_contain_text('orders.unique("o_custkey", keep="last"')
+
+    # The link that is followed is redrawn, and the keys must still work.
+    tab.inspector.locator(".node-link").first.click()
+    tab.page.keyboard.press("ArrowRight")
+    expect(tab.position).to_contain_text("Phase 2 ")
+
+
+def test_tables_sort_by_value_and_follow_the_phase(tab):
+    recording = tab.recording()
+    tab.show_table("Nodes")
+    rows = sorted(node["metrics"]["rows_out"] for node in recording["nodes"])
+    for expected in (rows[::-1], rows):
+        tab.button("Rows out").click()
+        assert tab.column("Rows out") == [f"{number:,}" for number in expected]
+
+    tab.show_table("Pipes")
+    assert tab.column("Rows") == [f"{pipe['rows']:,}" for pipe in recording["pipes"]]
+    tab.button("This phase").click()
+    for phase in recording["phases"]:
+        ids = tab.column("Id")
+        assert tab.column("Receive port") == [phase["ports"][id]["recv"] for id in ids]
+        assert tab.column("Rows") == [f"{phase['flows'].get(id, {'rows': 0})['rows']:,}" for id in ids]
+        tab.page.keyboard.press("ArrowRight")
+
+
+def test_the_result_and_the_downloads(tab):
+    tab.show_table("Result")
+    segments = ["AUTOMOBILE", "BUILDING", "FURNITURE", "HOUSEHOLD", "MACHINERY"]
+    assert sorted(tab.column("c_mktsegment String")) == segments
+    assert len(pygraphviz.AGraph(string=tab.download("DOT"))) == len(tab.recording()["nodes"])
+    assert "equi-join" in "".join(ElementTree.fromstring(tab.download("SVG")).itertext())
+
+
+@pytest.mark.parametrize(("width", "height"), [(1440, 900), (1280, 720)])
+def test_a_tall_plan_stays_legible_with_its_running_part_in_view(open_tab, server, width, height):
+    tab = open_tab(server, width=width, height=height)
+    tab.wait_for("examples/three_colours")
+    tab.pick("tpch/q21")
+    canvas = tab.canvas.bounding_box()
+    assert inside(canvas, {"x": 0, "y": 0, "width": width, "height": height})
+    titles = tab.page.locator("[data-node] .kind")
+    assert titles.first.bounding_box()["height"] > 12.5
+    assert (
+        titles.evaluate_all("all => all.filter(title => title.scrollWidth > title.clientWidth).length") == 0
+    )
+    for phase in tab.recording()["phases"][:-1]:
+        assert any(inside(tab.node(id).bounding_box(), canvas) for id in phase["blockers"])
+        assert tab.page.locator(".sentence").evaluate("text => text.scrollHeight <= text.clientHeight")
+        tab.button("Next phase").click()
+
+
+def test_zoom_pan_and_fit(tab):
+    tab.pick("tpch/q21")
+    node = tab.page.locator("[data-node].running").first
+    opened = node.bounding_box()
+    tab.button("Zoom in").click()
+    zoomed = node.bounding_box()
+    assert zoomed["width"] == pytest.approx(opened["width"] * 1.25, abs=1)
+
+    canvas = tab.canvas.bounding_box()
+    x, y = canvas["x"] + canvas["width"] / 2, canvas["y"] + canvas["height"] / 2
+    tab.page.mouse.move(x, y)
+    tab.page.mouse.down()
+    tab.page.mouse.move(x, y + 60, steps=4)
+    tab.page.mouse.up()
+    assert node.bounding_box()["y"] == pytest.approx(zoomed["y"] + 60, abs=1)
+    expect(tab.inspector.locator("h2")).to_have_text("Phase 1")
+
+    tab.button("Fit the whole plan").click()
+    assert all(inside(each.bounding_box(), canvas) for each in tab.page.locator("[data-node]").all())
+
+
+def test_what_a_recording_does_not_know_is_shown_as_unknown(tab):
+    """Only the keys that every recording must have, as another engine might give them."""
+    full = gallery_run("tpch/q03").model_dump()
+
+    def only(parts, *keys):
+        return [{key: part[key] for key in keys} for part in parts]
+
+    bare = {
+        **only([full], "format", "version", "outcome")[0],
+        "engine": {"name": "other"},
+        "nodes": only(full["nodes"], "id", "kind", "style"),
+        "pipes": only(full["pipes"], "id", "sender", "send_port", "receiver", "recv_port"),
+        "phases": [{**phase, "inferred": True} for phase in only(full["phases"], "running", "ports")],
+    }
+    tab.upload("bare.json", json.dumps(bare))
+    tab.wait_for("bare.json")
+    expect(tab.page.locator(".sentence")).to_contain_text("Inferred")
+    tab.page.locator("[data-node].running").first.click()
+    assert set(tab.inspector.locator("td").all_text_contents()) == {"unknown"}
+    tab.show_table("Pipes")
+    assert set(tab.column("Rows")) == {"unknown"}
+    assert set(tab.page.locator("[data-pipe] text").all_text_contents()) == {""}
+    assert not re.search(r"NaN|undefined|null", tab.page.locator(".planscope").text_content())

@@ -1,0 +1,1 @@
+"""What a Recording means, worked out from the Recording alone."""

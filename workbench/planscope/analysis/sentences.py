@@ -1,0 +1,153 @@
+"""What each phase does, in words.
+
+Everything said is read from the phase's own entry: its blockers, node states and port states.
+"""
+
+from collections import Counter
+
+import networkx as nx
+
+from planscope.analysis.naming import in_words, is_scan, name_of
+from planscope.recording.graph import Graph, graph_of, input_pipes, plan_graph
+from planscope.recording.model import Phase, Recording
+
+_MAX_BLOCKERS = 2
+
+# What a blocker does with its input, by kind and state.
+_WORK = {
+    ("equi-join", "sampling"): "samples its inputs to choose a build side",
+    ("equi-join", "building"): "gathers rows for its hash table",
+    ("semi-join", "building"): "gathers the keys to look for",
+    ("anti-join", "building"): "gathers the keys to leave out",
+    ("cross-join", "building"): "gathers the rows to pair with",
+    ("group-by", "collecting"): "folds rows into groups",
+    ("reduce", "collecting"): "folds all rows into one",
+    ("top-k", "collecting"): "keeps the best rows that it sees",
+    ("sort", "collecting"): "gathers every row before it sorts",
+    ("in-memory-map", "collecting"): "gathers its whole input for the in-memory executor",
+    ("columnar-function", "collecting"): "gathers whole columns for the in-memory executor",
+    ("in-memory-sink", "collecting"): "collects the result",
+}
+
+_ENDINGS = {
+    "error": "The query failed",
+    "cancelled": "The query was cancelled",
+    "killed": "The process was killed",
+    "incomplete": "The recording ends",
+}
+
+
+def phase_sentences(recording: Recording) -> list[str]:
+    """A short paragraph for each entry of `recording.phases`."""
+    narrator = _Narrator(recording)
+    return [narrator.describe(phase) for phase in recording.phases]
+
+
+class _Narrator:
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self.nodes = {node.id: node for node in recording.nodes}
+        self.inputs = input_pipes(recording)
+        self.plan = plan_graph(recording)
+
+    def describe(self, phase: Phase) -> str:
+        if phase.running:
+            flowing = self._flowing(phase)
+            blockers = phase.blockers or [id for id in flowing if flowing.out_degree(id) == 0]
+            sentences = [
+                self._work(phase, blockers),
+                self._supply(phase, flowing, blockers),
+                self._probes(phase, flowing),
+                self._waiting(phase),
+            ]
+        else:
+            sentences = [self._rest(phase)]
+        if phase is self.recording.phases[-1]:
+            sentences.append(self._ending(phase))
+        return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences if text)
+
+    def _flowing(self, phase: Phase) -> Graph:
+        """The running nodes, and the pipes between them that are ready at both ends."""
+        running = set(phase.running)
+        pipes = (
+            pipe
+            for pipe in self.recording.pipes
+            if {pipe.sender, pipe.receiver} <= running
+            and phase.ports[pipe.id].send == phase.ports[pipe.id].recv == "ready"
+        )
+        return graph_of((id for id in self.nodes if id in running), pipes)
+
+    def _work(self, phase: Phase, blockers: list[str]) -> str:
+        if len(blockers) > _MAX_BLOCKERS:
+            return f"{len(blockers)} pipeline blockers run together: {self._names(blockers)}"
+        clauses = []
+        for id in blockers:
+            node, state = self.nodes[id], phase.states.get(id)
+            work = _WORK.get((node.kind, state or ""), f"is {state}" if state else "takes in rows")
+            clauses.append(f"{name_of(node)} {work}")
+        return ", while ".join(clauses)
+
+    def _supply(self, phase: Phase, flowing: Graph, blockers: list[str]) -> str | None:
+        sources = [id for id in flowing if flowing.in_degree(id) == 0 and id not in blockers]
+        if not sources:
+            return None
+        return f"rows come from {_counted([self._as_source(phase, id) for id in sources])}"
+
+    def _as_source(self, phase: Phase, id: str) -> str:
+        node = self.nodes[id]
+        if node.kind == "multiplexer":
+            return "the multiplexer's backlog"
+        if (node.kind, phase.states.get(id)) == ("equi-join", "probing"):
+            return f"{name_of(node)}, as it probes with the rows that it sampled"
+        return name_of(node)
+
+    def _probes(self, phase: Phase, flowing: Graph) -> str | None:
+        probed = [id for id in flowing if phase.states.get(id) == "probing" and flowing.in_degree(id)]
+        if not probed:
+            return None
+        origin = self._built_from(probed[0]) if len(probed) == 1 else None
+        return f"on the way they probe {self._names(probed)}" + (f", built from {origin}" if origin else "")
+
+    def _built_from(self, join: str) -> str | None:
+        """The tables behind a join's build side, if the recording says which side that is."""
+        port = {"left": 0, "right": 1}.get(self.nodes[join].facts.get("build side", ""))
+        feeders = [pipe.sender for pipe in self.inputs[join] if pipe.recv_port == port]
+        if not feeders:
+            return None
+        behind = {feeders[0], *nx.ancestors(self.plan, feeders[0])}
+        leaves = [node for id, node in self.nodes.items() if id in behind and not self.inputs[id]]
+        tables = [node.subject for node in leaves if is_scan(node) and node.subject]
+        return in_words(list(dict.fromkeys(tables))) if len(tables) == len(leaves) else None
+
+    def _waiting(self, phase: Phase) -> str | None:
+        """The sources that have rows to offer, which nobody takes in this phase."""
+        offering = {pipe.sender for pipe in self.recording.pipes if phase.ports[pipe.id].send == "ready"}
+        emitting = {id for id in self.nodes if not self.inputs[id] or phase.states.get(id) == "emitting"}
+        idle = (offering & emitting) - set(phase.running)
+        waiting = [id for id in self.nodes if id in idle]
+        if not waiting:
+            return None
+        return f"{self._names(waiting)} {'waits' if len(waiting) == 1 else 'wait'}"
+
+    def _rest(self, phase: Phase) -> str:
+        if any(ports.send != "done" or ports.recv != "done" for ports in phase.ports.values()):
+            return "nothing runs, although some ports are not done"
+        return "every pipe is done at both ends, so nothing is left to run"
+
+    def _ending(self, last: Phase) -> str | None:
+        outcome = self.recording.outcome
+        ending = _ENDINGS.get(outcome.status)
+        if ending is None:
+            return None
+        if outcome.updating:
+            return f"{ending} after this phase, in a state update of {name_of(self.nodes[outcome.updating])}"
+        where = f", in {name_of(self.nodes[outcome.node])}" if outcome.node else ""
+        return f"{ending} {'during' if last.end_ns is None else 'after'} this phase{where}"
+
+    def _names(self, ids: list[str]) -> str:
+        return _counted([name_of(self.nodes[id]) for id in ids])
+
+
+def _counted(names: list[str]) -> str:
+    """The names in words. One that several nodes share is given once, with their number."""
+    return in_words([name if n == 1 else f"{name} ({n} of them)" for name, n in Counter(names).items()])

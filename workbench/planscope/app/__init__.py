@@ -1,0 +1,1 @@
+"""The page: a Streamlit app around the viewer, and the server that guards it."""

@@ -1,0 +1,68 @@
+"""The query's editor, with its Run button."""
+
+from importlib.resources import files
+
+import streamlit as st
+from code_editor import code_editor
+
+from planscope.app.desk import Desk
+from planscope.app.documents import SavedRun
+
+# The button is inside the editor's frame, so the text that it sends is exactly what is on the screen.
+_RUN = {
+    "name": "Run",
+    "hasText": True,
+    "alwaysOn": True,
+    "commands": ["submit"],
+    "class": "run",
+    "style": {"bottom": "0", "left": "0", "right": "0"},
+}
+
+_OPTIONS = {
+    "wrap": True,
+    "wrapMethod": "text",
+    "showLineNumbers": True,
+    "showFoldWidgets": False,
+    "displayIndentGuides": False,
+    "highlightActiveLine": False,
+    "enableLiveAutocompletion": False,
+    "fontSize": 12,
+}
+
+_STYLE = (files(__package__) / "editor.css").read_text("utf-8")
+
+
+def take_input(desk: Desk) -> None:
+    """The editor repeats its last event on every rerun, so each is taken once, by its id."""
+    event = st.session_state.get(_key(desk))
+    if event and event["id"] and event["id"] != st.session_state.get("last_edit"):
+        st.session_state.last_edit = event["id"]
+        desk.edit(event["text"])
+        desk.wants_run |= event["type"] == "submit"
+
+
+def draw(desk: Desk) -> None:
+    sheet = desk.sheet
+    if isinstance(sheet.document, SavedRun):
+        st.caption("This is a saved recording. It holds no query text and no rows, so it cannot run again.")
+        return
+    markers = []
+    if sheet.error_line:
+        row = sheet.error_line - 1
+        markers = [{"startRow": row, "endRow": row, "endCol": 1, "className": "failed", "type": "fullLine"}]
+    with st.container(key="editor"):
+        code_editor(
+            sheet.text,
+            key=_key(desk),
+            height="calc(100vh - 44px)",
+            buttons=[_RUN],
+            options=_OPTIONS,
+            # The default themes ask for a font from the web. This one does not, and editor.css colours it.
+            props={"markers": markers, "theme": "textmate", "scrollMargin": [0, 0, 0, 0]},
+            component_props={"globalCSS": _STYLE},
+            response_mode="blur",
+        )
+
+
+def _key(desk: Desk) -> str:
+    return f"editor-{desk.revision}"

@@ -1,0 +1,42 @@
+"""The page's script. Streamlit runs it from the top after everything that the user does."""
+
+from importlib.resources import files
+
+import streamlit as st
+
+from planscope.app import editor, sidebar, stage
+from planscope.app.desk import Desk
+from planscope.app.documents import Document
+from planscope.worker.client import Worker
+
+# A query that ends this soon is shown at once, with no flash of a progress bar.
+_PATIENCE_SECONDS = 0.3
+
+_STYLE = (files(__package__) / "page.css").read_text("utf-8")
+_ICON = (files(__package__) / "icon.svg").read_text("utf-8")
+
+
+@st.cache_resource(scope="session", show_spinner=False, on_release=Worker.close)
+def _worker() -> Worker:
+    """This tab's worker. It is closed when the tab is."""
+    return Worker()
+
+
+def draw_page(opening: Document | None) -> None:
+    st.set_page_config(page_title="planscope", page_icon=_ICON, layout="wide", initial_sidebar_state=400)
+    st.html(f"<style>{_STYLE}</style>")
+    if "desk" not in st.session_state:
+        st.session_state.desk = Desk(opening)
+    desk: Desk = st.session_state.desk
+
+    # The editor goes first: its text belongs to the sheet that was showing, even if another is now picked.
+    editor.take_input(desk)
+    sidebar.take_input(desk)
+    if desk.wants_run:
+        desk.run(_worker(), sidebar.options()).over.wait(_PATIENCE_SECONDS)
+    desk.collect()
+
+    with st.sidebar:
+        sidebar.draw(desk)
+        editor.draw(desk)
+    stage.draw(desk, _worker())

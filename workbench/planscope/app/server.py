@@ -1,0 +1,72 @@
+"""Serving the page on this machine alone."""
+
+import secrets
+import socket
+import threading
+import webbrowser
+from contextlib import suppress
+
+import streamlit as st
+import uvicorn
+from streamlit.web.bootstrap import load_config_options
+
+from planscope.app.documents import Document
+from planscope.app.gate import Gate
+from planscope.recording.reading import MAX_MEGABYTES
+
+_ADDRESS = "127.0.0.1"
+
+_STREAMLIT_OPTIONS = {
+    "browser.gatherUsageStats": False,
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "minimal",
+    "logger.level": "warning",
+    # Let a rerun finish before the next starts, so that two never change one tab's state at once.
+    "runner.fastReruns": False,
+    "server.address": _ADDRESS,
+    "server.baseUrlPath": "",
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "server.maxUploadSize": MAX_MEGABYTES,
+    "theme.baseFontSize": 14,
+    "theme.light.primaryColor": "#1d63d8",
+    "theme.light.backgroundColor": "#ffffff",
+    "theme.light.secondaryBackgroundColor": "#eef1f5",
+    "theme.light.sidebar.backgroundColor": "#eef1f5",
+    "theme.light.sidebar.secondaryBackgroundColor": "#ffffff",
+    "theme.dark.primaryColor": "#6ea8ff",
+    "theme.dark.backgroundColor": "#0e1117",
+    "theme.dark.secondaryBackgroundColor": "#1e242f",
+    "theme.dark.sidebar.backgroundColor": "#1a1f29",
+    "theme.dark.sidebar.secondaryBackgroundColor": "#0e1117",
+}
+
+
+def listen(port: int) -> socket.socket:
+    """Take a loopback port. 0 means any that is free."""
+    return socket.create_server((_ADDRESS, port))
+
+
+def serve(listener: socket.socket, opening: Document | None, *, open_browser: bool) -> None:
+    """Print the page's URL, and serve it until the process is told to stop."""
+    port = listener.getsockname()[1]
+    token = secrets.token_urlsafe(32)
+    load_config_options({**_STREAMLIT_OPTIONS, "server.port": port})
+
+    def script() -> None:
+        # Streamlit takes in components only from a running script.
+        from planscope.app.page import draw_page
+
+        draw_page(opening)
+
+    app = Gate(st.App(script), token, port)
+    # The access log is off because it would print the token.
+    config = uvicorn.Config(
+        app, log_level="warning", access_log=False, proxy_headers=False, timeout_graceful_shutdown=2
+    )
+    url = f"http://{_ADDRESS}:{port}/?token={token}"
+    print(f"planscope is at {url}\nPress Ctrl-C to stop it.", flush=True)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run(sockets=[listener])

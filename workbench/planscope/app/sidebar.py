@@ -1,0 +1,77 @@
+"""The controls above the editor: the list of queries, opening a file, and the settings."""
+
+import streamlit as st
+
+import planscope_gallery
+from morselflow.config import current_settings
+from planscope.app.desk import Desk
+from planscope.app.documents import uploaded
+from planscope.queries.job import Options
+from planscope.queries.query_file import UnreadableQueryError
+from planscope.recording.reading import RecordingError
+from planscope.render.limits import TooLargeError
+
+_SCALES = (0.01, planscope_gallery.DEFAULT_SCALE, 1, 10)
+
+
+def take_input(desk: Desk) -> None:
+    state = st.session_state
+    if state.get("picked", desk.label) != desk.label:
+        desk.pick(state.picked)
+        state.refusal = None
+    if state.get("revert"):
+        desk.revert()
+    if upload := state.get(_upload_key()):
+        # A new key empties the uploader and closes its popover.
+        state.uploads = state.get("uploads", 0) + 1
+        try:
+            desk.open(uploaded(upload.name, upload.getvalue()))
+            state.refusal = None
+        except (RecordingError, TooLargeError, UnreadableQueryError) as error:
+            state.refusal = str(error)
+    elif desk.wants_run:
+        state.refusal = None
+    state.picked = desk.label
+
+
+def options() -> Options:
+    state = st.session_state
+    return Options(
+        scale=state.get("scale"), threads=state.get("threads"), morsel_rows=state.get("morsel_rows")
+    )
+
+
+def draw(desk: Desk) -> None:
+    st.selectbox("Query", list(desk.sheets), key="picked", label_visibility="collapsed")
+    with st.container(horizontal=True, gap="xsmall"):
+        with st.popover("Open a file", key=f"open-{_upload_key()}"):
+            st.file_uploader(
+                "A query (.py) or a recording (.json). Opening it runs nothing.",
+                type=["py", "json"],
+                key=_upload_key(),
+            )
+        with st.popover("Settings"):
+            _draw_settings()
+        if desk.sheet.edited:
+            st.button("Discard edits", key="revert")
+    if refusal := st.session_state.get("refusal"):
+        st.container(key="refused").text(refusal)
+
+
+def _draw_settings() -> None:
+    defaults = current_settings()
+    st.segmented_control(
+        "Scale of the TPC-H data",
+        _SCALES,
+        default=planscope_gallery.DEFAULT_SCALE,
+        required=True,
+        key="scale",
+        help="At scale 1, lineitem has six million rows. The files are made on first use.",
+    )
+    st.number_input("Threads", min_value=1, value=defaults.threads, key="threads")
+    st.number_input("Rows in a morsel", min_value=1, value=defaults.morsel_rows, step=1000, key="morsel_rows")
+    st.caption("These apply from the next run.")
+
+
+def _upload_key() -> str:
+    return f"upload-{st.session_state.get('uploads', 0)}"

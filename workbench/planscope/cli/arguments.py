@@ -1,0 +1,34 @@
+"""The arguments that `run` and `plan` share."""
+
+from typing import Annotated
+
+import typer
+
+import morselflow
+import planscope_gallery
+from morselflow.config import current_settings
+from planscope.queries.job import Job, Options
+from planscope.queries.query_file import find_query
+
+QueryArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="QUERY",
+        help="A .py file that leaves a LazyFrame named `query`, or a gallery name such as tpch/q03.",
+    ),
+]
+ScaleOption = Annotated[
+    float | None,
+    typer.Option(help=f"The size of the gallery's TPC-H data.  [default: {planscope_gallery.DEFAULT_SCALE}]"),
+]
+
+
+def job_for(query: str, options: Options, memory_limit: str | None = None) -> Job:
+    """Check the settings now, so that a wrong one counts as wrong usage and not as a failed query."""
+    with morselflow.Config(
+        threads=options.threads, morsel_rows=options.morsel_rows, memory_limit=memory_limit
+    ):
+        current_settings()
+    if options.scale is not None:
+        planscope_gallery.check_scale(options.scale)
+    return Job(find_query(query), options, scale_must_matter=options.scale is not None)

@@ -1,0 +1,68 @@
+"""What commands write. A file's ending chooses its format."""
+
+import os
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.feather
+import pyarrow.parquet
+from rich.console import Console, RenderableType
+
+from morselflow.text import printable
+from planscope.cli.exits import fail
+from planscope.files import replacing
+from planscope.recording.model import Recording
+from planscope.render.images import draw
+
+PLAN_FORMATS: dict[str, Callable[[Recording], bytes]] = {
+    ".dot": lambda recording: recording.to_dot().encode(),
+    ".svg": lambda recording: draw(recording, "svg"),
+    ".png": lambda recording: draw(recording, "png"),
+}
+
+RESULT_FORMATS: dict[str, Callable[[pa.Table, str], None]] = {
+    ".parquet": pyarrow.parquet.write_table,
+    ".csv": pyarrow.csv.write_csv,
+    ".arrow": pyarrow.feather.write_feather,
+}
+
+
+def show(text: RenderableType) -> None:
+    """Print to stdout. A file or a pipe has no width, so nothing is cut or wrapped to fit one."""
+    console = Console()
+    if not console.is_terminal:
+        console.width = 400
+    console.print(text)
+
+
+def check_target(path: Path | None, endings: Collection[str]) -> None:
+    """Refuse a file that could not be written, before the work and not after it."""
+    if path is None:
+        return
+    if path.suffix.lower() not in endings:
+        problem = f"its name must end in {' or '.join(endings)}"
+    elif path.is_dir():
+        problem = "it is a folder"
+    elif not path.parent.is_dir():
+        problem = f"there is no folder {path.parent}"
+    elif not os.access(path.parent, os.W_OK):
+        problem = "its folder is read-only"
+    else:
+        return
+    fail(printable(f"Cannot write {path}: {problem}."))
+
+
+def write_plan(recording: Recording, path: Path) -> None:
+    content = PLAN_FORMATS[path.suffix.lower()](recording)
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def write_result(table: pa.Table, path: Path) -> None:
+    try:
+        with replacing(path) as draft:
+            RESULT_FORMATS[path.suffix.lower()](table, str(draft))
+    except pa.ArrowException as error:
+        fail(printable(f"Cannot write {path}: {error}."))

@@ -1,0 +1,34 @@
+"""`planscope plan`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planscope.cli.arguments import QueryArgument, ScaleOption, job_for
+from planscope.cli.exits import refusing_bad_input, stop_if_failed
+from planscope.cli.outputs import PLAN_FORMATS, check_target, show, write_plan
+from planscope.cli.progress import showing
+from planscope.queries.job import Options
+from planscope.render.terminal import plan_text
+
+
+def plan(
+    query: QueryArgument,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="Write it instead: .dot, .svg or .png."),
+    ] = None,
+    scale: ScaleOption = None,
+) -> None:
+    """Print a query's plan without running it."""
+    with refusing_bad_input():
+        check_target(output, PLAN_FORMATS)
+        job = job_for(query, Options(scale=scale))
+        with showing(job.progress):
+            recording = job.plan()
+        stop_if_failed(recording)
+        if output:
+            write_plan(recording, output)
+            return
+    show(plan_text(recording))

@@ -1,0 +1,52 @@
+"""`planscope run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planscope.cli.arguments import QueryArgument, ScaleOption, job_for
+from planscope.cli.exits import fail, refusing_bad_input, stop_if_failed
+from planscope.cli.outputs import RESULT_FORMATS, check_target, show, write_result
+from planscope.cli.progress import showing
+from planscope.queries.job import Options
+from planscope.render.terminal import metrics_table
+
+
+def run(
+    query: QueryArgument,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="RESULT", help="Write the result: .parquet, .csv or .arrow."),
+    ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the recording as .json, even if the run fails.")
+    ] = None,
+    scale: ScaleOption = None,
+    threads: Annotated[int | None, typer.Option(help="The engine's threads.  [default: one a core]")] = None,
+    morsel_rows: Annotated[
+        int | None, typer.Option(help="The most rows that a source puts in a morsel.  [default: 100000]")
+    ] = None,
+    # Hidden because the engine cannot spill, and refuses any limit with that reason.
+    memory_limit: Annotated[str | None, typer.Option(hidden=True)] = None,
+) -> None:
+    """Run a query. Print its result, and its plan with metrics."""
+    with refusing_bad_input():
+        check_target(output, RESULT_FORMATS)
+        check_target(record, [".json"])
+        job = job_for(query, Options(threads=threads, morsel_rows=morsel_rows, scale=scale), memory_limit)
+        with showing(job.progress):
+            recording = job.run()
+        # With no plan there is nothing to keep, and an earlier recording is worth more.
+        if record and recording.nodes:
+            recording.save(record)
+        stop_if_failed(recording)
+
+        frames = recording.result if isinstance(recording.result, list) else [recording.result]
+        if output:
+            if len(frames) > 1:
+                fail(f"-o writes one result, but `query` is a list of {len(frames)}.")
+            write_result(frames[0].to_arrow(), output)
+    for frame in frames:
+        typer.echo(f"{frame!r}\n")
+    show(metrics_table(recording))

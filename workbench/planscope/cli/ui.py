@@ -1,0 +1,49 @@
+"""`planscope ui`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import planscope_gallery
+from morselflow.config import current_settings
+from planscope.app.documents import Document, GalleryQuery, OwnQuery, saved_run
+from planscope.cli.exits import fail, refusing_bad_input
+from planscope.queries.query_file import find_query
+from planscope.recording.reading import load
+
+
+def ui(
+    file: Annotated[
+        str | None,
+        typer.Argument(help="A recording (.json), a query (.py) or a gallery name to open on."),
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, metavar="N", help="[default: any free port]")
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's URL.")] = False,
+) -> None:
+    """Start the page and print its URL."""
+    with refusing_bad_input():
+        current_settings()
+        opening = None if file is None else _document(file)
+
+    # Streamlit is slow to import, and no other command needs it.
+    from planscope.app.server import listen, serve
+
+    try:
+        listener = listen(port or 0)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else error
+        fail(f"Cannot listen on port {port}: {reason}. Choose another with --port, or leave it out.")
+    serve(listener, opening, open_browser=not no_browser)
+
+
+def _document(given: str) -> Document:
+    path = Path(given)
+    if given in planscope_gallery.names():
+        return GalleryQuery(find_query(given))
+    if path.suffix.lower() == ".json" or (path.suffix.lower() != ".py" and path.exists()):
+        return saved_run(load(path), path.name)
+    return OwnQuery(find_query(given))

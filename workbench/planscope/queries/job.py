@@ -1,0 +1,118 @@
+"""One run of one query file, which another thread can watch and cancel."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+import morselflow
+import planscope_gallery
+from morselflow.compute.jit import load_kernels
+from morselflow.exceptions import QueryCancelledError
+from planscope.capture.engine import Recorder, plan
+from planscope.queries.evaluation import Query, evaluate
+from planscope.queries.failure import explain
+from planscope.queries.query_file import QueryFile
+from planscope.recording.model import Engine, Outcome, Recording, Status
+
+LOADING_KERNELS = "Loading the engine's kernels (the first time, they are compiled)"
+
+
+class Options(BaseModel):
+    """None leaves a setting at its default."""
+
+    threads: int | None = None
+    morsel_rows: int | None = None
+    scale: float | None = None
+
+
+class Progress(NamedTuple):
+    activity: str
+    share: float | None = None
+
+
+class Job:
+    """A query that fails gives a recording too: its outcome holds the message."""
+
+    def __init__(self, file: QueryFile, options: Options, *, scale_must_matter: bool = False) -> None:
+        self.error_line: int | None = None
+        self._file = file
+        self._options = options
+        self._scale_must_matter = scale_must_matter
+        self._recorder = Recorder()
+        self._progress = Progress(f"Reading {file.name}")
+        self._scale: float | None = None
+        self._running = False
+        self._cancelled = False
+
+    def run(self) -> Recording:
+        return self._carry_out(self._execute)
+
+    def plan(self) -> Recording:
+        return self._carry_out(plan)
+
+    def progress(self) -> Progress:
+        return (
+            Progress(f"Running {self._file.name}", self._recorder.progress())
+            if self._running
+            else self._progress
+        )
+
+    def snapshot(self) -> Recording | None:
+        """The run so far, once the engine has started."""
+        return self._labelled(self._recorder.snapshot()) if self._running else None
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        self._recorder.cancel()
+
+    def _carry_out(self, action: Callable[[Query], Recording]) -> Recording:
+        options = self._options
+        scale = planscope_gallery.DEFAULT_SCALE if options.scale is None else options.scale
+        try:
+            with (
+                morselflow.Config(threads=options.threads, morsel_rows=options.morsel_rows),
+                planscope_gallery.dataset(scale, report=self._report) as data,
+            ):
+                query = evaluate(self._file)
+                self._scale = scale if data.used else None
+                if data.used or not self._scale_must_matter:
+                    return self._labelled(action(query))
+        except (Exception, SystemExit, KeyboardInterrupt) as error:
+            return self._labelled(self._failed(error))
+        raise planscope_gallery.DataError(
+            f"--scale sizes the gallery's data, which {self._file.file} does not read."
+        )
+
+    def _execute(self, query: Query) -> Recording:
+        self._report(LOADING_KERNELS, None)
+        load_kernels()
+        self._report(f"Running {self._file.name}", None)
+        self._running = True
+        return self._recorder.run(query)
+
+    def _report(self, activity: str, share: float | None) -> None:
+        if self._cancelled:
+            raise QueryCancelledError("The query was cancelled.")
+        self._progress = Progress(activity, share)
+
+    def _failed(self, error: BaseException) -> Recording:
+        status: Status = "cancelled"
+        message = "The query was cancelled."
+        if not isinstance(error, QueryCancelledError | KeyboardInterrupt):
+            status = "error"
+            message, self.error_line = explain(error, self._file.file)
+        partial = getattr(error, "recording", None) if self._running else None
+        return ended(partial, status, message)
+
+    def _labelled(self, recording: Recording) -> Recording:
+        return recording.model_copy(update={"name": self._file.name, "tpch_scale": self._scale})
+
+
+def ended(partial: Recording | None, status: Status, message: str) -> Recording:
+    """What was recorded of a run that did not finish, which may be nothing, with the reason."""
+    if partial is None:
+        outcome = Outcome(status=status, message=message)
+        return Recording(engine=Engine(name="morselflow"), outcome=outcome, nodes=[], pipes=[])
+    outcome = partial.outcome.model_copy(update={"status": status, "message": message})
+    return partial.model_copy(update={"outcome": outcome})

@@ -1,0 +1,86 @@
+"""Reading a saved recording. It is only ever data: no code runs, and no other file is opened."""
+
+import json
+import os
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from morselflow.text import printable
+from planscope.recording.consistency import contradictions
+from planscope.recording.model import Recording
+
+MAX_MEGABYTES = 100
+
+_FORMAT = Recording.model_fields["format"].default
+_VERSION = Recording.model_fields["version"].default
+
+
+class RecordingError(ValueError):
+    """A file is not a recording that this release can read. The message says why."""
+
+
+def load(path: str | os.PathLike[str]) -> Recording:
+    """Read a file that `Recording.save` wrote.
+
+    Raises RecordingError if its content is wrong, and OSError if it cannot be opened.
+    """
+    with Path(path).open("rb") as file:
+        return parse(file.read(MAX_MEGABYTES * 10**6 + 1), os.fspath(path))
+
+
+def parse(content: bytes, file_name: str) -> Recording:
+    """The recording in a file's bytes. Messages call the file `file_name`."""
+    try:
+        return _parse(content)
+    except RecordingError as error:
+        raise RecordingError(f"{printable(file_name)} {printable(str(error), 400)}") from None
+
+
+def _parse(content: bytes) -> Recording:
+    if len(content) > MAX_MEGABYTES * 10**6:
+        raise RecordingError(f"is larger than {MAX_MEGABYTES} MB, the limit for a recording.")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise RecordingError(f"is not a recording: byte {error.start} is not UTF-8 text.") from None
+    _check_header(_as_json(text))
+    try:
+        recording = Recording.model_validate_json(text, strict=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"])
+        raise RecordingError(f"is damaged at {place.lstrip('.') or 'its top'}: {first['msg']}.") from None
+    if contradiction := next(contradictions(recording), None):
+        raise RecordingError(f"is damaged: {contradiction}.")
+    return recording
+
+
+def _as_json(text: str) -> object:
+    if not text.strip():
+        raise RecordingError("is empty.")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        # A cut can fall inside a string, or inside a word such as `null`. No bracket closes after it.
+        unclosed = error.msg.startswith("Unterminated") or not set(text[error.pos :]) & set("]}")
+        if text.lstrip().startswith("{") and unclosed and error.msg != "Extra data":
+            raise RecordingError(f"is cut off: its JSON stops short at {place}.") from None
+        raise RecordingError(f"is not a recording: it is not JSON at {place} ({error.msg}).") from None
+    except (RecursionError, ValueError):
+        raise RecordingError(
+            "is not a recording: its JSON nests too deep or has too long a number."
+        ) from None
+
+
+def _check_header(document: object) -> None:
+    if not isinstance(document, dict) or document.get("format") != _FORMAT:
+        raise RecordingError(f'is JSON but not a recording: it lacks "format": "{_FORMAT}".')
+    version = document.get("version")
+    if type(version) is not int:
+        raise RecordingError("is damaged at version: it should be a whole number.")
+    if version > _VERSION:
+        raise RecordingError(
+            f"is a newer recording, of version {version}. This planscope reads {_VERSION}: upgrade it."
+        )

@@ -1,0 +1,130 @@
+"""Where the viewer puts each node and pipe, in pixels. Sinks are at the top, and rows flow upwards.
+
+Every node stands on a level. A pipe that passes a level gets a waypoint there, as narrow as a line.
+Graphviz orders each level and places its nodes and waypoints from left to right. It sees sizes only,
+never the user's text.
+"""
+
+from collections import defaultdict
+from itertools import pairwise
+
+import pygraphviz
+from pydantic import BaseModel
+
+from planscope.recording.graph import input_pipes
+from planscope.recording.model import Node, Pipe, Recording
+from planscope.render.limits import GRAPHVIZ_LOCK, bounded_effort, levels_to_draw
+
+NODE_HEIGHT = 42
+LEVEL_GAP = 32
+NODE_GAP = 18
+MARGIN = 16
+PORT_SPACING = 22
+WAYPOINT_WIDTH = 8
+
+_POINTS_PER_INCH = 72
+
+Point = tuple[float, float]
+
+
+class Box(BaseModel):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Layout(BaseModel):
+    width: float
+    height: float
+    nodes: dict[str, Box]
+    pipes: dict[str, list[Point]]
+    """From the sender's top edge to the receiver's bottom edge, with two points for each level between."""
+
+
+def lay_out(recording: Recording) -> Layout:
+    levels = levels_to_draw(recording)
+    if not levels:
+        return Layout(width=0, height=0, nodes={}, pipes={})
+    inputs = input_pipes(recording)
+    outputs: dict[str, list[Pipe]] = defaultdict(list)
+    for pipe in recording.pipes:
+        outputs[pipe.sender].append(pipe)
+
+    # Nodes and waypoints are slots, known to Graphviz by their place in `widths`.
+    slot = {node.id: index for index, node in enumerate(recording.nodes)}
+    widths = [_width(node, max(len(inputs[node.id]), len(outputs[node.id]))) for node in recording.nodes]
+    routes: dict[str, list[int]] = {}
+    for pipe in (pipe for pipes in inputs.values() for pipe in pipes):
+        passed = levels[pipe.sender] - levels[pipe.receiver] - 1
+        routes[pipe.id] = [slot[pipe.sender], *range(len(widths), len(widths) + passed), slot[pipe.receiver]]
+        widths += [WAYPOINT_WIDTH] * passed
+    centres = _centres(widths, list(routes.values()))
+
+    boxes = {
+        id: Box(
+            x=centres[index] - widths[index] / 2, y=_top(levels[id]), width=widths[index], height=NODE_HEIGHT
+        )
+        for id, index in slot.items()
+    }
+    starts: dict[str, float] = {}
+    ends: dict[str, float] = {}
+    for id, box in boxes.items():
+        # Inputs keep the order of their ports. Outputs are alike, so they take the order that crosses least.
+        ends |= _spread(box, inputs[id])
+        starts |= _spread(box, sorted(outputs[id], key=lambda pipe: centres[routes[pipe.id][1]]))
+
+    paths: dict[str, list[Point]] = {}
+    for pipe in recording.pipes:
+        level = levels[pipe.sender]
+        path = [(starts[pipe.id], _top(level))]
+        for above, waypoint in enumerate(routes[pipe.id][1:-1], start=1):
+            path += [(centres[waypoint], _top(level - above) + down) for down in (NODE_HEIGHT, 0)]
+        paths[pipe.id] = [*path, (ends[pipe.id], boxes[pipe.receiver].y + NODE_HEIGHT)]
+
+    right = max(centre + width / 2 for centre, width in zip(centres, widths, strict=True))
+    bottom = _top(max(levels.values())) + NODE_HEIGHT
+    return Layout(width=right + MARGIN, height=bottom + MARGIN, nodes=boxes, pipes=paths)
+
+
+def _width(node: Node, ports: int) -> int:
+    """Room for the kind, and below it for the subject and the state. The viewer cuts what is longer."""
+    title = 22 + 8.2 * len(node.kind)
+    caption = 88 + 6.4 * len(node.subject or "".join(node.detail[:1]))
+    return round(max(min(max(title, 140), 240), min(caption, 196), PORT_SPACING * ports))
+
+
+def _top(level: int) -> float:
+    return MARGIN + level * (NODE_HEIGHT + LEVEL_GAP)
+
+
+def _spread(box: Box, pipes: list[Pipe]) -> dict[str, float]:
+    return {pipe.id: box.x + box.width * (index + 0.5) / len(pipes) for index, pipe in enumerate(pipes)}
+
+
+def _centres(widths: list[int], routes: list[list[int]]) -> list[float]:
+    """The middle of each slot. Each receiver's routes must come in the order of its ports."""
+    edges = [(upper, lower) for route in routes for lower, upper in pairwise(route)]
+    fan_in: dict[int, int] = defaultdict(int)
+    for upper, _ in edges:
+        fan_in[upper] += 1
+    with GRAPHVIZ_LOCK:
+        graph = pygraphviz.AGraph(
+            directed=True,
+            strict=False,
+            ordering="out",
+            splines="none",
+            nodesep=NODE_GAP / _POINTS_PER_INCH,
+            **bounded_effort(len(widths)),
+        )
+        graph.node_attr.update(shape="box", fixedsize="true", label="")
+        for index, width in enumerate(widths):
+            graph.add_node(index, width=width / _POINTS_PER_INCH)
+        for upper, lower in edges:
+            # A heavy edge is kept upright, so that a chain of nodes reads as one column.
+            graph.add_edge(upper, lower, weight=4 if fan_in[upper] == 1 else 1)
+        graph.layout(prog="dot")
+        centres = [float(graph.get_node(index).attr["pos"].split(",")[0]) for index in range(len(widths))]
+        graph.close()
+    left = min(centre - width / 2 for centre, width in zip(centres, widths, strict=True))
+    return [round(centre - left + MARGIN) for centre in centres]

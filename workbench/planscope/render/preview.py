@@ -1,0 +1,44 @@
+"""The start of a result, as text that is small enough to send to a page."""
+
+import pyarrow as pa
+from pydantic import BaseModel
+
+import morselflow
+from morselflow.text import printable
+
+MAX_ROWS = 200
+MAX_COLUMNS = 100
+MAX_CELL_LENGTH = 200
+
+
+class Column(BaseModel):
+    name: str
+    type: str
+    numeric: bool
+    cells: list[str | None]
+
+
+class Preview(BaseModel):
+    height: int
+    width: int
+    """The size of the whole result."""
+    columns: list[Column]
+
+
+def preview(frame: morselflow.DataFrame) -> Preview:
+    head = frame.head(MAX_ROWS).to_arrow()
+    columns = [
+        Column(name=name, type=str(frame.schema[name]), numeric=_is_number(values.type), cells=_cells(values))
+        for name, values in zip(head.column_names[:MAX_COLUMNS], head.columns, strict=False)
+    ]
+    return Preview(height=frame.height, width=head.num_columns, columns=columns)
+
+
+def _is_number(type: pa.DataType) -> bool:
+    return any(is_a(type) for is_a in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal))
+
+
+def _cells(values: pa.ChunkedArray) -> list[str | None]:
+    if pa.types.is_date(values.type) or pa.types.is_timestamp(values.type):
+        values = values.cast(pa.string())  # Python's own dates hold fewer years, and no nanoseconds.
+    return [None if value is None else printable(str(value), MAX_CELL_LENGTH) for value in values.to_pylist()]

@@ -1,0 +1,134 @@
+"""A plan and its metrics for a terminal. Users' text goes in as `Text`, which is never markup."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rich.console import Group, RenderableType
+from rich.filesize import decimal as decimal_size
+from rich.table import Column, Table
+from rich.text import Text
+
+from morselflow.text import printable
+from planscope.recording.graph import input_pipes
+from planscope.recording.model import Node, Recording, StyleName
+
+# The marks differ in shape too, for output without colour.
+_MARKS: dict[StyleName, tuple[str, str, str]] = {
+    "generic": ("○", "", "streaming"),
+    "memory-intensive": ("◐", "yellow", "memory-intensive"),
+    "in-memory-fallback": ("●", "red", "in-memory fallback"),
+}
+_MAX_INDENT = 36
+_MAX_LINE = 200
+
+
+class _Row(NamedTuple):
+    node: Node
+    lead: str
+    """The guide lines before the node's title."""
+    under: str
+    """Those before any further line about it."""
+    repeated: bool
+
+
+def plan_text(recording: Recording) -> RenderableType:
+    """The plan from its sinks down, with all that each node says about itself."""
+    lines = []
+    for row in _rows(recording):
+        lines.append(_title(row, with_subject=not row.node.detail))
+        if not row.repeated:
+            lines += [
+                Text.assemble((row.under, "dim"), printable(line, _MAX_LINE)) for line in row.node.detail
+            ]
+    return Group(*lines, Text(), _legend())
+
+
+def metrics_table(recording: Recording) -> RenderableType:
+    """The plan from its sinks down, with each node's totals."""
+    figures = (
+        Column(title, justify="right", no_wrap=True) for title in ("rows in", "rows out", "busy", "peak")
+    )
+    table = Table(Column("node"), *figures, box=None, pad_edge=False)
+    for row in _rows(recording):
+        title = _title(row, with_subject=True)
+        title.no_wrap, title.overflow = True, "ellipsis"
+        metrics = row.node.metrics
+        cells = (
+            _count(metrics.rows_in),
+            _count(metrics.rows_out),
+            _time(metrics.busy_ns),
+            _size(metrics.peak_bytes),
+        )
+        table.add_row(title, *(() if row.repeated else cells))
+    return Group(table, Text(), _legend(), _summary(recording))
+
+
+def _rows(recording: Recording) -> Iterator[_Row]:
+    """A node's only input goes straight below it, so that a long chain does not drift to the right."""
+    nodes = {node.id: node for node in recording.nodes}
+    inputs = input_pipes(recording)
+    senders = {pipe.sender for pipe in recording.pipes}
+    stack = [(id, "", "") for id in reversed(nodes) if id not in senders]
+    seen = set()
+    while stack:
+        id, lead, indent = stack.pop()
+        repeated = id in seen
+        seen.add(id)
+        below = [] if repeated else [pipe.sender for pipe in inputs[id]]
+        yield _Row(nodes[id], _cut(lead), _cut(indent) + ("│   " if below else "    "), repeated)
+        if len(below) == 1:
+            stack.append((below[0], indent, indent))
+        elif below:
+            stack.append((below[-1], indent + "└─", indent + "  "))
+            stack += [(sender, indent + "├─", indent + "│ ") for sender in reversed(below[:-1])]
+
+
+def _cut(guides: str) -> str:
+    return guides if len(guides) <= _MAX_INDENT else "…" + guides[1 - _MAX_INDENT :]
+
+
+def _title(row: _Row, *, with_subject: bool) -> Text:
+    node = row.node
+    mark, colour, _ = _MARKS[node.style]
+    title = Text.assemble(
+        (row.lead, "dim"),
+        (f"{mark} ", colour),
+        (printable(node.kind), f"bold {colour}"),
+        (f" {printable(node.id)}", "dim"),
+    )
+    if row.repeated:
+        title.append(" (see above)", "dim")
+    elif with_subject and node.subject:
+        title.append(f" {printable(node.subject, 48)}")
+    return title
+
+
+def _legend() -> Text:
+    return Text("   ").join(
+        Text.assemble((mark, colour), f" {name}") for mark, colour, name in _MARKS.values()
+    )
+
+
+def _summary(recording: Recording) -> Text:
+    phases = sum(1 for phase in recording.phases if phase.running)
+    threads = recording.engine.threads
+    on = f" on {_plural(threads, 'thread')}" if threads else ""
+    return Text(f"{_plural(phases, 'phase')} in {_time(recording.wall_ns)}{on}")
+
+
+def _plural(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _count(number: int | None) -> str:
+    return "unknown" if number is None else f"{number:,}"
+
+
+def _size(size: int | None) -> str:
+    return "unknown" if size is None else decimal_size(size).replace("bytes", "B").replace("byte", "B")
+
+
+def _time(nanoseconds: int | None) -> str:
+    if nanoseconds is None:
+        return "unknown"
+    return f"{nanoseconds / 1e9:.2f} s" if nanoseconds >= 1e9 else f"{nanoseconds / 1e6:.2f} ms"

@@ -1,0 +1,20 @@
+// Figures as text. Null is what the recording does not know, and it is never shown as 0.
+
+const UNKNOWN = "unknown";
+
+const exact = new Intl.NumberFormat("en");
+const rounded = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+function inUnits(value, units) {
+  if (value === null) return UNKNOWN;
+  let step = 0;
+  for (; value >= 999.5 && step < units.length - 1; step++) value /= 1000;
+  return `${rounded.format(value)} ${units[step]}`;
+}
+
+export const count = (value) => (value === null ? UNKNOWN : exact.format(value));
+export const shortCount = (value) => (value < 10_000 ? count(value) : compact.format(value));
+export const duration = (nanoseconds) => (nanoseconds === 0 ? "0" : inUnits(nanoseconds, ["ns", "µs", "ms", "s"]));
+export const size = (bytes) => (bytes === 0 ? "0" : inUnits(bytes, ["B", "kB", "MB", "GB", "TB"]));
+export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;

@@ -1,0 +1,63 @@
+// The top bar: which run this is, its main figures, and the downloads.
+
+import { html } from "./dom.js";
+import { count, duration, plural } from "./format.js";
+
+const STATUSES = {
+  error: "Failed",
+  cancelled: "Cancelled",
+  killed: "Killed",
+  "not-run": "Not run",
+  incomplete: "Incomplete",
+};
+
+export function header(run) {
+  const { name, engine, outcome, wall_ns, tpch_scale } = run.recording;
+  const figures = [
+    engine.name,
+    wall_ns !== null && duration(wall_ns),
+    tpch_scale !== null && `scale ${tpch_scale}`,
+    engine.threads !== null && plural(engine.threads, "thread"),
+    engine.morsel_rows !== null && `morsels of ${count(engine.morsel_rows)} rows`,
+  ];
+  const summary = figures.filter(Boolean).join(" · ");
+  const status = STATUSES[outcome.status];
+  return html(
+    "header",
+    { "data-status": outcome.status },
+    html("h1", { class: "cut", title: name }, name ?? "Query"),
+    status && html("span", { class: run.failed ? "badge alarm" : "badge" }, status),
+    html("span", { class: "figures quiet cut", title: summary }, summary),
+    run.nodes.size > 0 && downloads(run),
+  );
+}
+
+/** Why the run ended badly, if it did. */
+export function failure(run) {
+  const { message } = run.recording.outcome;
+  return message && html("pre", { class: "failure", role: "alert" }, message);
+}
+
+function downloads({ view, recording }) {
+  const stem = (recording.name ?? "plan").replace(/\.(py|json)$/, "").replace(/[^\p{L}\p{N}]+/gu, "-");
+  const offer = (label, ending, type, content) =>
+    html(
+      "button",
+      { title: `Download ${stem}.${ending}`, onclick: () => save(`${stem}.${ending}`, type, content()) },
+      label,
+    );
+  return html(
+    "div",
+    { class: "downloads", role: "group", "aria-label": "Download" },
+    html("span", { class: "quiet" }, "Download"),
+    offer("DOT", "dot", "text/vnd.graphviz", () => view.dot),
+    offer("SVG", "svg", "image/svg+xml", () => view.svg),
+    offer("Recording", "json", "application/json", () => JSON.stringify(recording)),
+  );
+}
+
+function save(name, type, content) {
+  const href = URL.createObjectURL(new Blob([content], { type }));
+  html("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

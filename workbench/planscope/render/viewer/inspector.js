@@ -1,0 +1,81 @@
+// All that is known about the selected node.
+
+import { html, iconButton } from "./dom.js";
+import { nodeLink, portLabel, swatch } from "./marks.js";
+import { METRICS, STYLES } from "./vocabulary.js";
+
+export function nodeDetails(run, store) {
+  const { phase, selected } = store.state;
+  const node = run.nodes.get(selected);
+  const close = iconButton("Close", "M4 4l8 8M12 4l-8 8", () => store.set({ selected: null }));
+  const style = STYLES[node.style];
+  return [
+    html("h2", {}, html("span", {}, node.kind, " ", html("span", { class: "quiet" }, node.id)), close),
+    activity(run, phase, node),
+    html("p", {}, swatch(node.style), html("b", {}, `${style.name}. `), node.reason ? `It ${node.reason}.` : style.meaning),
+    node.detail.length > 0 && html("pre", {}, node.detail.join("\n")),
+    node.source && section(`${node.source.file}, line ${node.source.line}`, sourceLine(run, node), "place"),
+    section("Metrics", metrics(run, phase, node)),
+    section("Decided while running", pairs(node.facts)),
+    section("Inputs", ports(run, store, node, "receiver")),
+    section("Outputs", ports(run, store, node, "sender")),
+    section("Columns sent", pairs(node.columns ?? {})),
+  ];
+}
+
+function section(title, content, kind = null) {
+  return content !== null && html("section", { class: kind }, html("h3", {}, title), content);
+}
+
+function activity(run, phase, node) {
+  if (run.phases.length === 0) return null;
+  const state = run.state(phase, node.id);
+  let role = run.isRunning(phase, node.id) ? "runs" : "does not run";
+  if (run.isBlocker(phase, node.id)) role = "runs as a pipeline blocker";
+  const text = run.isEnd(phase) ? "At the end" : `In phase ${phase + 1} it ${role}`;
+  return (state || !run.isEnd(phase)) && html("p", { class: "quiet" }, text, state && [": ", html("b", {}, state)], ".");
+}
+
+function sourceLine(run, node) {
+  const text = run.line(node.id);
+  return text ? html("pre", {}, text) : [];
+}
+
+function metrics(run, phase, node) {
+  const stepped = run.phases.length > 0;
+  const rows = METRICS.map(({ key, name, format, meaning }) => {
+    const total = node.metrics[key];
+    return html(
+      "tr",
+      { title: meaning },
+      html("th", { scope: "row" }, name),
+      stepped && html("td", {}, format(run.added(phase, node.id, key))),
+      html("td", { "data-metric": key, "data-value": total }, format(total)),
+    );
+  });
+  const titles = ["", ...(stepped ? [run.phaseName(phase)] : []), "Total"];
+  const head = html("tr", {}, titles.map((title) => html("th", { scope: "col" }, title)));
+  return html("table", { class: "figures" }, html("thead", {}, head), html("tbody", {}, rows));
+}
+
+function pairs(object) {
+  const entries = Object.entries(object);
+  const terms = entries.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]);
+  return entries.length > 0 ? html("dl", {}, terms) : null;
+}
+
+/** The pipes of which the node is the `role`, each with its far node and both of its states. */
+function ports(run, store, node, role) {
+  const [far, port] = role === "sender" ? ["receiver", "send_port"] : ["sender", "recv_port"];
+  const pipes = run.pipes.filter((pipe) => pipe[role] === node.id).sort((a, b) => a[port] - b[port]);
+  const items = pipes.map((pipe) => {
+    const states = run.ports(store.state.phase, pipe);
+    return html(
+      "li",
+      {},
+      nodeLink(run.nodes.get(pipe[far]), store),
+      states && html("div", { class: "ends quiet" }, "sender", portLabel(states.send), "receiver", portLabel(states.recv)),
+    );
+  });
+  return items.length > 0 ? html("ul", {}, items) : null;
+}

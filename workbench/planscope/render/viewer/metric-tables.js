@@ -1,0 +1,61 @@
+// The tables of nodes and of pipes. Their figures cover the whole run, or only the phase shown.
+
+import { html } from "./dom.js";
+import { count } from "./format.js";
+import { nodeLink, portLabel } from "./marks.js";
+import { sortableTable } from "./table.js";
+import { LINKS, METRICS } from "./vocabulary.js";
+
+export function nodeTable(run, store, order) {
+  const { phase, selected, scope } = store.state;
+  const figures = METRICS.map(({ key, name, format, meaning }) => {
+    const value = (node) => (scope === "run" ? node.metrics[key] : run.added(phase, node.id, key));
+    return { name, meaning, value, cell: (node) => format(value(node)), numeric: true };
+  });
+  const columns = [
+    { name: "Id", value: (node) => node.id },
+    { name: "Node", value: (node) => node.kind, cell: (node) => nodeLink(node, store) },
+    { name: "State", meaning: "In the phase shown.", value: (node) => run.state(phase, node.id) },
+    ...figures,
+  ];
+  return sortableTable(columns, [...run.nodes.values()], order, (node) => ({
+    class: `${run.isRunning(phase, node.id) ? "lit" : ""} ${node.id === selected ? "chosen" : ""}`,
+  }));
+}
+
+export function pipeTable(run, store, order) {
+  const { phase, selected, scope } = store.state;
+  const end = (name, role) => ({
+    name,
+    value: (pipe) => run.nodes.get(pipe[role]).kind,
+    cell: (pipe) => nodeLink(run.nodes.get(pipe[role]), store),
+  });
+  const port = (name, key) => {
+    const value = (pipe) => run.ports(phase, pipe)?.[key] ?? null;
+    const cell = (pipe) => (value(pipe) ? portLabel(value(pipe)) : "unknown");
+    return { name, meaning: "In the phase shown.", value, cell };
+  };
+  const figure = (name, key) => {
+    const value = (pipe) => (scope === "run" ? pipe : run.flow(phase, pipe))[key];
+    return { name, value, cell: (pipe) => count(value(pipe)), numeric: true };
+  };
+  const link = (pipe) => (run.phases.length > 0 ? run.flow(phase, pipe).link : null);
+  const columns = [
+    { name: "Id", value: (pipe) => pipe.id },
+    end("Sender", "sender"),
+    port("Send port", "send"),
+    port("Receive port", "recv"),
+    end("Receiver", "receiver"),
+    figure("Rows", "rows"),
+    figure("Morsels", "morsels"),
+    {
+      name: "Link",
+      meaning: "How the two ends were joined in the phase shown.",
+      value: link,
+      cell: (pipe) => link(pipe) && html("span", { title: LINKS[link(pipe)] }, link(pipe)),
+    },
+  ];
+  return sortableTable(columns, run.pipes, order, (pipe) => ({
+    class: `${run.isFlowing(phase, pipe) ? "lit" : ""} ${[pipe.sender, pipe.receiver].includes(selected) ? "chosen" : ""}`,
+  }));
+}

@@ -1,0 +1,34 @@
+// The first rows of each result, in the query's own order.
+
+import { html } from "./dom.js";
+import { count, plural } from "./format.js";
+
+export function results({ view, recording }) {
+  if (view.results.length > 0) return view.results.map((result, index) => resultTable(result, index, view.results.length));
+  const reason = recording.outcome.status === "ok" ? "A saved recording holds no rows." : "The query has not given a result.";
+  return html("p", { class: "quiet remark" }, reason);
+}
+
+function resultTable({ height, width, columns }, index, total) {
+  const shown = columns[0]?.cells.length ?? 0;
+  const align = (column) => (column.numeric ? "number" : null);
+  const head = columns.map((column) =>
+    html("th", { scope: "col", class: align(column) }, column.name, " ", html("span", { class: "quiet" }, column.type)),
+  );
+  const rows = Array.from({ length: shown }, (_, row) =>
+    html(
+      "tr",
+      {},
+      columns.map((column) => html("td", { class: align(column) }, column.cells[row] ?? html("i", { class: "quiet" }, "null"))),
+    ),
+  );
+  const remarks = [
+    total > 1 && `Result ${index + 1} of ${total}.`,
+    shown < height && `The first ${count(shown)} of ${plural(height, "row")}.`,
+    columns.length < width && `The first ${columns.length} of ${plural(width, "column")}.`,
+  ].filter(Boolean);
+  return [
+    remarks.length > 0 && html("p", { class: "quiet remark" }, remarks.join(" ")),
+    html("table", { class: "grid result" }, html("thead", {}, html("tr", {}, head)), html("tbody", {}, rows)),
+  ];
+}

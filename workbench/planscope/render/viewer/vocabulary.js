@@ -1,0 +1,40 @@
+// The names and meanings of what a recording holds.
+
+import { count, duration, size } from "./format.js";
+
+export const STYLES = {
+  generic: { name: "Streaming", meaning: "Holds a bounded amount, however large its input." },
+  "memory-intensive": { name: "Memory-intensive", meaning: "Streams, but what it holds may grow with its input." },
+  "in-memory-fallback": {
+    name: "In-memory fallback",
+    meaning: "Collects its whole input and hands it to the in-memory executor.",
+  },
+};
+
+export const PORT_STATES = {
+  ready: { send: "can produce", recv: "can accept" },
+  blocked: { send: "has nothing to offer yet", recv: "cannot accept yet" },
+  done: { send: "will send no more", recv: "wants no more" },
+};
+
+export const LINKS = {
+  serial: "One lane at both ends.",
+  parallel: "Several lanes, joined one to one.",
+  linearizer: "Several lanes, merged into one.",
+  distributor: "One lane, dealt out to several.",
+};
+
+export const METRICS = [
+  { key: "rows_in", name: "Rows in", format: count },
+  { key: "rows_out", name: "Rows out", format: count },
+  { key: "morsels_in", name: "Morsels in", format: count },
+  { key: "morsels_out", name: "Morsels out", format: count },
+  { key: "busy_ns", name: "Busy", format: duration, meaning: "Time in polls and state updates, over all threads." },
+  { key: "cpu_ns", name: "CPU", format: duration, meaning: "The same work, without waits for the GIL or a core." },
+  { key: "peak_bytes", name: "Peak memory", format: size, meaning: "The most that the node held." },
+  { key: "spilled_bytes", name: "Spilled", format: size, meaning: "Written to disk to free memory." },
+  { key: "input_wait_ns", name: "Input wait", format: duration, meaning: "Waiting for a morsel, over all tasks." },
+  { key: "output_wait_ns", name: "Output wait", format: duration, meaning: "Waiting for room, over all tasks." },
+  { key: "polls", name: "Polls", format: count, meaning: "How often a thread resumed one of its tasks." },
+  { key: "state_updates", name: "State updates", format: count, meaning: "Calls of its update_state." },
+];

@@ -1,0 +1,71 @@
+"""The worker's side. It runs queries on its main thread, and exits when the page closes its pipe."""
+
+import os
+import sys
+import threading
+from queue import SimpleQueue
+from typing import IO
+
+from morselflow.compute.jit import load_kernels
+from planscope.queries.job import Job
+from planscope.render.preview import preview
+from planscope.worker.messages import Cancel, Finished, Start, Update, Warm, receive, send
+from planscope.worker.processes import kill_family
+
+UPDATE_SECONDS = 0.25
+
+
+def main() -> None:
+    requests, replies = _take_pipes()
+    jobs: SimpleQueue[Job] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
+    load_kernels()
+    send(replies, Warm())
+    while True:
+        send(replies, _run(jobs.get(), replies))
+
+
+def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Move the messages off stdin and stdout, where a query's `input` and `print` would disturb them."""
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return pipes
+
+
+def _listen(requests: IO[bytes], jobs: SimpleQueue[Job]) -> None:
+    job = None
+    try:
+        for message in receive(requests):
+            if isinstance(message, Start):
+                jobs.put(job := Job(message.file, message.options))
+            elif isinstance(message, Cancel) and job:
+                job.cancel()
+    finally:
+        kill_family(os.getpid())
+
+
+def _run(job: Job, replies: IO[bytes]) -> Finished:
+    over = threading.Event()
+
+    def report() -> None:
+        while not over.wait(UPDATE_SECONDS):
+            activity, share = job.progress()
+            send(replies, Update(activity=activity, share=share, snapshot=job.snapshot()))
+
+    reporter = threading.Thread(target=report, daemon=True)
+    reporter.start()
+    recording = job.run()
+    over.set()
+    reporter.join()
+
+    result = recording.result
+    frames = [] if result is None else result if isinstance(result, list) else [result]
+    return Finished(
+        recording=recording, results=[preview(frame) for frame in frames], error_line=job.error_line
+    )
+
+
+if __name__ == "__main__":
+    main()

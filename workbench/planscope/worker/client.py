@@ -1,0 +1,146 @@
+"""The page's side of a worker. No call here waits for the process."""
+
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from planscope.queries.job import LOADING_KERNELS, Options, Progress, ended
+from planscope.queries.query_file import QueryFile
+from planscope.recording.model import Recording, Status
+from planscope.worker.messages import Cancel, Finished, Message, Start, Update, Warm, receive, send
+from planscope.worker.processes import kill_family
+
+# The engine stops between two tasks. A file's own Python may never stop, and is killed after this long.
+CANCEL_GRACE_SECONDS = 2.0
+
+
+@dataclass(eq=False)
+class Run:
+    """A query that was handed to a worker. The worker's reader thread keeps it up to date."""
+
+    file: QueryFile
+    options: Options
+    progress: Progress = field(default=Progress(LOADING_KERNELS))
+    snapshot: Recording | None = None
+    cancelled: bool = False
+    finished: Finished | None = None
+    over: threading.Event = field(default_factory=threading.Event)
+
+    def finish(self, finished: Finished) -> None:
+        self.finished = finished
+        self.over.set()
+
+    def cut_short(self, status: Status, message: str) -> None:
+        """Finish with as much as the worker had reported."""
+        recording = ended(self.snapshot, status, message).model_copy(update={"name": self.file.name})
+        self.finish(Finished(recording=recording))
+
+
+class Worker:
+    """Runs one query at a time in a warm process, and starts another process if that one dies."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._warm = False
+        self._current: Run | None = None
+        self._next: Run | None = None
+
+    def start(self, file: QueryFile, options: Options) -> Run:
+        """Run a query, in place of any that is running."""
+        with self._lock:
+            self.cancel()
+            run = self._next = Run(file, options)
+            self._advance()
+            return run
+
+    def cancel(self) -> None:
+        with self._lock:
+            if self._next:
+                self._next.cut_short("cancelled", "The query was cancelled.")
+                self._next = None
+            if self._current and not self._current.cancelled:
+                self._current.cancelled = True
+                self._send(Cancel())
+                timer = threading.Timer(CANCEL_GRACE_SECONDS, self._kill_if_running, [self._current])
+                timer.daemon = True
+                timer.start()
+
+    def close(self) -> None:
+        with self._lock:
+            self.cancel()
+            if self._process:
+                kill_family(self._process.pid)
+
+    def _advance(self) -> None:
+        """Hand over the waiting run, as soon as there is a process that can take it."""
+        if self._next is None or self._current is not None:
+            return
+        if self._process is None:
+            # -P keeps the working folder off the import path, where a file could shadow a library.
+            # In a session of its own, the worker is spared the Ctrl-C that stops the page.
+            command = [sys.executable, "-P", "-m", "planscope.worker"]
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            )
+            threading.Thread(target=self._read, args=(self._process,), daemon=True).start()
+        elif self._warm:
+            run = self._current = self._next
+            self._next = None
+            run.progress = Progress(f"Reading {run.file.name}")
+            self._send(Start(file=run.file, options=run.options))
+
+    def _send(self, message: Message) -> None:
+        assert self._process and self._process.stdin
+        with suppress(OSError):  # The process has died, which the reader is about to report.
+            send(self._process.stdin, message)
+
+    def _kill_if_running(self, run: Run) -> None:
+        with self._lock:
+            if self._current is run and self._process:
+                kill_family(self._process.pid)
+
+    def _read(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdout
+        try:
+            with suppress(OSError), process:
+                for message in receive(process.stdout):
+                    with self._lock:
+                        self._handle(message)
+                        self._advance()
+        finally:
+            with self._lock:
+                self._bury(process.wait())
+                self._advance()
+
+    def _handle(self, message: Message) -> None:
+        match message, self._current:
+            case Warm(), _:
+                self._warm = True
+            case Update() as update, Run() as run:
+                run.progress = Progress(update.activity, update.share)
+                run.snapshot = update.snapshot
+            case Finished() as finished, Run() as run:
+                self._current = None
+                run.finish(finished)
+
+    def _bury(self, exit_code: int) -> None:
+        # A process that dies as it starts takes the waiting run with it, or it would be started for ever.
+        victim = self._current if self._warm else self._next
+        if not self._warm:
+            self._next = None
+        self._process, self._warm, self._current = None, False, None
+        if victim and victim.cancelled:
+            victim.cut_short("cancelled", "The query was cancelled.")
+        elif victim:
+            victim.cut_short("killed", _cause_of_death(exit_code))
+
+
+def _cause_of_death(exit_code: int) -> str:
+    if exit_code >= 0:
+        return f"The worker process exited with code {exit_code} before the query had finished."
+    hint = " The system does that when memory runs out." if -exit_code == signal.SIGKILL else ""
+    return f"The worker process was ended by signal {-exit_code} ({signal.strsignal(-exit_code)}).{hint}"
