@@ -63,8 +63,8 @@ class JoinTable:
         """Chain the build rows of one range of positions. Ranges share no bucket and no byte."""
         size = (len(self._bitmap) // partitions // 8 + 1) * 64
         start, end = np.uint64(partition * size), np.uint64((partition + 1) * size)
-        table = (self._bucket_shift, self._bitmap, self._heads, self._next)
-        _link(self._words, self._rows, *self._layout, start, end, *table)
+        layout = (*self._layout, start, end, self._bucket_shift)
+        _link(self._words, self._rows, *layout, self._bitmap, self._heads, self._next)
 
     def matches(self, key_columns: list[Array], most_pairs: int) -> Iterator[tuple[Rows, Rows]]:
         """Pairs of probe rows and build rows, in that order of precedence, in batches of bounded size."""
@@ -80,14 +80,12 @@ class JoinTable:
     def _matches(self, columns: list[Array], most: int, *, first_only: bool) -> Iterator[tuple[Rows, Rows]]:
         words, rows = self._words_and_rows(columns)
         rows = rows[: _keep_candidates(words, rows, *self._layout, self._bitmap)]
-        table = (self._bucket_shift, self._heads, self._next, self._words)
+        table = (*self._layout, self._bucket_shift, self._heads, self._next, self._words)
         at, resume = 0, int(NO_ROW)
         size = min(most, max(2 * len(rows), 4096))
         while at < len(rows):
             probe_rows, build_rows = buffers.allocate(size, np.uint32), buffers.allocate(size, np.uint32)
-            found, at, resume = _probe(
-                words, rows, *self._layout, *table, first_only, at, resume, probe_rows, build_rows
-            )
+            found, at, resume = _probe(words, rows, *table, first_only, at, resume, probe_rows, build_rows)
             pairs = self._checked(columns, probe_rows[:found], build_rows[:found])
             if len(pairs[0]):
                 yield pairs

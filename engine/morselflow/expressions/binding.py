@@ -38,9 +38,8 @@ class Selector(Operation):
     exclude: tuple[str | int | Type, ...] = ()
 
     def names(self, schema: Schema, hidden: frozenset[str]) -> list[str]:
-        if all(isinstance(item, str) and not is_pattern(item) for item in self.include):
-            found = list(self.include)
-        else:
+        found = [item for item in self.include if isinstance(item, str) and not is_pattern(item)]
+        if len(found) < len(self.include):
             visible = (name for name in schema if name not in hidden)
             found = [name for name in visible if _matches(self.include, name, schema[name])]
         return [name for name in found if not _matches(self.exclude, name, schema.get(name))]
@@ -70,7 +69,7 @@ def _matches(items: Iterable[str | int | Type], name: str, dtype: Type) -> bool:
 
 
 def bind(expressions: Sequence[Expression], schema: Schema, hidden: Iterable[str] = ()) -> list[Named]:
-    """Bind to `schema`. One that selects several columns, though never the `hidden`, gives several results."""
+    """Bind to `schema`. A selector gives a result for each column that it finds and is not `hidden`."""
     hidden = frozenset(hidden)
 
     def bind_column(name: str) -> Named:

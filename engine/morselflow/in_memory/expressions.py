@@ -1,6 +1,7 @@
 """Evaluating any expression on a whole frame, or on each of its groups."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,7 @@ from morselflow.expressions.program import apply
 from morselflow.expressions.tree import Elementwise, Expression, Reduction, WholeColumn
 from morselflow.traversal import Recursive, each, unwind
 
-Result = Segments | pa.Scalar
+Result: TypeAlias = Segments | pa.Scalar
 
 
 class Evaluator:
@@ -54,7 +55,7 @@ class Evaluator:
         if (name := node.column_name) is not None:
             return Segments(self._frame[name], self.offsets)
         if isinstance(op, WholeColumn):
-            columns = map(self._as_segments, args)
+            columns = [self._as_segments(arg) for arg in args]
             return op.evaluate(
                 [column.with_values(buffers.plain(column.values)) for column in columns], node.dtype
             )

@@ -45,7 +45,7 @@ class LogicalNode:
     def signature(self) -> Hashable:
         """Equal for nodes that compute the same thing from the very same inputs."""
         values = (getattr(self, each.name) for each in fields(self) if each.name not in ("source", "schema"))
-        return type(self), *(
+        return type(self), tuple(
             tuple(value.items()) if isinstance(value, Mapping) else value for value in values
         )
 

@@ -32,7 +32,7 @@ class ExecutionState:
     async def map_in_parallel(
         self, node: Measured, function: Callable[[T], R], items: Iterable[T]
     ) -> list[R]:
-        """Call `function` on each item in a task of its own, so that all threads help and can be cancelled."""
+        """Call `function` on each item in a task of its own, so that every thread can help."""
         calls = [partial(function, item) for item in items]
         results: dict[int, R] = {}
         finished = Signal("parallel work")

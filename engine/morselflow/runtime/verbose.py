@@ -20,9 +20,8 @@ class VerboseLog(Observer):
 
     def node_updated(self, node: GraphNode, far: Ends, own: Ends, elapsed_ns: int) -> None:
         stage = f", {node.compute.stage}" if node.compute.stage else ""
-        log(
-            f"updating {node}, before: {_spelt(far)}, after: {_spelt(own)}{stage} (took {elapsed_ns / 1000:.0f}us)"
-        )
+        took = f"(took {elapsed_ns // 1000}us)"
+        log(f"updating {node}, before: {_spelt(far)}, after: {_spelt(own)}{stage} {took}")
 
     def phase_started(self, phase: PhasePlan) -> None:
         for node in phase.running:

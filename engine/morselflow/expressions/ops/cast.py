@@ -47,8 +47,8 @@ class Cast(Elementwise):
         if self.strict and result.null_count > column.null_count:
             failed = column.filter(pc.and_not(result.is_null(), column.is_null()))
             raise InvalidOperationError(
-                f"the {types.type_name(column.type)} value {printable(shown(failed[0].as_py()), 60)} cannot be "
-                f"cast to {types.type_name(dtype)}. With cast(..., strict=False) such values become null"
+                f"the {types.type_name(column.type)} value {printable(shown(failed[0].as_py()), 60)} cannot "
+                f"be cast to {types.type_name(dtype)}. With cast(..., strict=False) such values become null"
             )
         return result
 

@@ -1,0 +1,105 @@
+"""A mistake gives one message, with its cause and the line where it was made."""
+
+from datetime import date
+
+import pytest
+
+import morselflow as pl
+from morselflow import exceptions
+
+
+def orders():
+    return pl.LazyFrame(
+        {"id": [1, 2], "price": [1.5, 2.5], "status": ["a", "7"], "day": [date(2020, 1, 1)] * 2}
+    )
+
+
+def message_of(query, error, engine="auto"):
+    with pytest.raises(error) as raised:
+        query.collect(engine=engine)
+    cause, place = str(raised.value).split("\n  at ")
+    assert place.startswith(f"{__file__}, line ")
+    return cause, place.split(": ", 1)[1]
+
+
+def test_an_unknown_column_points_at_the_line_that_names_it():
+    cost = pl.col("Prise") * 2
+    cause, line = message_of(orders().select("id", cost), exceptions.ColumnNotFoundError)
+    assert cause.startswith('unable to find column "Prise". Did you mean "price"?')
+    assert line == 'cost = pl.col("Prise") * 2'
+
+
+def test_the_line_is_the_one_within_a_chain():
+    query = (
+        orders()
+        .filter(pl.col("price") > 1)  # fine
+        .sort("when")
+        .head()
+    )
+    assert message_of(query, exceptions.ColumnNotFoundError)[1] == '.sort("when")'
+
+
+@pytest.mark.parametrize("engine", ["streaming", "in-memory"])
+def test_a_failure_while_running_keeps_its_line_through_the_optimizer(engine):
+    as_number = pl.col("status").cast(pl.Int64)
+    query = orders().rename({"id": "key"}).filter(as_number > 0).select("key")
+    cause, line = message_of(query, exceptions.InvalidOperationError, engine)
+    assert cause.startswith('the String value "a" cannot be cast to Int64')
+    assert line == 'as_number = pl.col("status").cast(pl.Int64)'
+
+
+def test_a_missing_file_is_named_with_its_nearest_neighbour(tmp_path):
+    (tmp_path / "orders.parquet").touch()
+    query = pl.scan_parquet(tmp_path / "order.parquet")
+    cause, line = message_of(query.head(), FileNotFoundError)
+    assert cause == f'no such file: "{tmp_path / "order.parquet"}". Did you mean "orders.parquet"?'
+    assert line.startswith("query = pl.scan_parquet(")
+
+
+MISTAKES = [
+    (
+        lambda: orders().select(pl.col("status") + 1),
+        "InvalidOperationError",
+        "`+` is not defined for String and Int32",
+    ),
+    (
+        lambda: orders().select(pl.col("status").sum()),
+        "InvalidOperationError",
+        "`sum` is not defined for String",
+    ),
+    (
+        lambda: orders().select(pl.col("id").dt.year()),
+        "InvalidOperationError",
+        "`dt.year` is not defined for Int64",
+    ),
+    (lambda: orders().filter(pl.col("status") > 1), "ComputeError", 'cannot compare col("status") (String)'),
+    (lambda: orders().filter(pl.col("day") > "2020"), "InvalidOperationError", "Write a date as date("),
+    (lambda: orders().filter(pl.col("id")), "InvalidOperationError", "must be Boolean"),
+    (lambda: orders().filter(pl.col("status").str.contains("(")), "ComputeError", "literal=True"),
+    (lambda: orders().select("id", pl.col("id") + 1), "DuplicateError", 'two columns would be named "id"'),
+    (
+        lambda: orders().join(orders(), left_on="id", right_on="price"),
+        "SchemaError",
+        "id is Int64 and price is",
+    ),
+    (lambda: pl.concat([orders(), orders().drop("id")]), "SchemaError", "the same columns"),
+    (lambda: orders().sort("id", descending=[True, False]), "ShapeError", "2 values, but there are 1"),
+    (lambda: orders().group_by("state").len(), "ColumnNotFoundError", 'Did you mean "status"?'),
+    (lambda: orders().with_columns(pl.col("id").head(1)), "ShapeError", "length"),
+]
+
+
+@pytest.mark.parametrize(("query", "error", "words"), MISTAKES)
+def test_each_kind_of_mistake(query, error, words):
+    assert words in message_of(query(), getattr(exceptions, error))[0]
+
+
+def test_a_method_or_an_argument_that_is_not_there_is_named():
+    with pytest.raises(AttributeError, match="pivot"):
+        orders().pivot  # noqa: B018
+    with pytest.raises(TypeError, match="storage_options"):
+        pl.scan_parquet("a.parquet", storage_options={})
+    with pytest.raises(ValueError, match="'outer'"):
+        orders().join(orders(), on="id", how="outer")
+    with pytest.raises(exceptions.InvalidOperationError, match="no GPU engine"):
+        orders().collect(engine="gpu")
