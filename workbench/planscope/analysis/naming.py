@@ -1,5 +1,6 @@
 """What to call a node in a sentence."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from morselflow.text import printable
@@ -30,12 +31,22 @@ def name_of(node: Node) -> str:
     if is_scan(node):
         return f"the {subject} scan" if subject else "the scan"
     noun, link = _NOUNS.get(node.kind, (printable(node.kind, _MAX_SUBJECT), None))
-    return f"the {noun} {link} {subject}" if link and subject else f"the {noun}"
+    return f"the {noun} {link} {_keys(node.subject)}" if link and node.subject else f"the {noun}"
 
 
-def in_words(phrases: Sequence[str], most: int = 3) -> str:
-    """Such as "a, b and c", or "a, b and 4 others"."""
-    if len(phrases) > most:
-        phrases = [*phrases[: most - 1], f"{len(phrases) - most + 1} others"]
+def _keys(subject: str) -> str:
+    """A list of keys, short enough for a sentence. A join's "a = b" goes by its left key."""
+    if "(" in subject:  # The commas may be an expression's own.
+        return printable(subject, _MAX_SUBJECT)
+    first, *others = (key.partition(" = ")[0] for key in subject.split(", "))
+    return printable(first, _MAX_SUBJECT) + (f" (and {len(others)} more)" if others else "")
+
+
+def in_words(names: Sequence[str]) -> str:
+    """Such as "a, b and c", "a (2 of them) and b", or "a, b and 4 others"."""
+    counts = Counter(names)
+    phrases = [name if count == 1 else f"{name} ({count} of them)" for name, count in counts.items()]
+    if len(phrases) > 3:
+        phrases[2:] = [f"{sum(list(counts.values())[2:])} others"]
     *others, last = phrases
     return f"{', '.join(others)} and {last}" if others else last

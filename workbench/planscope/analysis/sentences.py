@@ -3,10 +3,9 @@
 Everything said is read from the phase's own entry: its blockers, node states and port states.
 """
 
-from collections import Counter
-
 import networkx as nx
 
+from morselflow.text import printable
 from planscope.analysis.naming import in_words, is_scan, name_of
 from planscope.recording.graph import Graph, graph_of, input_pipes, plan_graph
 from planscope.recording.model import Phase, Recording
@@ -57,7 +56,8 @@ class _Narrator:
             sentences = [
                 self._work(phase, blockers),
                 self._supply(phase, flowing, blockers),
-                self._probes(phase, flowing),
+                self._journey(phase, flowing),
+                self._backlog(phase, flowing),
                 self._waiting(phase),
             ]
         else:
@@ -91,22 +91,42 @@ class _Narrator:
         sources = [id for id in flowing if flowing.in_degree(id) == 0 and id not in blockers]
         if not sources:
             return None
-        return f"rows come from {_counted([self._as_source(phase, id) for id in sources])}"
+        return f"rows come from {in_words([self._as_source(phase, id) for id in sources])}"
 
     def _as_source(self, phase: Phase, id: str) -> str:
         node = self.nodes[id]
         if node.kind == "multiplexer":
             return "the multiplexer's backlog"
         if (node.kind, phase.states.get(id)) == ("equi-join", "probing"):
-            return f"{name_of(node)}, as it probes with the rows that it sampled"
+            return f"{name_of(node)} (probing with the rows that it sampled)"
         return name_of(node)
 
-    def _probes(self, phase: Phase, flowing: Graph) -> str | None:
-        probed = [id for id in flowing if phase.states.get(id) == "probing" and flowing.in_degree(id)]
-        if not probed:
+    def _journey(self, phase: Phase, flowing: Graph) -> str | None:
+        """What the rows meet between their source and their blocker. A probe matters most."""
+        between = [id for id in flowing if flowing.in_degree(id) and flowing.out_degree(id)]
+        probed = [id for id in between if phase.states.get(id) == "probing"]
+        passed = probed or [id for id in between if self.nodes[id].kind != "multiplexer"]
+        if not passed:
             return None
+        sources = {id for id in flowing if flowing.in_degree(id) == 0}
+        who = "they" if all(sources <= nx.ancestors(flowing, id) for id in passed) else "some"
+        if not probed:
+            return f"{who} stream through {self._names(passed)}"
         origin = self._built_from(probed[0]) if len(probed) == 1 else None
-        return f"on the way they probe {self._names(probed)}" + (f", built from {origin}" if origin else "")
+        return f"on the way {who} probe {self._names(probed)}" + (f", built from {origin}" if origin else "")
+
+    def _backlog(self, phase: Phase, flowing: Graph) -> str | None:
+        """The consumers of a running multiplexer that will want its rows in a later phase."""
+        later = [
+            pipe.receiver
+            for pipe in self.recording.pipes
+            if self.nodes[pipe.sender].kind == "multiplexer"
+            and pipe.sender in flowing
+            and flowing.in_degree(pipe.sender)
+            and phase.ports[pipe.id].recv != "done"
+            and (phase.ports[pipe.id].recv == "blocked" or pipe.receiver not in flowing)
+        ]
+        return f"the multiplexer keeps a backlog for {self._names(later)}" if later else None
 
     def _built_from(self, join: str) -> str | None:
         """The tables behind a join's build side, if the recording says which side that is."""
@@ -117,7 +137,8 @@ class _Narrator:
         behind = {feeders[0], *nx.ancestors(self.plan, feeders[0])}
         leaves = [node for id, node in self.nodes.items() if id in behind and not self.inputs[id]]
         tables = [node.subject for node in leaves if is_scan(node) and node.subject]
-        return in_words(list(dict.fromkeys(tables))) if len(tables) == len(leaves) else None
+        names = [printable(table, 36) for table in dict.fromkeys(tables)]
+        return in_words(names) if len(tables) == len(leaves) and len(names) <= 3 else None
 
     def _waiting(self, phase: Phase) -> str | None:
         """The sources that have rows to offer, which nobody takes in this phase."""
@@ -127,12 +148,15 @@ class _Narrator:
         waiting = [id for id in self.nodes if id in idle]
         if not waiting:
             return None
-        return f"{self._names(waiting)} {'waits' if len(waiting) == 1 else 'wait'}"
+        busy = {name_of(self.nodes[id]) for id in phase.running}
+        names = [name_of(self.nodes[id]) for id in waiting]
+        names = [name.replace("the", "another", 1) if name in busy else name for name in names]
+        return f"{in_words(names)} {'waits' if len(waiting) == 1 else 'wait'}"
 
     def _rest(self, phase: Phase) -> str:
         if any(ports.send != "done" or ports.recv != "done" for ports in phase.ports.values()):
             return "nothing runs, although some ports are not done"
-        return "every pipe is done at both ends, so nothing is left to run"
+        return "every pipe is done at both ends, so the query has finished"
 
     def _ending(self, last: Phase) -> str | None:
         outcome = self.recording.outcome
@@ -145,9 +169,4 @@ class _Narrator:
         return f"{ending} {'during' if last.end_ns is None else 'after'} this phase{where}"
 
     def _names(self, ids: list[str]) -> str:
-        return _counted([name_of(self.nodes[id]) for id in ids])
-
-
-def _counted(names: list[str]) -> str:
-    """The names in words. One that several nodes share is given once, with their number."""
-    return in_words([name if n == 1 else f"{name} ({n} of them)" for name, n in Counter(names).items()])
+        return in_words([name_of(self.nodes[id]) for id in ids])

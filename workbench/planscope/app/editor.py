@@ -20,13 +20,12 @@ _RUN = {
 
 _OPTIONS = {
     "wrap": True,
-    "wrapMethod": "text",
     "showLineNumbers": True,
     "showFoldWidgets": False,
     "displayIndentGuides": False,
     "highlightActiveLine": False,
     "enableLiveAutocompletion": False,
-    "fontSize": 12,
+    "fontSize": "11.5px",
 }
 
 _STYLE = (files(__package__) / "editor.css").read_text("utf-8")

@@ -23,7 +23,7 @@ def _worker() -> Worker:
 
 
 def draw_page(opening: Document | None) -> None:
-    st.set_page_config(page_title="planscope", page_icon=_ICON, layout="wide", initial_sidebar_state=400)
+    st.set_page_config(page_title="planscope", page_icon=_ICON, layout="wide", initial_sidebar_state=410)
     st.html(f"<style>{_STYLE}</style>")
     if "desk" not in st.session_state:
         st.session_state.desk = Desk(opening)

@@ -54,8 +54,10 @@ def draw(desk: Desk) -> None:
             _draw_settings()
         if desk.sheet.edited:
             st.button("Discard edits", key="revert")
+    # The slot is always there, or the editor below it would be made anew when a message comes or goes.
+    slot = st.empty()
     if refusal := st.session_state.get("refusal"):
-        st.container(key="refused").text(refusal)
+        slot.container(key="refused").text(refusal)
 
 
 def _draw_settings() -> None:

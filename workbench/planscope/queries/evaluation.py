@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import morselflow
 from planscope.queries.query_file import QueryFile
@@ -41,7 +42,7 @@ def evaluate(file: QueryFile) -> Query:
 def _checked(value: object, file: str) -> Query:
     if isinstance(value, morselflow.LazyFrame):
         return value
-    items = list(value) if isinstance(value, list | tuple) and value else [value]
+    items: list[Any] = list(value) if isinstance(value, list | tuple) and value else [value]
     strangers = [type(item) for item in items if not isinstance(item, morselflow.LazyFrame)]
     if not strangers:
         return items

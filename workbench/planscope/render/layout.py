@@ -88,10 +88,10 @@ def lay_out(recording: Recording) -> Layout:
 
 
 def _width(node: Node, ports: int) -> int:
-    """Room for the kind, and below it for the subject and the state. The viewer cuts what is longer."""
-    title = 22 + 8.2 * len(node.kind)
-    caption = 88 + 6.4 * len(node.subject or "".join(node.detail[:1]))
-    return round(max(min(max(title, 140), 240), min(caption, 196), PORT_SPACING * ports))
+    """Room for the kind and the state, and below them for the subject. The viewer cuts what is longer."""
+    title = 84 + 7.2 * len(node.kind)
+    caption = 22 + 6.3 * len(node.subject or "".join(node.detail[:1]))
+    return round(max(min(max(title, 140), 300), min(caption, 210), PORT_SPACING * ports))
 
 
 def _top(level: int) -> float:

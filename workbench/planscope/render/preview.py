@@ -28,7 +28,12 @@ class Preview(BaseModel):
 def preview(frame: morselflow.DataFrame) -> Preview:
     head = frame.head(MAX_ROWS).to_arrow()
     columns = [
-        Column(name=name, type=str(frame.schema[name]), numeric=_is_number(values.type), cells=_cells(values))
+        Column(
+            name=printable(name, MAX_CELL_LENGTH),
+            type=str(frame.schema[name]),
+            numeric=_is_number(values.type),
+            cells=_cells(values),
+        )
         for name, values in zip(head.column_names[:MAX_COLUMNS], head.columns, strict=False)
     ]
     return Preview(height=frame.height, width=head.num_columns, columns=columns)

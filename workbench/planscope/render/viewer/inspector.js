@@ -16,7 +16,7 @@ export function nodeDetails(run, store) {
     node.detail.length > 0 && html("pre", {}, node.detail.join("\n")),
     node.source && section(`${node.source.file}, line ${node.source.line}`, sourceLine(run, node), "place"),
     section("Metrics", metrics(run, phase, node)),
-    section("Decided while running", pairs(node.facts)),
+    section("Decided during the run", pairs(node.facts)),
     section("Inputs", ports(run, store, node, "receiver")),
     section("Outputs", ports(run, store, node, "sender")),
     section("Columns sent", pairs(node.columns ?? {})),

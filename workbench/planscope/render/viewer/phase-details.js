@@ -1,7 +1,7 @@
 // What the inspector shows while no node is selected: the phase itself.
 
 import { html } from "./dom.js";
-import { duration } from "./format.js";
+import { count, duration, plural } from "./format.js";
 import { nodeLink } from "./marks.js";
 
 const MOST_LISTED = 30;
@@ -12,11 +12,12 @@ export function phaseDetails(run, store) {
   if (run.phases.length === 0) return html("p", { class: "quiet" }, "Click a node to inspect it.");
 
   const entry = run.phases[phase];
-  const busy = (id) => run.added(phase, id, "busy_ns");
+  const inPhase = (id, key) => run.added(phase, id, key);
+  const inRun = (id, key) => run.nodes.get(id).metrics[key];
   const topDown = [...entry.running].sort((a, b) => run.box(a).y - run.box(b).y);
   const passedOver = (entry.runnable ?? []).filter((id) => !run.isRunning(phase, id));
-  const total = (id) => run.nodes.get(id).metrics.busy_ns;
-  const busiest = [...run.nodes.keys()].filter((id) => total(id) !== null).sort((a, b) => total(b) - total(a));
+  const busy = (id) => inRun(id, "busy_ns");
+  const busiest = [...run.nodes.keys()].filter((id) => busy(id) !== null).sort((a, b) => busy(b) - busy(a));
   return [
     html("h2", {}, run.phaseName(phase)),
     html(
@@ -26,8 +27,8 @@ export function phaseDetails(run, store) {
       !run.isEnd(phase) && timing("Running", entry.start_ns, entry.end_ns),
     ),
     run.isEnd(phase)
-      ? nodeList(run, store, "Busiest in the whole run", busiest.slice(0, 8), total)
-      : nodeList(run, store, "Running nodes, with busy time", topDown, busy),
+      ? nodeList(run, store, "Busiest in the whole run", busiest.slice(0, 8), inRun)
+      : nodeList(run, store, "Running nodes", topDown, inPhase),
     nodeList(run, store, "Blockers that could have run instead", passedOver),
     hint,
   ];
@@ -37,10 +38,22 @@ function timing(name, from, to) {
   return [html("dt", {}, name), html("dd", {}, duration(from === null || to === null ? null : to - from))];
 }
 
-function nodeList(run, store, title, ids, time) {
+/** What a node did, as far as `figure(id, key)` knows. */
+function work(id, figure) {
+  const [rowsIn, rowsOut, busy] = ["rows_in", "rows_out", "busy_ns"].map((key) => figure(id, key));
+  const rows = [
+    rowsIn > 0 && `${plural(rowsIn, "row")} in`,
+    rowsOut > 0 && `${rowsIn > 0 ? count(rowsOut) : plural(rowsOut, "row")} out`,
+    rowsIn === 0 && rowsOut === 0 && "no rows",
+  ];
+  const time = busy !== null && `${duration(busy)} busy`;
+  return html("div", { class: "work quiet" }, html("span", {}, rows.filter(Boolean).join(", ")), time);
+}
+
+function nodeList(run, store, title, ids, figure) {
   const items = ids
     .slice(0, MOST_LISTED)
-    .map((id) => html("li", { class: "timed" }, nodeLink(run.nodes.get(id), store), time && duration(time(id))));
+    .map((id) => html("li", {}, nodeLink(run.nodes.get(id), store), figure && work(id, figure)));
   const rest = ids.length > MOST_LISTED && html("li", { class: "quiet" }, `and ${ids.length - MOST_LISTED} more`);
   return ids.length > 0 && html("section", {}, html("h3", {}, title), html("ul", {}, items, rest));
 }

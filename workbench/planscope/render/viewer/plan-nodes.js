@@ -36,8 +36,8 @@ function nodeBox(run, store, node) {
       title: `${node.id} ${node.kind}\n${caption(node)}`,
       onclick: () => store.set({ selected: node.id }),
     },
-    html("span", { class: "kind cut" }, node.kind),
-    html("span", { class: "second-line" }, html("span", { class: "caption cut" }, caption(node)), state),
+    html("span", { class: "first-line" }, html("span", { class: "kind cut" }, node.kind), state),
+    html("span", { class: "caption cut" }, caption(node)),
   );
   return { id: node.id, element, state };
 }

@@ -39,7 +39,7 @@ function pipeDrawing(pipe, points, fanOut) {
   const onLeft = fanOut === 1 && points[1][0] > startX + 4;
   const label = svg("text", {
     x: startX + (onLeft ? -10 : 10),
-    y: startY - 5,
+    y: startY - 7,
     "text-anchor": onLeft ? "end" : "start",
   });
   const tip = svg("title");
