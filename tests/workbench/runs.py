@@ -24,6 +24,13 @@ frame = pl.LazyFrame({"text": ["1", "two"]})
 query = frame.select(pl.col("text").cast(pl.Int64))
 """
 
+# Ten thousand million pairs, in bounded memory: it runs until it is stopped.
+ENDLESS_QUERY = """\
+import morselflow as pl
+numbers = pl.LazyFrame({"n": list(range(100_000))})
+query = numbers.join(numbers, how="cross").select((pl.col("n") * pl.col("n_right")).max())
+"""
+
 
 @cache
 def gallery_run(name, scale=SCALE):

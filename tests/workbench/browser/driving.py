@@ -3,6 +3,7 @@
 import json
 import shutil
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -12,6 +13,7 @@ _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-sta
 NO_BROWSER = f"no Chromium or Chrome on PATH (looked for {', '.join(_BROWSERS)})"
 
 expect.set_options(timeout=20_000)
+WINDOW = {"width": 1440, "height": 900}
 SLOW = PATIENCE_SECONDS * 1000
 
 
@@ -25,9 +27,20 @@ def launched(program):
         yield playwright.chromium.launch(executable_path=program)
 
 
+def inside(inner, outer):
+    return all(
+        outer[start] <= inner[start] and inner[start] + inner[length] <= outer[start] + outer[length]
+        for start, length in (("x", "width"), ("y", "height"))
+    )
+
+
 class Tab:
-    def __init__(self, browser, url, width=1440, height=900, **context):
-        self.page = page = browser.new_page(viewport={"width": width, "height": height}, **context)
+    def __init__(
+        self,
+        browser,
+        url,
+    ):
+        self.page = page = browser.new_page(viewport=WINDOW, reduced_motion="reduce")
         self.errors, self.requests = [], []
         page.on("pageerror", lambda error: self.errors.append(error.message))
         page.on("dialog", lambda dialog: (self.errors.append(dialog.message), dialog.dismiss()))
@@ -37,8 +50,15 @@ class Tab:
         self.title = page.locator(".planscope h1")
         self.position = page.locator(".position")
         self.failure = page.locator(".failure")
-        self.editor = page.frame_locator("iframe")
+        self.editor = page.locator("iframe").first.content_frame
+        self._own = (f"http://{urlsplit(url).netloc}/", "data:", "blob:")
         page.goto(url)
+
+    def close(self):
+        """Every tab must end with no script error, and with no request to anywhere but its own server."""
+        self.page.context.close()
+        assert self.errors == []
+        assert [url for url in self.requests if not url.startswith(self._own)] == []
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -85,6 +105,10 @@ class Tab:
 
     def recording(self):
         return json.loads(self.download("Recording"))
+
+    def clipped_titles(self):
+        script = "all => all.filter(title => title.scrollWidth > title.clientWidth).map(t => t.textContent)"
+        return self.page.locator("[data-node] .kind").evaluate_all(script)
 
     def show_table(self, name):
         tab = self.page.get_by_role("tab", name=name)

@@ -11,8 +11,11 @@ PICTURE = Path(__file__).parents[3] / "docs" / "images" / "page.png"
 
 def main():
     with launched(find_browser() or sys.exit(NO_BROWSER)) as browser, serving() as server:
-        tab = Tab(browser, server.url, reduced_motion="reduce")
+        tab = Tab(browser, server.url)
         tab.wait_for("examples/three_colours")
+        # A process's first run is its slowest, so the picture is of a later one.
+        tab.pick("examples/own_data")
+        tab.pick("examples/three_colours")
         tab.editor.get_by_text("maintain_order").wait_for()
         tab.page.locator("[data-node]", has_text="equi-join").click()
         tab.button("Next phase").click()

@@ -1,11 +1,13 @@
 """Writing, opening and running queries."""
 
+from contextlib import closing
+
 import psutil
 import pytest
 from playwright.sync_api import expect
 
 import planscope_gallery
-from tests.workbench.browser.driving import SLOW
+from tests.workbench.browser.driving import SLOW, Tab, inside
 from tests.workbench.runs import AWKWARD_QUERY, AWKWARD_SHOWN, FAILING_QUERY, gallery_run
 from tests.workbench.serving import serving
 from tests.workbench.waiting import has_ended, until
@@ -13,8 +15,32 @@ from tests.workbench.waiting import has_ended, until
 START = 'import morselflow as pl\nframe = pl.LazyFrame({"price": [1], "name": ["a"]})\n'
 
 
+@pytest.fixture
+def tab(browser, server):
+    with closing(Tab(browser, server.url)) as tab:
+        tab.wait_for("examples/three_colours")
+        yield tab
+
+
 def leaving_a_mark(path):
     return f"{START}open({str(path)!r}, 'w').close()\nquery = frame\n"
+
+
+def test_the_page_opens_on_a_finished_run_in_three_colours(tab):
+    assert "token" not in tab.page.url
+    expect(tab.position).to_contain_text("Phase 1 of")
+    expect(tab.page.get_by_label("Legend")).to_contain_text("In-memory fallback")
+    assert tab.clipped_titles() == []
+    tab.page.keyboard.press("End")
+    expect(tab.position).to_have_text("End")
+    fills = tab.page.locator("[data-node]").evaluate_all(
+        "all => all.map(n => getComputedStyle(n).backgroundColor)"
+    )
+    assert len(set(fills)) == 3
+    assert all(
+        inside(node.bounding_box(), tab.canvas.bounding_box())
+        for node in tab.page.locator("[data-node]").all()
+    )
 
 
 def test_a_mistake_gives_one_message_and_the_text_survives(tab):
@@ -35,7 +61,7 @@ def test_a_mistake_gives_one_message_and_the_text_survives(tab):
     tab.page.keyboard.press("ControlOrMeta+Enter")
     expect(tab.page.get_by_role("tab", name="Result 1 row")).to_be_visible()
     expect(tab.failure).to_have_count(0)
-    assert not any("frame" in url for url in tab.requests if url.startswith("http") and "?" in url)
+    assert not any("prise" in url for url in [tab.page.url, *tab.requests] if url.startswith("http"))
 
 
 def test_a_failed_run_opens_on_the_node_that_failed(tab):
@@ -67,11 +93,9 @@ def test_settings_apply_to_the_next_run(tab):
     expect(header).to_contain_text("scale 0.01 · 1 thread · morsels of 500 rows", timeout=SLOW)
 
 
-def test_an_opened_query_runs_only_when_told(tab, tmp_path):
-    mark = tmp_path / "ran"
-    tab.upload("theirs.py", "\ufeff" + leaving_a_mark(mark).replace("\n", "\r\n"))
-    expect(tab.page.get_by_text("Nothing has run yet")).to_be_visible()
-    # The worker takes its queries in order, so the file's would have run before this one.
+def check_that_it_waits_for_run(tab, mark):
+    expect(tab.page.get_by_text("Nothing has run yet")).to_be_visible(timeout=SLOW)
+    # A worker takes its queries in order, so the file's would have started before this one ends.
     tab.pick("examples/own_data")
     tab.choose("theirs.py")
     expect(tab.editor.locator(".ace_content")).to_contain_text("query = frame")
@@ -81,27 +105,27 @@ def test_an_opened_query_runs_only_when_told(tab, tmp_path):
     assert mark.exists()
 
 
-def test_a_query_named_at_launch_runs_only_when_told(open_tab, tmp_path):
+def test_an_opened_query_runs_only_when_told(tab, tmp_path):
+    mark = tmp_path / "ran"
+    tab.upload("theirs.py", "\ufeff" + leaving_a_mark(mark).replace("\n", "\r\n"))
+    check_that_it_waits_for_run(tab, mark)
+
+
+def test_a_query_named_at_launch_runs_only_when_told(browser, tmp_path):
     mark = tmp_path / "ran"
     (tmp_path / "theirs.py").write_text(leaving_a_mark(mark))
-    with serving("ui", tmp_path / "theirs.py") as server:
-        tab = open_tab(server)
-        expect(tab.page.get_by_text("Nothing has run yet")).to_be_visible(timeout=SLOW)
-        assert psutil.Process(server.pid).children() == []
-        tab.run()
-        tab.wait_for("theirs.py")
-        assert mark.exists()
+    with serving("ui", tmp_path / "theirs.py") as server, closing(Tab(browser, server.url)) as tab:
+        check_that_it_waits_for_run(tab, mark)
 
         (worker,) = psutil.Process(server.pid).children()
         tab.page.close()
         until(lambda: has_ended(worker.pid))
 
 
-def test_a_recording_named_at_launch_is_shown(open_tab, tmp_path):
+def test_a_recording_named_at_launch_is_shown(browser, tmp_path):
     recording = gallery_run("tpch/q05")
     recording.save(tmp_path / "run.json")
-    with serving("ui", tmp_path / "run.json") as server:
-        tab = open_tab(server)
+    with serving("ui", tmp_path / "run.json") as server, closing(Tab(browser, server.url)) as tab:
         tab.wait_for("tpch/q05")
         assert tab.recording() == recording.model_dump(mode="json")
 
@@ -126,12 +150,13 @@ def test_names_values_and_file_names_stay_text(tab):
     expect(tab.page.locator("img[src=x]")).to_have_count(0)
 
 
-@pytest.mark.parametrize("ending", ["cancel", "crash"])
-def test_the_page_outlives_a_query_that_does_not_end_well(tab, ending):
-    tab.write("while True: pass" if ending == "cancel" else "import os; os.kill(os.getpid(), 9)")
+def test_the_page_outlives_a_cancelled_query_and_a_crash(tab):
+    tab.write("while True: pass")
     tab.run()
-    if ending == "cancel":
-        tab.button("Cancel").click()
-    expect(tab.failure).to_contain_text("was cancelled" if ending == "cancel" else "ended by signal 9")
+    tab.button("Cancel").click()
+    expect(tab.failure).to_contain_text("was cancelled")
+    tab.write("import os; os.kill(os.getpid(), 9)")
+    tab.run()
+    expect(tab.failure).to_contain_text("ended by signal 9", timeout=SLOW)
     tab.pick("tpch/q06")
     expect(tab.canvas).to_be_visible()

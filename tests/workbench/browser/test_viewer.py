@@ -2,12 +2,14 @@
 
 import json
 import re
+from contextlib import closing
 from xml.etree import ElementTree
 
 import pygraphviz
 import pytest
 from playwright.sync_api import expect
 
+from tests.workbench.browser.driving import WINDOW, Tab, inside
 from tests.workbench.runs import gallery_run
 
 PORTS = """pipes => Object.fromEntries(
@@ -17,27 +19,21 @@ MARKS = """pipes => Object.fromEntries(pipes.map(pipe => [
 IDS = "nodes => nodes.map(node => node.dataset.node)"
 
 
-def inside(inner, outer):
-    return all(
-        outer[start] <= inner[start] and inner[start] + inner[length] <= outer[start] + outer[length]
-        for start, length in (("x", "width"), ("y", "height"))
-    )
+@pytest.fixture(scope="module")
+def shared_tab(browser, server):
+    with closing(Tab(browser, server.url)) as tab:
+        tab.wait_for("examples/three_colours")
+        yield tab
 
 
-def test_the_page_opens_on_a_finished_run_in_three_colours(tab):
-    assert "token" not in tab.page.url
-    expect(tab.position).to_have_text(re.compile(r"Phase 1 of \d"))
-    expect(tab.page.get_by_label("Legend")).to_contain_text("In-memory fallback")
-    tab.page.keyboard.press("End")
-    expect(tab.position).to_have_text("End")
-    fills = tab.page.locator("[data-node]").evaluate_all(
-        "all => all.map(n => getComputedStyle(n).backgroundColor)"
-    )
-    assert len(set(fills)) == 3
-    assert all(
-        inside(node.bounding_box(), tab.canvas.bounding_box())
-        for node in tab.page.locator("[data-node]").all()
-    )
+@pytest.fixture
+def tab(shared_tab):
+    """On a new run of the opening example."""
+    shared_tab.page.set_viewport_size(WINDOW)
+    shared_tab.pick("examples/own_data")
+    shared_tab.pick("examples/three_colours")
+    shared_tab.canvas.focus()
+    return shared_tab
 
 
 def test_every_phase_of_q3_shows_the_recorded_states(tab):
@@ -111,7 +107,7 @@ def test_tables_sort_by_value_and_follow_the_phase(tab):
     tab.button("This phase").click()
     for phase in recording["phases"]:
         ids = tab.column("Id")
-        assert tab.column("Receive port") == [phase["ports"][id]["recv"] for id in ids]
+        assert tab.column("Receive") == [phase["ports"][id]["recv"] for id in ids]
         assert tab.column("Rows") == [f"{phase['flows'].get(id, {'rows': 0})['rows']:,}" for id in ids]
         tab.page.keyboard.press("ArrowRight")
 
@@ -125,17 +121,14 @@ def test_the_result_and_the_downloads(tab):
 
 
 @pytest.mark.parametrize(("width", "height"), [(1440, 900), (1280, 720)])
-def test_a_tall_plan_stays_legible_with_its_running_part_in_view(open_tab, server, width, height):
-    tab = open_tab(server, width=width, height=height)
-    tab.wait_for("examples/three_colours")
+def test_a_tall_plan_stays_legible_with_its_running_part_in_view(tab, width, height):
+    tab.page.set_viewport_size({"width": width, "height": height})
     tab.pick("tpch/q21")
     canvas = tab.canvas.bounding_box()
     assert inside(canvas, {"x": 0, "y": 0, "width": width, "height": height})
     titles = tab.page.locator("[data-node] .kind")
     assert titles.first.bounding_box()["height"] > 12.5
-    assert (
-        titles.evaluate_all("all => all.filter(title => title.scrollWidth > title.clientWidth).length") == 0
-    )
+    assert tab.clipped_titles() == []
     for phase in tab.recording()["phases"][:-1]:
         assert any(inside(tab.node(id).bounding_box(), canvas) for id in phase["blockers"])
         assert tab.page.locator(".sentence").evaluate("text => text.scrollHeight <= text.clientHeight")

@@ -1,5 +1,6 @@
 import os
 import pty
+import signal
 import socket
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import pytest
 
 import planscope
 from planscope.cli import main
-from tests.workbench.runs import AWKWARD_QUERY, FAILING_QUERY
+from tests.workbench.runs import AWKWARD_QUERY, ENDLESS_QUERY, FAILING_QUERY
 from tests.workbench.serving import PLANSCOPE
 
 QUERY = 'import morselflow as pl\nquery = pl.LazyFrame({"n": [3, 1, 2]}).sort("n")\n'
@@ -178,3 +179,17 @@ def test_long_work_shows_progress_on_a_terminal(tmp_path):
                 terminal.readall()
         assert b"Reading" not in process.stdout.read()
     assert process.returncode == 0
+
+
+def test_ctrl_c_cancels_the_run_and_keeps_its_recording(tmp_path):
+    (tmp_path / "q.py").write_text(ENDLESS_QUERY)
+    arguments = [PLANSCOPE, "run", "q.py", "--record", "run.json"]
+    environment = {**os.environ, "MORSELFLOW_VERBOSE": "1"}
+    with subprocess.Popen(
+        arguments, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, text=True
+    ) as process:
+        process.stderr.readline()  # The engine has started.
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read().endswith("Error: The query was cancelled.\n")
+    assert process.returncode == 130
+    assert planscope.load(tmp_path / "run.json").outcome.status == "cancelled"

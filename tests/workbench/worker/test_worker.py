@@ -7,17 +7,10 @@ import pytest
 
 from planscope.queries.job import Options
 from planscope.worker.client import Worker
-from tests.workbench.runs import query_file
+from tests.workbench.runs import ENDLESS_QUERY, query_file
 from tests.workbench.waiting import PATIENCE_SECONDS, has_ended, until
 
 OWN_PID = 'import os, morselflow as pl\nquery = pl.LazyFrame({"pid": [os.getpid()]})\n'
-
-# Ten thousand million pairs, in bounded memory: it runs until it is stopped.
-ENDLESS = """\
-import morselflow as pl
-numbers = pl.LazyFrame({"n": list(range(100_000))})
-query = numbers.join(numbers, how="cross").select((pl.col("n") * pl.col("n_right")).max())
-"""
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +36,7 @@ def pid_of(worker, prologue=""):
 
 
 def start_endless(worker):
-    run = start(worker, ENDLESS)
+    run = start(worker, ENDLESS_QUERY)
     until(lambda: run.snapshot and run.snapshot.phases)
     return run
 

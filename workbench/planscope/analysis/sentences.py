@@ -126,7 +126,7 @@ class _Narrator:
             and phase.ports[pipe.id].recv != "done"
             and (phase.ports[pipe.id].recv == "blocked" or pipe.receiver not in flowing)
         ]
-        return f"the multiplexer keeps a backlog for {self._names(later)}" if later else None
+        return f"the multiplexer keeps a backlog for {self._bystanders(phase, later)}" if later else None
 
     def _built_from(self, join: str) -> str | None:
         """The tables behind a join's build side, if the recording says which side that is."""
@@ -148,10 +148,7 @@ class _Narrator:
         waiting = [id for id in self.nodes if id in idle]
         if not waiting:
             return None
-        busy = {name_of(self.nodes[id]) for id in phase.running}
-        names = [name_of(self.nodes[id]) for id in waiting]
-        names = [name.replace("the", "another", 1) if name in busy else name for name in names]
-        return f"{in_words(names)} {'waits' if len(waiting) == 1 else 'wait'}"
+        return f"{self._bystanders(phase, waiting)} {'waits' if len(waiting) == 1 else 'wait'}"
 
     def _rest(self, phase: Phase) -> str:
         if any(ports.send != "done" or ports.recv != "done" for ports in phase.ports.values()):
@@ -170,3 +167,9 @@ class _Narrator:
 
     def _names(self, ids: list[str]) -> str:
         return in_words([name_of(self.nodes[id]) for id in ids])
+
+    def _bystanders(self, phase: Phase, ids: list[str]) -> str:
+        """Their names, with "another" for any that a running node goes by too."""
+        taken = {name_of(self.nodes[id]) for id in phase.running if id not in ids}
+        names = (name_of(self.nodes[id]) for id in ids)
+        return in_words([name.replace("the", "another", 1) if name in taken else name for name in names])

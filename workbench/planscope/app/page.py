@@ -1,5 +1,6 @@
 """The page's script. Streamlit runs it from the top after everything that the user does."""
 
+from collections.abc import Iterator
 from importlib.resources import files
 
 import streamlit as st
@@ -17,26 +18,27 @@ _ICON = (files(__package__) / "icon.svg").read_text("utf-8")
 
 
 @st.cache_resource(scope="session", show_spinner=False, on_release=Worker.close)
-def _worker() -> Worker:
+def _own_worker(_spares: Iterator[Worker]) -> Worker:
     """This tab's worker. It is closed when the tab is."""
-    return Worker()
+    return next(_spares, None) or Worker()
 
 
-def draw_page(opening: Document | None) -> None:
+def draw_page(opening: Document | None, spares: Iterator[Worker]) -> None:
     st.set_page_config(page_title="planscope", page_icon=_ICON, layout="wide", initial_sidebar_state=410)
     st.html(f"<style>{_STYLE}</style>")
     if "desk" not in st.session_state:
         st.session_state.desk = Desk(opening)
     desk: Desk = st.session_state.desk
+    worker = _own_worker(spares)
 
     # The editor goes first: its text belongs to the sheet that was showing, even if another is now picked.
     editor.take_input(desk)
     sidebar.take_input(desk)
     if desk.wants_run:
-        desk.run(_worker(), sidebar.options()).over.wait(_PATIENCE_SECONDS)
+        desk.run(worker, sidebar.options()).over.wait(_PATIENCE_SECONDS)
     desk.collect()
 
     with st.sidebar:
         sidebar.draw(desk)
         editor.draw(desk)
-    stage.draw(desk, _worker())
+    stage.draw(desk, worker)

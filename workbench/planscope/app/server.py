@@ -13,6 +13,7 @@ from streamlit.web.bootstrap import load_config_options
 from planscope.app.documents import Document
 from planscope.app.gate import Gate
 from planscope.recording.reading import MAX_MEGABYTES
+from planscope.worker.client import Worker
 
 _ADDRESS = "127.0.0.1"
 
@@ -53,11 +54,16 @@ def serve(listener: socket.socket, opening: Document | None, *, open_browser: bo
     token = secrets.token_urlsafe(32)
     load_config_options({**_STREAMLIT_OPTIONS, "server.port": port})
 
+    # The first tab's worker loads the engine while the browser loads the page.
+    first_worker = Worker()
+    first_worker.warm_up()
+    spares = iter([first_worker])
+
     def script() -> None:
         # Streamlit takes in components only from a running script.
         from planscope.app.page import draw_page
 
-        draw_page(opening)
+        draw_page(opening, spares)
 
     app = Gate(st.App(script), token, port)
     # The access log is off because it would print the token.

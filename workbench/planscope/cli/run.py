@@ -30,7 +30,7 @@ def run(
     # Hidden because the engine cannot spill, and refuses any limit with that reason.
     memory_limit: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
-    """Run a query. Print its result, and its plan with metrics."""
+    """Run a query, and print its result and its plan with metrics."""
     with refusing_bad_input():
         check_target(output, RESULT_FORMATS)
         check_target(record, [".json"])

@@ -20,6 +20,7 @@ LEVEL_GAP = 32
 NODE_GAP = 18
 MARGIN = 16
 PORT_SPACING = 22
+FIGURES_SPACING = 96
 WAYPOINT_WIDTH = 8
 
 _POINTS_PER_INCH = 72
@@ -53,7 +54,7 @@ def lay_out(recording: Recording) -> Layout:
 
     # Nodes and waypoints are slots, known to Graphviz by their place in `widths`.
     slot = {node.id: index for index, node in enumerate(recording.nodes)}
-    widths = [_width(node, max(len(inputs[node.id]), len(outputs[node.id]))) for node in recording.nodes]
+    widths = [_width(node, len(inputs[node.id]), len(outputs[node.id])) for node in recording.nodes]
     routes: dict[str, list[int]] = {}
     for pipe in (pipe for pipes in inputs.values() for pipe in pipes):
         passed = levels[pipe.sender] - levels[pipe.receiver] - 1
@@ -87,11 +88,14 @@ def lay_out(recording: Recording) -> Layout:
     return Layout(width=right + MARGIN, height=bottom + MARGIN, nodes=boxes, pipes=paths)
 
 
-def _width(node: Node, ports: int) -> int:
+def _width(node: Node, inputs: int, outputs: int) -> int:
     """Room for the kind and the state, and below them for the subject. The viewer cuts what is longer."""
-    title = 84 + 7.2 * len(node.kind)
+    title = 84 + 7 * len(node.kind) + 5 * node.kind.count("m")
     caption = 22 + 6.3 * len(node.subject or "".join(node.detail[:1]))
-    return round(max(min(max(title, 140), 300), min(caption, 210), PORT_SPACING * ports))
+    figures = FIGURES_SPACING * outputs  # Each output has its count of rows beside it.
+    return round(
+        max(140, min(max(title, figures), 300), min(caption, 210), PORT_SPACING * max(inputs, outputs))
+    )
 
 
 def _top(level: int) -> float:

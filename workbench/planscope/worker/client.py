@@ -49,6 +49,19 @@ class Worker:
         self._current: Run | None = None
         self._next: Run | None = None
 
+    def warm_up(self) -> None:
+        """Start the process now, so that the first query does not wait for it."""
+        with self._lock:
+            if self._process is not None:
+                return
+            # -P keeps the working folder off the import path, where a file could shadow a library.
+            # In a session of its own, the worker is spared the Ctrl-C that stops the page.
+            command = [sys.executable, "-P", "-m", "planscope.worker"]
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            )
+            threading.Thread(target=self._read, args=(self._process,), daemon=True).start()
+
     def start(self, file: QueryFile, options: Options) -> Run:
         """Run a query, in place of any that is running."""
         with self._lock:
@@ -79,15 +92,8 @@ class Worker:
         """Hand over the waiting run, as soon as there is a process that can take it."""
         if self._next is None or self._current is not None:
             return
-        if self._process is None:
-            # -P keeps the working folder off the import path, where a file could shadow a library.
-            # In a session of its own, the worker is spared the Ctrl-C that stops the page.
-            command = [sys.executable, "-P", "-m", "planscope.worker"]
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
-            )
-            threading.Thread(target=self._read, args=(self._process,), daemon=True).start()
-        elif self._warm:
+        self.warm_up()
+        if self._warm:
             run = self._current = self._next
             self._next = None
             run.progress = Progress(f"Reading {run.file.name}")

@@ -15,8 +15,8 @@ export function nodeTable(run, store, order) {
   const columns = [
     { name: "Id", value: (node) => node.id },
     { name: "Node", value: (node) => node.kind, cell: (node) => nodeLink(node, store) },
-    { name: "State", meaning: "In the phase shown.", value: (node) => run.state(phase, node.id) },
     ...figures,
+    { name: "State", meaning: "In the phase shown.", value: (node) => run.state(phase, node.id) },
   ];
   return sortableTable(columns, [...run.nodes.values()], order, (node) => ({
     class: `${run.isRunning(phase, node.id) ? "lit" : ""} ${node.id === selected ? "chosen" : ""}`,
@@ -43,9 +43,9 @@ export function pipeTable(run, store, order) {
   const columns = [
     { name: "Id", value: (pipe) => pipe.id },
     end("Sender", "sender"),
-    port("Send port", "send"),
-    port("Receive port", "recv"),
     end("Receiver", "receiver"),
+    port("Send", "send"),
+    port("Receive", "recv"),
     figure("Rows", "rows"),
     figure("Morsels", "morsels"),
     {

@@ -7,6 +7,8 @@ import { PORT_STATES } from "./vocabulary.js";
 
 // A mark sits this far outside its node, so that it covers none of the node's text.
 const MARK_OFFSET = 3;
+// A node with more outputs has no room for their figures. The tooltips and the table still give them.
+const MOST_FIGURES = 3;
 
 export function planPipes(run, store) {
   const fanOut = new Map();
@@ -35,12 +37,13 @@ function pipeDrawing(pipe, points, fanOut) {
   const send = svg("path", { transform: `translate(${start})` });
   const recv = svg("path", { transform: `translate(${end})` });
 
-  // The figure goes on the side that the pipe bends away from. Beside other outputs, that side is taken.
-  const onLeft = fanOut === 1 && points[1][0] > startX + 4;
+  // The figure goes on the side that the pipe bends away from.
+  const onLeft = points[1][0] > startX + 4;
   const label = svg("text", {
     x: startX + (onLeft ? -10 : 10),
     y: startY - 7,
     "text-anchor": onLeft ? "end" : "start",
+    visibility: fanOut > MOST_FIGURES ? "hidden" : null,
   });
   const tip = svg("title");
   const line = svg("path", { class: "line", d: curve([start, ...points.slice(1, -1), end]) });

@@ -27,11 +27,11 @@ export const LINKS = {
 export const METRICS = [
   { key: "rows_in", name: "Rows in", format: count },
   { key: "rows_out", name: "Rows out", format: count },
+  { key: "busy_ns", name: "Busy", format: duration, meaning: "Time in polls and state updates, over all threads." },
+  { key: "peak_bytes", name: "Peak memory", format: size, meaning: "The most that the node held." },
   { key: "morsels_in", name: "Morsels in", format: count },
   { key: "morsels_out", name: "Morsels out", format: count },
-  { key: "busy_ns", name: "Busy", format: duration, meaning: "Time in polls and state updates, over all threads." },
   { key: "cpu_ns", name: "CPU", format: duration, meaning: "The same work, without waits for the GIL or a core." },
-  { key: "peak_bytes", name: "Peak memory", format: size, meaning: "The most that the node held." },
   { key: "spilled_bytes", name: "Spilled", format: size, meaning: "Written to disk to free memory." },
   { key: "input_wait_ns", name: "Input wait", format: duration, meaning: "Waiting for a morsel, over all tasks." },
   { key: "output_wait_ns", name: "Output wait", format: duration, meaning: "Waiting for room, over all tasks." },
