@@ -20,7 +20,11 @@ export class Camera {
 
   /** The scale at which the whole plan shows. Scroll bars do not count, since they would then be gone. */
   get fitScale() {
-    return Math.min((this.canvas.offsetWidth - 2) / this.width, (this.canvas.offsetHeight - 2) / this.height, 1.2);
+    return Math.min(
+      (this.canvas.offsetWidth - 2) / this.width,
+      (this.canvas.offsetHeight - 2) / this.height,
+      1.2,
+    );
   }
 
   /** The part of the plan that is in view, in the plan's own pixels. */
@@ -55,13 +59,19 @@ export class Camera {
   reveal(boxes, behavior) {
     if (boxes.length === 0) return;
     const view = this.visible;
-    const [x, y] = [["x", "width"], ["y", "height"]].map(([start, length]) => {
+    const [x, y] = [
+      ["x", "width"],
+      ["y", "height"],
+    ].map(([start, length]) => {
       const from = Math.min(...boxes.map((box) => box[start])) - PADDING;
       const to = Math.max(...boxes.map((box) => box[start] + box[length])) + PADDING;
       if (from >= view[start] && to <= view[start] + view[length]) return view[start];
       const centred = (from + to - view[length]) / 2;
       const [first] = boxes;
-      return Math.min(first[start] - PADDING, Math.max(centred, first[start] + first[length] + PADDING - view[length]));
+      return Math.min(
+        first[start] - PADDING,
+        Math.max(centred, first[start] + first[length] + PADDING - view[length]),
+      );
     });
     this.#scrollTo(x, y, behavior);
   }
@@ -82,7 +92,8 @@ export class Camera {
 
   #drag(down) {
     const { canvas } = this;
-    const onScrollBar = down.target === canvas && (down.offsetX >= canvas.clientWidth || down.offsetY >= canvas.clientHeight);
+    const onScrollBar =
+      down.target === canvas && (down.offsetX >= canvas.clientWidth || down.offsetY >= canvas.clientHeight);
     if (down.pointerType !== "mouse" || down.button !== 0 || onScrollBar) return;
     const [left, top] = [canvas.scrollLeft, canvas.scrollTop];
     const move = (event) => {

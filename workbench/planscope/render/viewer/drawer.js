@@ -16,13 +16,21 @@ export function drawer(run, store) {
   ];
   const choose = (name) => store.set({ tab: name, open: name !== store.state.tab || !store.state.open });
   const buttons = tabs.map(({ name, note }) =>
-    html("button", { role: "tab", onclick: () => choose(name) }, name, " ", html("span", { class: "quiet" }, note)),
+    html(
+      "button",
+      { role: "tab", onclick: () => choose(name) },
+      name,
+      " ",
+      html("span", { class: "quiet" }, note),
+    ),
   );
   const scopes = Object.entries(SCOPES).map(([scope, name]) =>
     html("button", { value: scope, onclick: () => store.set({ scope }) }, name),
   );
   const scopeSwitch = html("div", { class: "switch", role: "group", "aria-label": "Figures cover" }, scopes);
-  const toggle = iconButton("Open or close the tables", "M3.5 10 8 5.5l4.5 4.5", () => choose(store.state.tab));
+  const toggle = iconButton("Open or close the tables", "M3.5 10 8 5.5l4.5 4.5", () =>
+    choose(store.state.tab),
+  );
   const panel = html("div", { class: "panel", role: "tabpanel", tabindex: 0 });
 
   const current = () => tabs.find(({ name }) => name === store.state.tab);

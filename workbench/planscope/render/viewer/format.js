@@ -15,6 +15,7 @@ function inUnits(value, units) {
 
 export const count = (value) => (value === null ? UNKNOWN : exact.format(value));
 export const shortCount = (value) => (value < 10_000 ? count(value) : compact.format(value));
-export const duration = (nanoseconds) => (nanoseconds === 0 ? "0" : inUnits(nanoseconds, ["ns", "µs", "ms", "s"]));
+export const duration = (nanoseconds) =>
+  nanoseconds === 0 ? "0" : inUnits(nanoseconds, ["ns", "µs", "ms", "s"]);
 export const size = (bytes) => (bytes === 0 ? "0" : inUnits(bytes, ["B", "kB", "MB", "GB", "TB"]));
 export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;

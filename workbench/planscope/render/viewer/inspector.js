@@ -12,7 +12,13 @@ export function nodeDetails(run, store) {
   return [
     html("h2", {}, html("span", {}, node.kind, " ", html("span", { class: "quiet" }, node.id)), close),
     activity(run, phase, node),
-    html("p", {}, swatch(node.style), html("b", {}, `${style.name}. `), node.reason ? `It ${node.reason}.` : style.meaning),
+    html(
+      "p",
+      {},
+      swatch(node.style),
+      html("b", {}, `${style.name}. `),
+      node.reason ? `It ${node.reason}.` : style.meaning,
+    ),
     node.detail.length > 0 && html("pre", {}, node.detail.join("\n")),
     node.source && section(`${node.source.file}, line ${node.source.line}`, sourceLine(run, node), "place"),
     section("Metrics", metrics(run, phase, node)),
@@ -33,7 +39,10 @@ function activity(run, phase, node) {
   let role = run.isRunning(phase, node.id) ? "runs" : "does not run";
   if (run.isBlocker(phase, node.id)) role = "runs as a pipeline blocker";
   const text = run.isEnd(phase) ? "At the end" : `In phase ${phase + 1} it ${role}`;
-  return (state || !run.isEnd(phase)) && html("p", { class: "quiet" }, text, state && [": ", html("b", {}, state)], ".");
+  return (
+    (state || !run.isEnd(phase)) &&
+    html("p", { class: "quiet" }, text, state && [": ", html("b", {}, state)], ".")
+  );
 }
 
 function sourceLine(run, node) {
@@ -54,7 +63,11 @@ function metrics(run, phase, node) {
     );
   });
   const titles = ["", ...(stepped ? [run.phaseName(phase)] : []), "Total"];
-  const head = html("tr", {}, titles.map((title) => html("th", { scope: "col" }, title)));
+  const head = html(
+    "tr",
+    {},
+    titles.map((title) => html("th", { scope: "col" }, title)),
+  );
   return html("table", { class: "figures" }, html("thead", {}, head), html("tbody", {}, rows));
 }
 
@@ -74,7 +87,15 @@ function ports(run, store, node, role) {
       "li",
       {},
       nodeLink(run.nodes.get(pipe[far]), store),
-      states && html("div", { class: "ends quiet" }, "sender", portLabel(states.send), "receiver", portLabel(states.recv)),
+      states &&
+        html(
+          "div",
+          { class: "ends quiet" },
+          "sender",
+          portLabel(states.send),
+          "receiver",
+          portLabel(states.recv),
+        ),
     );
   });
   return items.length > 0 ? html("ul", {}, items) : null;

@@ -28,6 +28,12 @@ export function nodeLink(node, store) {
     "button",
     { class: "node-link", title, onclick: () => store.set({ selected: node.id }) },
     swatch(node.style),
-    html("span", { class: "cut" }, html("b", {}, node.kind), " ", html("span", { class: "quiet" }, caption(node))),
+    html(
+      "span",
+      { class: "cut" },
+      html("b", {}, node.kind),
+      " ",
+      html("span", { class: "quiet" }, caption(node)),
+    ),
   );
 }

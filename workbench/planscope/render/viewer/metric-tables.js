@@ -6,6 +6,8 @@ import { nodeLink, portLabel } from "./marks.js";
 import { sortableTable } from "./table.js";
 import { LINKS, METRICS } from "./vocabulary.js";
 
+const rowClass = (lit, chosen) => `${lit ? "lit" : ""} ${chosen ? "chosen" : ""}`;
+
 export function nodeTable(run, store, order) {
   const { phase, selected, scope } = store.state;
   const figures = METRICS.map(({ key, name, format, meaning }) => {
@@ -19,7 +21,7 @@ export function nodeTable(run, store, order) {
     { name: "State", meaning: "In the phase shown.", value: (node) => run.state(phase, node.id) },
   ];
   return sortableTable(columns, [...run.nodes.values()], order, (node) => ({
-    class: `${run.isRunning(phase, node.id) ? "lit" : ""} ${node.id === selected ? "chosen" : ""}`,
+    class: rowClass(run.isRunning(phase, node.id), node.id === selected),
   }));
 }
 
@@ -56,6 +58,6 @@ export function pipeTable(run, store, order) {
     },
   ];
   return sortableTable(columns, run.pipes, order, (pipe) => ({
-    class: `${run.isFlowing(phase, pipe) ? "lit" : ""} ${[pipe.sender, pipe.receiver].includes(selected) ? "chosen" : ""}`,
+    class: rowClass(run.isFlowing(phase, pipe), pipe.sender === selected || pipe.receiver === selected),
   }));
 }

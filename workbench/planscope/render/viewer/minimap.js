@@ -1,4 +1,4 @@
-// The whole plan in small, with a frame around the part in view. It shows only when some of the plan does not.
+// The whole plan in small, with a frame around the part in view. It shows only if the plan does not fit.
 
 import { svg } from "./dom.js";
 import { curve } from "./plan-pipes.js";

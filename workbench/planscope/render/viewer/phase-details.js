@@ -8,7 +8,11 @@ const MOST_LISTED = 30;
 
 export function phaseDetails(run, store) {
   const { phase } = store.state;
-  const hint = html("p", { class: "quiet hint" }, "Click a node to inspect it. The left and right arrow keys step.");
+  const hint = html(
+    "p",
+    { class: "quiet hint" },
+    "Click a node to inspect it. The left and right arrow keys step.",
+  );
   if (run.phases.length === 0) return html("p", { class: "quiet" }, "Click a node to inspect it.");
 
   const entry = run.phases[phase];
@@ -54,6 +58,7 @@ function nodeList(run, store, title, ids, figure) {
   const items = ids
     .slice(0, MOST_LISTED)
     .map((id) => html("li", {}, nodeLink(run.nodes.get(id), store), figure && work(id, figure)));
-  const rest = ids.length > MOST_LISTED && html("li", { class: "quiet" }, `and ${ids.length - MOST_LISTED} more`);
+  const rest =
+    ids.length > MOST_LISTED && html("li", { class: "quiet" }, `and ${ids.length - MOST_LISTED} more`);
   return ids.length > 0 && html("section", {}, html("h3", {}, title), html("ul", {}, items, rest));
 }

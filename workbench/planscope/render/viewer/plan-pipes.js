@@ -13,11 +13,17 @@ const MOST_FIGURES = 3;
 export function planPipes(run, store) {
   const fanOut = new Map();
   for (const { sender } of run.pipes) fanOut.set(sender, (fanOut.get(sender) ?? 0) + 1);
-  const drawn = run.pipes.map((pipe) => pipeDrawing(pipe, run.view.layout.pipes[pipe.id], fanOut.get(pipe.sender)));
+  const drawn = run.pipes.map((pipe) =>
+    pipeDrawing(pipe, run.view.layout.pipes[pipe.id], fanOut.get(pipe.sender)),
+  );
   store.watch(["phase"], ({ phase }) => drawn.forEach((drawing) => update(drawing, run, phase)));
 
   const { width, height } = run.view.layout;
-  return svg("svg", { class: "pipes", width, height }, drawn.map(({ element }) => element));
+  return svg(
+    "svg",
+    { class: "pipes", width, height },
+    drawn.map(({ element }) => element),
+  );
 }
 
 /** A path through `points` that is upright at each of them. */
@@ -55,7 +61,10 @@ function update({ pipe, element, marks, label, tip }, run, phase) {
   const ports = run.ports(phase, pipe);
   if (ports === null) return;
   const lines = [`Pipe ${pipe.id}`];
-  for (const [end, who] of [["send", "The sender"], ["recv", "The receiver"]]) {
+  for (const [end, who] of [
+    ["send", "The sender"],
+    ["recv", "The receiver"],
+  ]) {
     const state = ports[end];
     element.dataset[end] = state;
     marks[end].setAttribute("class", `port ${state}`);

@@ -19,7 +19,13 @@ export function plan(run, store) {
   const frame = html("div", { class: "frame" }, sheet);
   const canvas = html(
     "div",
-    { class: "canvas", "data-viewer": "", tabindex: 0, role: "group", "aria-label": "The plan. Arrow keys step." },
+    {
+      class: "canvas",
+      "data-viewer": "",
+      tabindex: 0,
+      role: "group",
+      "aria-label": "The plan. Arrow keys step.",
+    },
     frame,
   );
   const camera = new Camera(canvas, frame, sheet, run.view.layout);

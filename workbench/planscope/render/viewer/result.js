@@ -4,8 +4,12 @@ import { html } from "./dom.js";
 import { count, plural } from "./format.js";
 
 export function results({ view, recording }) {
-  if (view.results.length > 0) return view.results.map((result, index) => resultTable(result, index, view.results.length));
-  const reason = recording.outcome.status === "ok" ? "A saved recording holds no rows." : "The query has not given a result.";
+  if (view.results.length > 0)
+    return view.results.map((result, index) => resultTable(result, index, view.results.length));
+  const reason =
+    recording.outcome.status === "ok"
+      ? "A saved recording holds no rows."
+      : "The query has not given a result.";
   return html("p", { class: "quiet remark" }, reason);
 }
 
@@ -13,13 +17,21 @@ function resultTable({ height, width, columns }, index, total) {
   const shown = columns[0]?.cells.length ?? 0;
   const align = (column) => (column.numeric ? "number" : null);
   const head = columns.map((column) =>
-    html("th", { scope: "col", class: align(column) }, column.name, " ", html("span", { class: "quiet" }, column.type)),
+    html(
+      "th",
+      { scope: "col", class: align(column) },
+      column.name,
+      " ",
+      html("span", { class: "quiet" }, column.type),
+    ),
   );
   const rows = Array.from({ length: shown }, (_, row) =>
     html(
       "tr",
       {},
-      columns.map((column) => html("td", { class: align(column) }, column.cells[row] ?? html("i", { class: "quiet" }, "null"))),
+      columns.map((column) =>
+        html("td", { class: align(column) }, column.cells[row] ?? html("i", { class: "quiet" }, "null")),
+      ),
     ),
   );
   const remarks = [

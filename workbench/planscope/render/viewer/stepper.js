@@ -14,7 +14,8 @@ const ICONS = {
 /** `keyboard` is the element whose key presses step. */
 export function stepper(run, store, keyboard) {
   if (run.phases.length === 0) {
-    const reason = run.recording.outcome.status === "not-run" ? "This plan has not been run." : "No phase was recorded.";
+    const reason =
+      run.recording.outcome.status === "not-run" ? "This plan has not been run." : "No phase was recorded.";
     return html("p", { class: "stepper quiet" }, reason);
   }
   const last = run.phases.length - 1;
@@ -32,8 +33,14 @@ export function stepper(run, store, keyboard) {
     moves[event.key]();
   });
 
-  const backwards = [iconButton("First phase", ICONS.first, moves.Home), iconButton("Previous phase", ICONS.previous, moves.ArrowLeft)];
-  const forwards = [iconButton("Next phase", ICONS.next, moves.ArrowRight), iconButton("Last phase", ICONS.last, moves.End)];
+  const backwards = [
+    iconButton("First phase", ICONS.first, moves.Home),
+    iconButton("Previous phase", ICONS.previous, moves.ArrowLeft),
+  ];
+  const forwards = [
+    iconButton("Next phase", ICONS.next, moves.ArrowRight),
+    iconButton("Last phase", ICONS.last, moves.End),
+  ];
   const slider = html("input", {
     type: "range",
     min: 0,
@@ -55,7 +62,15 @@ export function stepper(run, store, keyboard) {
     fill(sentence, doubt, run.view.sentences[phase]);
   });
 
-  const controls = html("div", { class: "controls" }, backwards, forwards, playButton(store, last), position, slider);
+  const controls = html(
+    "div",
+    { class: "controls" },
+    backwards,
+    forwards,
+    playButton(store, last),
+    position,
+    slider,
+  );
   return html("section", { class: "stepper", "aria-label": "Phases" }, controls, sentence);
 }
 

@@ -24,8 +24,19 @@ export function sortableTable(columns, rows, order, rowAttributes) {
     const sorted = columns.find(({ name }) => name === order.by);
     const direction = order.descending ? "descending" : "ascending";
     heads.forEach((head, index) => (head.ariaSort = columns[index] === sorted ? direction : null));
-    const ordered = sorted ? rows.toSorted((a, b) => compare(sorted.value(a), sorted.value(b), order.descending)) : rows;
-    fill(body, ordered.map((row) => html("tr", rowAttributes(row), columns.map((column) => cell(column, row)))));
+    const ordered = sorted
+      ? rows.toSorted((a, b) => compare(sorted.value(a), sorted.value(b), order.descending))
+      : rows;
+    fill(
+      body,
+      ordered.map((row) =>
+        html(
+          "tr",
+          rowAttributes(row),
+          columns.map((column) => cell(column, row)),
+        ),
+      ),
+    );
   }
 
   draw();

@@ -32,7 +32,8 @@ export function createViewer(parent) {
         ...(drawerChoice ?? { tab: view.results.length > 0 ? "Result" : "Nodes", open: true }),
       });
       const canvas = assemble(root, run, store);
-      if (drawerChoice === null && canvas.offsetHeight < view.layout.height * LEGIBLE) store.set({ open: false });
+      if (drawerChoice === null && canvas.offsetHeight < view.layout.height * LEGIBLE)
+        store.set({ open: false });
       root.querySelector(".tabs").addEventListener("click", () => {
         drawerChoice = { tab: store.state.tab, open: store.state.open };
       });
@@ -58,14 +59,21 @@ function assemble(root, run, store) {
   const planView = plan(run, store);
   const canvas = planView.querySelector("[data-viewer]");
   const main = html("div", { class: "main" }, planView, drawer(run, store));
-  fill(element, header(run), failure(run), stepper(run, store, element), html("div", { class: "body" }, main, side(run, store)));
+  fill(
+    element,
+    header(run),
+    failure(run),
+    stepper(run, store, element),
+    html("div", { class: "body" }, main, side(run, store)),
+  );
 
   element.addEventListener("keydown", (event) => event.key === "Escape" && store.set({ selected: null }));
-  // A step or a selection redraws the inspector and the tables. If the focus was there, the keys must not go with it.
+  // A step or a selection redraws the inspector and the tables. The keys must outlast a focus in there.
   let focused = null;
   element.addEventListener("focusin", (event) => (focused = event.target));
   store.watch(["phase", "selected"], () => {
-    if (focused?.isConnected === false && document.activeElement === document.body) canvas.focus({ preventScroll: true });
+    if (focused?.isConnected === false && document.activeElement === document.body)
+      canvas.focus({ preventScroll: true });
   });
 
   fill(root, element);

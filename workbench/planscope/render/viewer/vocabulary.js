@@ -4,7 +4,10 @@ import { count, duration, size } from "./format.js";
 
 export const STYLES = {
   generic: { name: "Streaming", meaning: "Holds a bounded amount, however large its input." },
-  "memory-intensive": { name: "Memory-intensive", meaning: "Streams, but what it holds may grow with its input." },
+  "memory-intensive": {
+    name: "Memory-intensive",
+    meaning: "Streams, but what it holds may grow with its input.",
+  },
   "in-memory-fallback": {
     name: "In-memory fallback",
     meaning: "Collects its whole input and hands it to the in-memory executor.",
@@ -27,14 +30,34 @@ export const LINKS = {
 export const METRICS = [
   { key: "rows_in", name: "Rows in", format: count },
   { key: "rows_out", name: "Rows out", format: count },
-  { key: "busy_ns", name: "Busy", format: duration, meaning: "Time in polls and state updates, over all threads." },
+  {
+    key: "busy_ns",
+    name: "Busy",
+    format: duration,
+    meaning: "Time in polls and state updates, over all threads.",
+  },
   { key: "peak_bytes", name: "Peak memory", format: size, meaning: "The most that the node held." },
   { key: "morsels_in", name: "Morsels in", format: count },
   { key: "morsels_out", name: "Morsels out", format: count },
-  { key: "cpu_ns", name: "CPU", format: duration, meaning: "The same work, without waits for the GIL or a core." },
+  {
+    key: "cpu_ns",
+    name: "CPU",
+    format: duration,
+    meaning: "The same work, without waits for the GIL or a core.",
+  },
   { key: "spilled_bytes", name: "Spilled", format: size, meaning: "Written to disk to free memory." },
-  { key: "input_wait_ns", name: "Input wait", format: duration, meaning: "Waiting for a morsel, over all tasks." },
-  { key: "output_wait_ns", name: "Output wait", format: duration, meaning: "Waiting for room, over all tasks." },
+  {
+    key: "input_wait_ns",
+    name: "Input wait",
+    format: duration,
+    meaning: "Waiting for a morsel, over all tasks.",
+  },
+  {
+    key: "output_wait_ns",
+    name: "Output wait",
+    format: duration,
+    meaning: "Waiting for room, over all tasks.",
+  },
   { key: "polls", name: "Polls", format: count, meaning: "How often a thread resumed one of its tasks." },
   { key: "state_updates", name: "State updates", format: count, meaning: "Calls of its update_state." },
 ];
