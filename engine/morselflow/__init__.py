@@ -1,6 +1,24 @@
 """morselflow: a streaming query engine with Polars' lazy API. Use it as `import morselflow as pl`."""
 
 from morselflow import exceptions
+from morselflow.api.combining import (
+    all_horizontal,
+    any_horizontal,
+    arg_sort_by,
+    coalesce,
+    concat_str,
+    corr,
+    cov,
+    date,
+    datetime,
+    duration,
+    format_ as format,
+    max_horizontal,
+    mean_horizontal,
+    min_horizontal,
+    struct,
+    sum_horizontal,
+)
 from morselflow.api.dataframe import DataFrame, from_arrow, from_dict
 from morselflow.api.datatypes import (
     Binary,
@@ -30,30 +48,31 @@ from morselflow.api.datatypes import (
     Utf8,
 )
 from morselflow.api.expr import Expr
-from morselflow.api.functions import all_ as all
 from morselflow.api.functions import (
-    coalesce,
+    all_ as all,
     col,
     count,
-    date,
     exclude,
     first,
+    int_range,
     last,
+    len_ as len,
     lit,
+    max_ as max,
     mean,
+    median,
+    min_ as min,
     n_unique,
+    quantile,
+    row_index,
     std,
-    struct,
+    sum_ as sum,
     var,
     when,
 )
-from morselflow.api.functions import len_ as len
-from morselflow.api.functions import max_ as max
-from morselflow.api.functions import min_ as min
-from morselflow.api.functions import sum_ as sum
 from morselflow.api.lazyframe import LazyFrame, collect_all
 from morselflow.api.series import Series
-from morselflow.api.sources import concat, scan_parquet
+from morselflow.api.sources import concat, read_parquet, scan_parquet, union
 from morselflow.config import Config
 
 __version__ = "0.1.0"
@@ -91,28 +110,47 @@ __all__ = [
     "Utf8",
     "__version__",
     "all",
+    "all_horizontal",
+    "any_horizontal",
+    "arg_sort_by",
     "coalesce",
     "col",
     "collect_all",
     "concat",
+    "concat_str",
+    "corr",
     "count",
+    "cov",
     "date",
+    "datetime",
+    "duration",
     "exceptions",
     "exclude",
     "first",
+    "format",
     "from_arrow",
     "from_dict",
+    "int_range",
     "last",
     "len",
     "lit",
     "max",
+    "max_horizontal",
     "mean",
+    "mean_horizontal",
+    "median",
     "min",
+    "min_horizontal",
     "n_unique",
+    "quantile",
+    "read_parquet",
+    "row_index",
     "scan_parquet",
     "std",
     "struct",
     "sum",
+    "sum_horizontal",
+    "union",
     "var",
     "when",
 ]

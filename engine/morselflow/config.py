@@ -21,6 +21,7 @@ class Settings:
     threads: int
     lanes: int
     morsel_rows: int
+    split_tables: bool
     disabled_rules: frozenset[str]
     verbose: bool
     dot_paths: tuple[str, ...]
@@ -30,8 +31,9 @@ class Config:
     """Settings for the queries that run inside a `with` block, on this thread.
 
     `threads` defaults to the number of cores, and `lanes`, the width of a parallel pipe, to `threads`.
-    `morsel_rows` is the most rows that a source puts in a morsel. `disabled_rules` names optimizer rules
-    to leave out. `memory_limit` and `spill_dir` are refused, since the engine does not spill.
+    `morsel_rows` is the most rows that a source puts in a morsel, but with `split_tables=False` a table in
+    memory goes as one. `disabled_rules` names optimizer rules to leave out.
+    `memory_limit` and `spill_dir` are refused, since the engine does not spill.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class Config:
         threads: int | None = None,
         lanes: int | None = None,
         morsel_rows: int | None = None,
+        split_tables: bool | None = None,
         disabled_rules: Iterable[str] | None = None,
         memory_limit: int | str | None = None,
         spill_dir: str | os.PathLike[str] | None = None,
@@ -51,6 +54,8 @@ class Config:
         self._values: dict[str, Any] = {
             name: _checked(name, value, name) for name, value in counts.items() if value is not None
         }
+        if split_tables is not None:
+            self._values["split_tables"] = split_tables
         if disabled_rules is not None:
             rules = [disabled_rules] if isinstance(disabled_rules, str) else disabled_rules
             self._values["disabled_rules"] = frozenset(rules)
@@ -76,6 +81,7 @@ def current_settings() -> Settings:
         threads=threads,
         lanes=overrides.get("lanes", threads),
         morsel_rows=overrides.get("morsel_rows") or _from_environment("morsel_rows") or DEFAULT_MORSEL_ROWS,
+        split_tables=overrides.get("split_tables", True),
         disabled_rules=overrides.get("disabled_rules", frozenset()),
         verbose=os.environ.get("MORSELFLOW_VERBOSE") == "1",
         dot_paths=tuple(path for path in dot_paths if path),

@@ -28,14 +28,17 @@ class DotNode(NamedTuple):
     detail: Sequence[str]
 
 
-def plan_digraph(nodes: Iterable[DotNode], edges: Iterable[tuple[str, str]]) -> graphviz.Digraph:
+def plan_digraph(
+    nodes: Iterable[DotNode], edges: Iterable[tuple[str, str]], *, legend: bool = True
+) -> graphviz.Digraph:
     """Draw a plan from bottom to top. Give each node's incoming edges in the order of its ports."""
     graph = graphviz.Digraph(
         "plan",
         graph_attr={"rankdir": "BT", "fontname": "Helvetica", "fontsize": "10", "labelloc": "b"},
         node_attr={"fontname": "Monospace", "shape": "box"},
     )
-    graph.attr(label=_LEGEND)
+    if legend:
+        graph.attr(label=_LEGEND)
     for node in nodes:
         fill = {"style": "filled", "fillcolor": FILLS[node.style]} if node.style in FILLS else {}
         graph.node(node.id, label=_label([node.kind, *node.detail]), **fill)

@@ -11,6 +11,7 @@ __all__ = [
     "ConfigError",
     "DuplicateError",
     "InvalidOperationError",
+    "OutOfBoundsError",
     "PanicException",
     "PolarsError",
     "QueryCancelledError",
@@ -46,6 +47,10 @@ class InvalidOperationError(PolarsError):
     """An operation is not defined for the types or the options that it was given."""
 
 
+class OutOfBoundsError(PolarsError):
+    """A position lies outside its column."""
+
+
 class SchemaError(PolarsError):
     """Columns that must agree in name or type do not."""
 
@@ -64,6 +69,10 @@ class QueryCancelledError(PolarsError):
 
 class PanicException(PolarsError):
     """The engine broke one of its own rules. This is a bug in the engine, not in the query."""
+
+
+class NotStreamableError(InvalidOperationError):
+    """The streaming engine cannot run this query at all. It is the one signal on which "auto" falls back."""
 
 
 class MissingFileError(PolarsError, FileNotFoundError):

@@ -1,36 +1,55 @@
 """A query's way from a logical plan to its results: optimize, lower, connect and run."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
 import pyarrow as pa
 
-from morselflow.compute.frame import frames_to_table
 from morselflow.compute.jit import load_kernels
 from morselflow.config import current_settings
-from morselflow.exceptions import ComputeError, PolarsError
+from morselflow.exceptions import ComputeError, InvalidOperationError, NotStreamableError, PolarsError
 from morselflow.in_memory.executor import execute
+from morselflow.logical.explain import explain
 from morselflow.logical.node import LogicalNode
 from morselflow.nodes.in_memory_sink import InMemorySinkNode
+from morselflow.nodes.whole_query import WholeQueryNode
 from morselflow.optimizer import optimize
+from morselflow.physical.drawing import physical_dot
 from morselflow.physical.lower_plan import lower_plan
-from morselflow.physical.plan import to_dot, to_graph
-from morselflow.runtime.graph import GraphNode
+from morselflow.physical.plan import PhysicalNode, to_graph
+from morselflow.runtime.graph import Description, GraphNode
+from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.observer import Observer
 from morselflow.runtime.phases import GraphRun
-from morselflow.runtime.verbose import VerboseLog
+from morselflow.runtime.verbose import VerboseLog, log
 
 Engine = Literal["auto", "streaming", "in-memory"]
+
+
+def warm_up() -> None:
+    """Do the one-off work that would otherwise be charged to the first node that needs it."""
+    load_kernels()
+    pa.scalar(0)  # pyarrow imports pandas, if it is installed, when it first converts a Python value.
 
 
 class Query:
     """Planned when it is made, with the settings of that moment. It can be run once."""
 
-    def __init__(self, sinks: Sequence[LogicalNode]) -> None:
+    def __init__(
+        self, sinks: Sequence[LogicalNode], engine: Engine = "auto", *, optimized: bool = True
+    ) -> None:
         self.settings = current_settings()
-        self._sinks = lower_plan(optimize(sinks, self.settings.disabled_rules), self.settings)
+        sinks = optimize(sinks, self.settings.disabled_rules) if optimized else sinks
+        try:
+            self._sinks = lower_plan(sinks, self.settings)
+        except NotStreamableError as signal:
+            if engine == "streaming":
+                raise InvalidOperationError(
+                    f'this query cannot be streamed: {signal.args[0]}. Use engine="auto"', signal.source
+                ) from None
+            self._sinks = [_in_memory_as_a_whole(sinks, signal)]
         self.graph = to_graph(self._sinks)
         self.failed: GraphNode | None = None
         """After an error: the node that raised it."""
@@ -41,9 +60,11 @@ class Query:
         self, observers: Sequence[Observer] = (), cancelled: threading.Event | None = None
     ) -> list[pa.Table]:
         """Run to the end, and return a table for each sink. Setting `cancelled` stops it between polls."""
-        load_kernels()
+        warm_up()
         self._write_dot()
         observers = [*observers, VerboseLog()] if self.settings.verbose else observers
+        if self.settings.verbose and isinstance(whole := self._sinks[0].compute, WholeQueryNode):
+            log(f"falling back: the engine {whole.reason}")
         run = GraphRun(self.graph, self.settings, observers, cancelled or threading.Event())
         try:
             run.run()
@@ -55,20 +76,39 @@ class Query:
             elif isinstance(error, pa.ArrowException) and not isinstance(error, MemoryError):
                 raise ComputeError(f"{self.failed} failed: {error}", source) from error
             raise
-        return [sink.compute.result() for sink in self._sinks if isinstance(sink.compute, InMemorySinkNode)]
+        return [table for sink in self._sinks for table in _results_of(sink.compute)]
 
     def _write_dot(self) -> None:
         for path in self.settings.dot_paths:
             try:
-                Path(path).write_text(to_dot(self.graph), encoding="utf-8")
+                Path(path).write_text(physical_dot(self.graph), encoding="utf-8")
             except OSError as error:
                 raise ComputeError(
                     f'VISUALIZE_PHYSICAL_PLAN names "{path}", which cannot be written: {error.strerror}'
                 ) from error
 
 
+def _in_memory_as_a_whole(sinks: Sequence[LogicalNode], signal: NotStreamableError) -> PhysicalNode:
+    description = Description(explain(sinks).splitlines(), sinks[0].schema, signal.source, "the whole query")
+    return PhysicalNode(WholeQueryNode(lambda: execute(sinks), signal.args[0]), (), description)
+
+
+def _results_of(sink: ComputeNode) -> list[pa.Table]:
+    if isinstance(sink, WholeQueryNode):
+        return sink.results
+    return [sink.result() if isinstance(sink, InMemorySinkNode) else pa.table({})]
+
+
+def prepare(
+    sinks: Sequence[LogicalNode], engine: Engine
+) -> Callable[[threading.Event | None], list[pa.Table]]:
+    """Plan now, with the settings in force. What is returned runs the query, on any thread."""
+    if engine == "in-memory":
+        optimized = optimize(sinks, current_settings().disabled_rules)
+        return lambda _: execute(optimized)
+    query = Query(sinks, engine)
+    return lambda cancelled: query.run((), cancelled)
+
+
 def collect(sinks: Sequence[LogicalNode], engine: Engine) -> list[pa.Table]:
-    if engine != "in-memory":
-        return Query(sinks).run()
-    frames = execute(optimize(sinks, current_settings().disabled_rules))
-    return [frames_to_table([frame], sink.schema) for frame, sink in zip(frames, sinks, strict=True)]
+    return prepare(sinks, engine)(None)

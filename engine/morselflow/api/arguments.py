@@ -1,12 +1,18 @@
 """Reading the arguments that Polars' methods take in many forms."""
 
 import operator
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import timedelta
 from typing import Any, TypeVar, get_args
 
+from morselflow.compute.buffers import Array
+from morselflow.compute.calendar import Interval
+from morselflow.exceptions import located
 from morselflow.expressions.binding import Alias, Selector, is_pattern
 from morselflow.expressions.ops.comparison import Compare
 from morselflow.expressions.ops.literal import literal
+from morselflow.expressions.ops.positions import Values
 from morselflow.expressions.tree import Column, Expression, Operation
 from morselflow.source import caller
 
@@ -20,6 +26,15 @@ class Wrapper:
         self._node = node
 
 
+class NamedValues(ABC):
+    """The part of `Series` that they need."""
+
+    name: str
+
+    @abstractmethod
+    def to_arrow(self) -> Array: ...
+
+
 def call(op: Operation, *args: Expression) -> Expression:
     return Expression(op, args, source=caller())
 
@@ -30,6 +45,8 @@ def named_column(name: str) -> Expression:
 
 def as_value(value: Any) -> Expression:
     """An expression in a place where text is a constant."""
+    if isinstance(value, NamedValues):
+        return call(Values(value.to_arrow(), value.name))
     return value._node if isinstance(value, Wrapper) else literal(value)
 
 
@@ -43,7 +60,7 @@ def flattened(values: Iterable[Any]) -> Iterator[Any]:
     for value in values:
         if isinstance(value, Mapping):
             raise TypeError("a dict cannot stand for expressions. Pass it as keyword arguments, with **")
-        if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        if isinstance(value, Iterable) and not isinstance(value, str | bytes | NamedValues):
             yield from value
         else:
             yield value
@@ -60,6 +77,13 @@ def as_conditions(predicates: Iterable[Any], constraints: Mapping[str, Any]) -> 
         call(Compare("=="), named_column(name), as_value(value)) for name, value in constraints.items()
     ]
     return [*as_expressions(predicates), *equalities]
+
+
+def as_interval(value: str | timedelta) -> Interval:
+    if not isinstance(value, str | timedelta):
+        raise TypeError(f'an interval must be a timedelta or text such as "1d12h", not {value!r}')
+    with located(caller()):
+        return Interval.parse(value)
 
 
 def choice(name: str, value: T, allowed: Any) -> T:

@@ -57,7 +57,7 @@ def table_from(
     with located(caller()):
         wanted = _wanted_types(schema)
         if hasattr(data, "__arrow_c_stream__"):
-            table = pa.table(data)
+            table = data if isinstance(data, pa.Table) else pa.table(data)
             if schema is None and overrides is None:
                 own = types.schema_of(table.schema)
                 is_ready = table.schema.equals(pa.schema(own))
@@ -89,7 +89,7 @@ def _columns_of(data: Any, names: list[str], orient: str | None) -> dict[str, An
             name: [row.get(name) for row in data]
             for name in names or dict.fromkeys(k for row in data for k in row)
         }
-    elif _is_single(data[0]):
+    elif is_single(data[0]):
         columns = [data]
     elif orient == "row" or (orient is None and names and len(names) != len(data)):
         if len({len(row) for row in data}) > 1:
@@ -103,14 +103,12 @@ def _columns_of(data: Any, names: list[str], orient: str | None) -> dict[str, An
     return dict(zip(names or default_names, columns, strict=True))
 
 
-def _is_single(value: Any) -> bool:
+def is_single(value: Any) -> bool:
     return isinstance(value, str | bytes) or not isinstance(value, Iterable)
 
 
 def _table_of(columns: Mapping[str, Any], wanted: Mapping[str, Type]) -> pa.Table:
-    arrays = {
-        name: column_from(v, name, wanted.get(name)) for name, v in columns.items() if not _is_single(v)
-    }
+    arrays = {name: column_from(v, name, wanted.get(name)) for name, v in columns.items() if not is_single(v)}
     heights = {len(array): name for name, array in arrays.items()}
     if len(heights) > 1:
         found = " and ".join(f'"{name}" has {height}' for height, name in heights.items())

@@ -19,7 +19,7 @@ Orient = Literal["row", "col", None]
 
 
 class DataFrame:
-    """Holds data and computes nothing. `lazy()` starts a query from it."""
+    """Holds data. `lazy()` starts a query from it, and it borrows `LazyFrame`'s methods."""
 
     def __init__(
         self,
@@ -35,6 +35,11 @@ class DataFrame:
         from morselflow.api.lazyframe import LazyFrame  # Each of the two classes makes the other.
 
         return LazyFrame(self._table)
+
+    def __getattr__(self, name: str) -> Any:
+        from morselflow.api.eager import frame_attribute  # The lazy API is built on this class.
+
+        return frame_attribute(self, name)
 
     def to_arrow(self) -> pa.Table:
         return self._table

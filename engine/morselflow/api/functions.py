@@ -3,12 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from morselflow.api.arguments import as_conditions, as_expression, as_expressions, call, named_column
-from morselflow.api.datatypes import IntoType
-from morselflow.api.expr import Expr, all_of, selector_items
+from morselflow.api.arguments import (
+    as_conditions,
+    as_expression,
+    as_value,
+    call,
+    named_column,
+    whole_number,
+)
+from morselflow.api.datatypes import Int64, IntoType, to_arrow
+from morselflow.api.expr import Expr
+from morselflow.api.expr.operators import all_of, selector_items
 from morselflow.expressions.binding import Selector
-from morselflow.expressions.ops import conditional, nested, reductions, temporal
-from morselflow.expressions.ops.literal import literal
+from morselflow.expressions.ops import conditional, positions, reductions
+from morselflow.expressions.ops.ordering import Interpolation
 from morselflow.expressions.tree import Expression
 
 
@@ -29,7 +37,7 @@ col = _Col()
 
 
 def lit(value: Any, dtype: IntoType | None = None) -> Expr:
-    constant = Expr(literal(value))
+    constant = Expr(as_value(value))
     return constant if dtype is None else constant.cast(dtype)
 
 
@@ -57,7 +65,9 @@ def _of_columns(reduction: Callable[[Expr], Expr]) -> Callable[..., Expr]:
 
 
 sum_, mean, min_, max_ = map(_of_columns, (Expr.sum, Expr.mean, Expr.min, Expr.max))
-count, n_unique, first, last = map(_of_columns, (Expr.count, Expr.n_unique, Expr.first, Expr.last))
+count, n_unique = _of_columns(Expr.count), _of_columns(Expr.n_unique)
+first, last = _of_columns(Expr.first), _of_columns(Expr.last)
+median = _of_columns(Expr.median)
 
 
 def std(column: str, ddof: int = 1) -> Expr:
@@ -68,16 +78,19 @@ def var(column: str, ddof: int = 1) -> Expr:
     return col(column).var(ddof)
 
 
-def coalesce(exprs: Any, *more_exprs: Any) -> Expr:
-    return Expr(call(conditional.Coalesce(), *as_expressions([exprs, *more_exprs])))
+def quantile(column: str, quantile: float, interpolation: Interpolation = "nearest") -> Expr:
+    return col(column).quantile(quantile, interpolation)
 
 
-def struct(*exprs: Any, **named_exprs: Any) -> Expr:
-    return Expr(call(nested.MakeStruct(), *as_expressions(exprs, named_exprs)))
+def row_index(name: str = "index") -> Expr:
+    return Expr(call(positions.RowNumber())).alias(name)
 
 
-def date(year: Any, month: Any, day: Any) -> Expr:
-    return Expr(call(temporal.MakeDate(), *map(as_expression, (year, month, day))))
+def int_range(start: Any = 0, end: Any = None, step: int = 1, *, dtype: IntoType = Int64) -> Expr:
+    if whole_number("step", step) == 0:
+        raise ValueError("`step` must not be 0")
+    ends = (0, start) if end is None else (start, end)
+    return Expr(call(positions.IntRange(step, to_arrow(dtype)), *map(as_expression, ends)))
 
 
 Branches = tuple[tuple[Expression, Expression], ...]
@@ -101,6 +114,10 @@ class Then(Expr):
 
     def __init__(self, branches: Branches) -> None:
         self._branches = branches
+
+    @classmethod
+    def _of(cls, node: Expression) -> Any:
+        return Expr(node)
 
     @property
     def _node(self) -> Expression:  # type: ignore[override]

@@ -5,7 +5,7 @@ As in Polars, no file is opened and no column is looked up until the plan is nee
 
 from collections.abc import Callable, Sequence
 
-from morselflow.exceptions import located
+from morselflow.exceptions import InvalidOperationError, located
 from morselflow.logical.node import LogicalNode, require_plan_depth
 from morselflow.logical.plan import Sink
 from morselflow.source import Source, caller
@@ -26,6 +26,10 @@ class Recipe:
 def resolve(recipes: Sequence[Recipe]) -> list[LogicalNode]:
     def build(recipe: Recipe, inputs: list[LogicalNode]) -> LogicalNode:
         with located(recipe.source):
+            if any(isinstance(node, Sink) for node in inputs):
+                raise InvalidOperationError(
+                    "a query that ends in a sink can only be collected, not continued"
+                )
             return recipe.build(inputs, recipe.source)
 
     return fold(recipes, lambda recipe: recipe.inputs, build)

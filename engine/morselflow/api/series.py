@@ -1,16 +1,27 @@
 """`Series`: one column of data in memory."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
+from morselflow.api.arguments import NamedValues
 from morselflow.api.construction import column_from
 from morselflow.api.datatypes import DataType, IntoType, from_arrow, to_arrow
 
+_BINARY = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"]
+_OTHERS = ["eq", "ne", "lt", "le", "gt", "ge", "neg", "abs", "invert"]
+_OPERATORS = [f"__{name}__" for name in [*_BINARY, *(f"r{name}" for name in _BINARY), *_OTHERS]]
 
-class Series:
-    """Holds values on their way into or out of a query. To compute with them, use a LazyFrame."""
+
+def _borrowed(name: str) -> Callable[..., Any]:
+    return lambda self, *others: self.__getattr__(name)(*others)
+
+
+class Series(NamedValues):
+    """Holds values on their way into or out of a query. It borrows `Expr`'s methods."""
 
     def __init__(self, name: Any = None, values: Any = None, dtype: IntoType | None = None) -> None:
         if name is not None and not isinstance(name, str):
@@ -33,6 +44,22 @@ class Series:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return pa.chunked_array([self._column]).__arrow_c_stream__(requested_schema)
 
+    def to_numpy(self) -> NDArray[Any]:
+        return np.asarray(self._column.to_numpy(zero_copy_only=False))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.to_numpy(), dtype, copy=copy)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") and name not in _OPERATORS:
+            raise AttributeError(name)
+        from morselflow.api.eager import series_attribute  # The lazy API is built on this class.
+
+        return series_attribute(self, name)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a Series has no truth value. Use any(), all() or len()")
+
     def __len__(self) -> int:
         return len(self._column)
 
@@ -45,3 +72,8 @@ class Series:
     def __repr__(self) -> str:
         shown = ", ".join(map(repr, self._column[:10].to_pylist())) + ", …" * (len(self) > 10)
         return f"Series({self.name!r}, [{shown}], dtype={self.dtype})"
+
+
+# Python looks operators up on the class, without asking `__getattr__`.
+for _name in _OPERATORS:
+    setattr(Series, _name, _borrowed(_name))

@@ -41,16 +41,19 @@ def float_sums(groups: Groups, values: Floats) -> Floats:
     return totals
 
 
-def extreme_rows(groups: Groups, column: Array, *, greatest: bool) -> Rows:
-    """The first row that holds each group's least or greatest value, or NO_ROW.
-
-    NaN wins only in a group that has no number.
-    """
+def least_first(column: Array, *, greatest: bool) -> Words:
+    """Words that are least for the value that is looked for. NaN wins only where there is no number."""
     words = keys.ordered_words(column)
     if greatest:
         words = ~words
         if types.is_float(column.type):
             words[np.isnan(buffers.values_of(column))] = np.iinfo(np.int64).max
+    return words
+
+
+def extreme_rows(groups: Groups, column: Array, *, greatest: bool) -> Rows:
+    """The first row that holds each group's least or greatest value, or NO_ROW."""
+    words = least_first(column, greatest=greatest)
     valid = buffers.validity_of(column)
     rows = np.arange(len(column), dtype=np.uint32) if valid is None else buffers.rows_where(valid)
     winners = np.full(groups.count, NO_ROW)

@@ -65,6 +65,11 @@ def validity_of(*arrays: Array) -> Flags | None:
     return valid
 
 
+def valid_flags(*arrays: Array) -> Flags:
+    valid = validity_of(*arrays)
+    return np.ones(len(arrays[0]), np.bool_) if valid is None else valid
+
+
 def _bits(array: Array, buffer: int) -> Flags:
     first_byte, skip = divmod(array.offset, 8)
     packed = np.frombuffer(array.buffers()[buffer] or b"", np.uint8)[first_byte:]

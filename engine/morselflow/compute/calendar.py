@@ -1,8 +1,25 @@
-"""Calendar arithmetic, on days and months counted from January 1970."""
+"""Calendar arithmetic, on ticks, days and months counted from the start of 1970."""
+
+import datetime as dt
+import re
+from typing import NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from morselflow import types
+from morselflow.compute import buffers, casting
+from morselflow.compute.buffers import Array
 from morselflow.compute.jit import Words
+from morselflow.exceptions import InvalidOperationError
+from morselflow.types import Type
+
+DAY_NS = 86_400 * 10**9
+NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9, "m": 60 * 10**9, "h": 3600 * 10**9}
+_MONTHS = {"mo": 1, "q": 3, "y": 12}
+_PART = re.compile(r"([0-9]+)(ns|us|ms|mo|[smhdwqyi])")
+_FIRST_MONDAY = 4
 
 
 def first_days(months: Words) -> Words:
@@ -11,3 +28,89 @@ def first_days(months: Words) -> Words:
 
 def months_of(days: Words) -> Words:
     return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+
+
+class Interval(NamedTuple):
+    """A span such as "1mo2d". Months, weeks and days follow the calendar, and `steps` count integers."""
+
+    text: str
+    months: int = 0
+    weeks: int = 0
+    days: int = 0
+    nanoseconds: int = 0
+    steps: int = 0
+
+    @classmethod
+    def parse(cls, given: str | dt.timedelta) -> Self:
+        if isinstance(given, dt.timedelta):
+            size = abs(given)
+            given = "-" * (given < size) + f"{size.days}d{size.seconds}s{size.microseconds}us"
+        body = given.removeprefix("-")
+        if not body or _PART.sub("", body):
+            units = "ns, us, ms, s, m, h, d, w, mo, q, y and i"
+            raise InvalidOperationError(
+                f'"{given}" is not an interval such as "1d12h". The units are {units}'
+            )
+        sign = 1 if body == given else -1
+        parts = [(sign * int(count), unit) for count, unit in _PART.findall(body)]
+        sizes = (_MONTHS, {"w": 1}, {"d": 1}, NANOSECONDS, {"i": 1})
+        return cls(given, *(sum(count * size.get(unit, 0) for count, unit in parts) for size in sizes))
+
+    def __repr__(self) -> str:
+        return repr(self.text)
+
+    @property
+    def is_positive(self) -> bool:
+        return max(self[1:]) > 0
+
+    def require_fit(self, dtype: Type) -> None:
+        if any(self[1:5]) if types.is_integer(dtype) else self.steps:
+            units = 'the unit i, as in "2i"' if types.is_integer(dtype) else "units of time"
+            raise InvalidOperationError(
+                f'"{self.text}" does not suit {types.type_name(dtype)}, which takes {units}'
+            )
+
+    def fixed_ticks(self, per_day: int) -> int:
+        """The length without the months."""
+        return self.steps + (7 * self.weeks + self.days) * per_day + self.nanoseconds * per_day // DAY_NS
+
+    def added_to(self, ticks: Words, per_day: int, times: Words | int = 1) -> Words:
+        """A day that the new month lacks becomes that month's last."""
+        if self.months:
+            days, within_day = np.divmod(ticks, per_day)
+            months = months_of(days)
+            target = months + times * self.months
+            days = np.minimum(first_days(target) + days - first_days(months), first_days(target + 1) - 1)
+            ticks = days * per_day + within_day
+        return ticks + times * self.fixed_ticks(per_day)
+
+    def truncated(self, ticks: Words, per_day: int) -> Words:
+        """The start of the span that holds each tick. Weeks start on Monday, and years count from year 0."""
+        if sum(map(bool, self[1:4])) + bool(self.nanoseconds and not self.days) > 1 or not self.is_positive:
+            raise InvalidOperationError(
+                f'"{self.text}" must be positive, and must not mix months, weeks and days'
+            )
+        if self.months:
+            months = months_of(ticks // per_day)
+            return first_days(months - (months + 1970 * 12) % self.months) * per_day
+        origin = _FIRST_MONDAY * per_day if self.weeks else 0
+        return ticks - (ticks - origin) % max(self.fixed_ticks(per_day), 1)
+
+
+def ticks_of(column: Array) -> tuple[Words, int]:
+    """A column's ticks on its own clock, and how many make a day. A date is given in microseconds."""
+    if types.is_integer(column.type):
+        return buffers.values_of(column).astype(np.int64), 1
+    if column.type == types.DATE:
+        column = casting.cast(column, pa.timestamp("us"))
+    return buffers.values_of(casting.local_time(column)), casting.ticks_per_day(column.type)
+
+
+def from_ticks(ticks: Words, dtype: Type, like: Array | None = None) -> Array:
+    """The reverse of `ticks_of`, null where `like` is."""
+    valid = None if like is None else buffers.validity_of(like)
+    if dtype == types.DATE:
+        return buffers.column_of(ticks // (DAY_NS // 1000), dtype, valid)
+    if not getattr(dtype, "tz", None):
+        return buffers.column_of(ticks, dtype, valid)
+    return pc.assume_timezone(buffers.column_of(ticks, pa.timestamp(dtype.unit), valid), dtype.tz)

@@ -144,7 +144,12 @@ def _float_to_text(column: Array, _: Type) -> Array:
         positional = least <= int(scientific.partition("e")[2]) <= most
         return np.format_float_positional(value, trim="0") if positional else scientific
 
-    texts = pa.array([spell(value) for value in buffers.values_of(column)], types.STRING)
+    # Between these sizes Arrow spells a float as Polars does, but for the ".0" of a whole number.
+    values = buffers.values_of(column)
+    is_unusual = ~((np.abs(values) >= 1e-4) & (np.abs(values) < 1e9) | (values == 0))
+    texts = pc.replace_substring_regex(column.cast(types.STRING), r"^-?\d+$", r"\0.0")
+    unusual = pa.array([spell(value) for value in values[is_unusual]], types.STRING)
+    texts = pc.replace_with_mask(texts, buffers.column_of(is_unusual, types.BOOLEAN), unusual)
     return pc.if_else(column.is_valid(), texts, None)
 
 

@@ -1,8 +1,9 @@
 """A column cut into consecutive groups of rows. A column that is not grouped is one segment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -43,7 +44,7 @@ class Segments:
     def sizes(self) -> Words:
         return np.diff(self.offsets)
 
-    @property
+    @cached_property
     def places(self) -> Words:
         """Each row's place in its segment, from 0."""
         return np.arange(len(self.values)) - self.offsets[self.groups.ids]
@@ -51,14 +52,18 @@ class Segments:
     def with_values(self, values: Array) -> "Segments":
         return Segments(values, self.offsets)
 
-    def rearranged(self, rows: Rows) -> "Segments":
+    def rearranged(self, rows: Rows | Words) -> "Segments":
         """Segments of the same sizes that hold these rows, and null for NO_ROW."""
-        return self.with_values(buffers.take(self.values, buffers.as_indices(rows, with_gaps=True)))
+        indices = buffers.as_indices(rows.astype(np.uint32, copy=False), with_gaps=True)
+        return self.with_values(buffers.take(self.values, indices))
 
     def keep(self, rows: Rows) -> "Segments":
         """Only these rows, which must be in the order of their segments."""
         values = buffers.take(self.values, buffers.as_indices(rows))
         return Segments.of_sizes(values, Groups(self.groups.ids[rows], self.groups.count).sizes())
+
+    def each(self) -> Iterator[Array]:
+        return (self.values[start:end] for start, end in pairwise(self.offsets.tolist()))
 
     def as_lists(self) -> Array:
         return pa.LargeListArray.from_arrays(self.offsets, self.values)
@@ -80,7 +85,7 @@ def stretched(column: Segments, sizes: Words) -> Segments:
         return column
     if (wrong := np.flatnonzero((own != sizes) & (own != 1))).size:
         found, wanted = own[wrong[0]], sizes[wrong[0]]
-        raise ShapeError(f"a column of {found} rows cannot stand beside one of {wanted}")
+        raise ShapeError(f"a column of {found:,} rows cannot stand beside one of length {wanted:,}")
     repeats = np.where(own == 1, sizes, 1)[column.groups.ids]
     rows = np.repeat(np.arange(len(column.values), dtype=np.uint32), repeats)
     return Segments.of_sizes(buffers.take(column.values, buffers.as_indices(rows)), sizes)

@@ -11,11 +11,27 @@ from morselflow import types
 from morselflow.compute import buffers, keys
 from morselflow.compute.buffers import Array
 from morselflow.compute.jit import Rows
+from morselflow.exceptions import ShapeError
 
 
 class Direction(NamedTuple):
     descending: bool = False
     nulls_last: bool = False
+
+
+def directions_for(
+    keys: int, descending: Sequence[bool] | bool, nulls_last: Sequence[bool] | bool
+) -> tuple[Direction, ...]:
+    def for_each_key(name: str, flags: Sequence[bool] | bool) -> Sequence[bool]:
+        if isinstance(flags, bool):
+            return [flags] * keys
+        if len(flags) != keys:
+            raise ShapeError(f"`{name}` has {len(flags)} values, but there are {keys} sort keys")
+        return flags
+
+    return tuple(
+        map(Direction, for_each_key("descending", descending), for_each_key("nulls_last", nulls_last))
+    )
 
 
 def sorted_rows(columns: Sequence[Array], directions: Sequence[Direction]) -> Rows:

@@ -4,32 +4,80 @@ from collections.abc import Sequence
 from functools import singledispatch
 
 import numpy as np
+import pyarrow as pa
 
+from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.accumulators import end_rows
-from morselflow.compute.frame import Frame, table_to_frames
-from morselflow.compute.grouping import Groups, group_rows
-from morselflow.compute.sorting import sorted_rows
-from morselflow.exceptions import located
+from morselflow.compute.frame import Frame, frames_to_table, table_to_frames
+from morselflow.compute.grouping import group_rows
+from morselflow.compute.jit import NO_ROW
+from morselflow.compute.ordering import OrderCheck
+from morselflow.compute.sorting import Direction, sorted_rows
+from morselflow.exceptions import SchemaError, ShapeError, located
 from morselflow.in_memory.expressions import Evaluator
-from morselflow.in_memory.join import join_frames
+from morselflow.in_memory.join import asof_join_frames, join_frames, range_join_frames
+from morselflow.in_memory.windows import group_by_windows
 from morselflow.logical import plan
-from morselflow.logical.join import Join
+from morselflow.logical.framewise import MapFrame, SideBySide
+from morselflow.logical.join import Join, RangeJoin
 from morselflow.logical.node import LogicalNode, inputs_of
+from morselflow.logical.ordered import AsOfJoin, DynamicGroupBy, MergeSorted, SetSorted
 from morselflow.traversal import post_order
 
 
-def execute(roots: Sequence[LogicalNode]) -> list[Frame]:
-    order = list(post_order(roots, inputs_of))
+def execute(sinks: Sequence[LogicalNode]) -> list[pa.Table]:
+    """A table for each sink. That of a sink with a target is empty."""
+    order = list(post_order(sinks, inputs_of))
     last_consumer = {child: node for node in order for child in node.inputs}
     frames: dict[LogicalNode, Frame] = {}
+    results: dict[LogicalNode, pa.Table] = {}
     for node in order:
         with located(node.source):
-            frames[node] = compute(node, [frames[child] for child in node.inputs])
+            if isinstance(node, plan.Sink):
+                results[node] = _sink(node, frames[node.input])
+            else:
+                frames[node] = compute(node, [_as_planned(child, frames[child]) for child in node.inputs])
         for child in set(node.inputs):
             if last_consumer[child] is node:
                 del frames[child]
-    return [frames[root] for root in roots]
+    return [results[sink] for sink in sinks]
+
+
+def _is_uncertain(node: LogicalNode) -> bool:
+    return isinstance(node, MapFrame) and not node.schema_is_certain
+
+
+def _as_planned(node: LogicalNode, frame: Frame) -> Frame:
+    """Only a sink can take columns that the plan did not foresee. Other nodes were bound to the planned."""
+    if not _is_uncertain(node):
+        return frame
+    for name, dtype in node.schema.items():
+        if name not in frame.columns or types.canonical(frame[name].type) not in (
+            dtype,
+            buffers.storage_type(dtype),
+        ):
+            expected = f'"{name}" ({types.type_name(dtype)})'
+            raise SchemaError(
+                f"the next step expects {expected}, which map_batches did not return. Pass schema=",
+                node.source,
+            )
+    return frame.select(node.schema)
+
+
+def _sink(node: plan.Sink, frame: Frame) -> pa.Table:
+    found = {name: types.canonical(column.type) for name, column in frame.columns.items()}
+    schema = found if _is_uncertain(node.input) else node.schema
+    table = frames_to_table([frame], schema)
+    if node.target is None:
+        return table
+    writer = node.target.open(schema)
+    try:
+        writer.write(table)
+        writer.finish()
+    finally:
+        writer.abandon()
+    return pa.table({})
 
 
 @singledispatch
@@ -39,12 +87,15 @@ def compute(node: LogicalNode, inputs: list[Frame]) -> Frame:
 
 
 compute.register(Join, join_frames)
+compute.register(RangeJoin, range_join_frames)
+compute.register(AsOfJoin, asof_join_frames)
+compute.register(DynamicGroupBy, group_by_windows)
 
 
 @compute.register
 def _(node: plan.Scan, inputs: list[Frame]) -> Frame:
     names = list({**node.schema, **dict.fromkeys(node.predicate.columns if node.predicate else ())})
-    pieces = [piece.read(names) for piece in node.dataset.pieces()]
+    pieces = [piece.read(names) for piece in node.dataset.pieces_within(node.window)]
     frame = Frame.concat(pieces or [Frame.empty(node.dataset.schema)])
     wanted = frame.select(node.columns)
     return wanted.filter(Evaluator(frame).by_row(node.predicate)) if node.predicate else wanted
@@ -53,11 +104,6 @@ def _(node: plan.Scan, inputs: list[Frame]) -> Frame:
 @compute.register
 def _(node: plan.TableScan, inputs: list[Frame]) -> Frame:
     return Frame.concat(table_to_frames(node.table.select(node.columns)) or [Frame.empty(node.schema)])
-
-
-@compute.register
-def _(node: plan.Sink, inputs: list[Frame]) -> Frame:
-    return inputs[0]
 
 
 @compute.register
@@ -89,13 +135,8 @@ def _(node: plan.Sort, inputs: list[Frame]) -> Frame:
 
 @compute.register
 def _(node: plan.GroupBy, inputs: list[Frame]) -> Frame:
-    [frame], evaluator = inputs, Evaluator(inputs[0])
-    keys = Frame({name: evaluator.by_row(key) for name, key in node.keys.items()}, frame.height)
-    groups, first_rows = (
-        group_rows(list(keys.columns.values()))
-        if node.keys
-        else (Groups.single(frame.height), np.zeros(1, np.uint32))
-    )
+    [frame] = inputs
+    keys, groups, first_rows = Evaluator(frame).grouped_by(node.keys)
     rows, offsets = groups.arrange()
     used = {name for aggregate in node.aggregates.values() for name in aggregate.columns}
     by_group = Evaluator(frame.select(used).take(rows), offsets)
@@ -122,3 +163,32 @@ def _(node: plan.Slice, inputs: list[Frame]) -> Frame:
 @compute.register
 def _(node: plan.Union, inputs: list[Frame]) -> Frame:
     return Frame.concat(inputs)
+
+
+@compute.register
+def _(node: MapFrame, inputs: list[Frame]) -> Frame:
+    return node.function(inputs[0])
+
+
+@compute.register
+def _(node: SideBySide, inputs: list[Frame]) -> Frame:
+    heights = sorted({frame.height for frame in inputs})
+    if len(heights) > 1 and not node.null_extend:
+        raise ShapeError(f"frames of {heights[0]:,} and {heights[-1]:,} rows cannot be set side by side")
+    rows = np.arange(heights[-1], dtype=np.uint32)
+    padded = (frame.take(np.where(rows < frame.height, rows, NO_ROW), with_gaps=True) for frame in inputs)
+    return Frame({name: column for frame in padded for name, column in frame.columns.items()}, len(rows))
+
+
+@compute.register
+def _(node: SetSorted, inputs: list[Frame]) -> Frame:
+    OrderCheck(node.columns, "set_sorted", node.directions)([inputs[0][name] for name in node.columns])
+    return inputs[0]
+
+
+@compute.register
+def _(node: MergeSorted, inputs: list[Frame]) -> Frame:
+    for frame in inputs:
+        OrderCheck([node.key], "merge_sorted")([frame[node.key]])
+    both = Frame.concat(inputs)
+    return both.take(sorted_rows([both[node.key]], [Direction()]))

@@ -1,6 +1,6 @@
 """Evaluating any expression on a whole frame, or on each of its groups."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -9,10 +9,12 @@ import pyarrow as pa
 from morselflow.compute import buffers, segments
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
-from morselflow.compute.grouping import Groups
-from morselflow.compute.jit import Words
+from morselflow.compute.grouping import Groups, group_rows
+from morselflow.compute.jit import Rows, Words
 from morselflow.compute.segments import Segments
-from morselflow.exceptions import ShapeError, located
+from morselflow.exceptions import located
+from morselflow.expressions.ops.ordering import sorted_within
+from morselflow.expressions.ops.window import Over
 from morselflow.expressions.program import apply
 from morselflow.expressions.tree import Elementwise, Expression, Reduction, WholeColumn
 from morselflow.traversal import Recursive, each, unwind
@@ -41,33 +43,68 @@ class Evaluator:
     def by_row(self, expression: Expression) -> Array:
         """A value for each row of the frame."""
         with located(expression.source):
-            return self._stretched(expression, self.evaluate(expression), np.diff(self.offsets)).values
+            return segments.stretched(self.evaluate(expression), np.diff(self.offsets)).values
+
+    def grouped_by(self, keys: Mapping[str, Expression]) -> tuple[Frame, Groups, Rows]:
+        """Each row's keys, the groups, and their first rows. With no keys there is one group."""
+        columns = Frame({name: self.by_row(key) for name, key in keys.items()}, self._frame.height)
+        if not keys:
+            return columns, Groups.single(columns.height), np.zeros(1, np.uint32)
+        return columns, *group_rows(list(columns.columns.values()))
 
     def _visit(self, node: Expression) -> Recursive[Result]:
-        if node not in self._known:
+        if node not in self._known and isinstance(node.op, Over):
+            self._known[node] = yield self._over(node, node.op)
+        elif node not in self._known:
             args = yield each(map(self._visit, node.args))
             with located(node.source):
                 self._known[node] = self._compute(node, args)
         return self._known[node]
+
+    def _over(self, node: Expression, op: Over) -> Recursive[Segments]:
+        """Rearrange the rows by partition, evaluate there, and put each result back at its row."""
+        inner, *key_lists = node.args
+        yield each(map(self._visit, key_lists))
+        partition, *order = (self.by_row(keys).flatten() for keys in key_lists)
+        outer = Groups.from_offsets(self.offsets)
+        groups, first_rows = group_rows([buffers.as_indices(outer.ids), *partition])
+        rows, offsets = groups.arrange()
+        if order:
+            rows = sorted_within(groups, order[0], [op.direction] * len(order[0]))
+        within = Evaluator(self._frame.select(inner.columns).take(rows), offsets)
+        result = within._as_segments((yield within._visit(inner)))
+        if op.mapping == "explode":
+            sizes = np.bincount(outer.ids[first_rows], result.sizes, outer.count).astype(np.int64)
+            return Segments.of_sizes(result.values, sizes)
+        if inner.scalar:
+            return Segments(result.values, self.offsets).rearranged(groups.ids)
+        places = np.empty_like(rows)
+        places[rows] = np.arange(len(rows))
+        with located(node.source):
+            result = segments.stretched(result, np.diff(offsets))
+        return Segments(result.values, self.offsets).rearranged(places)
 
     def _compute(self, node: Expression, args: list[Result]) -> Result:
         op = node.op
         if (name := node.column_name) is not None:
             return Segments(self._frame[name], self.offsets)
         if isinstance(op, WholeColumn):
-            columns = [self._as_segments(arg) for arg in args]
+            # One with no arguments is shown the frame's rows, with nothing in them.
+            columns = [self._as_segments(arg) for arg in args] or [
+                Segments(pa.nulls(self._frame.height), self.offsets)
+            ]
             return op.evaluate(
                 [column.with_values(buffers.plain(column.values)) for column in columns], node.dtype
             )
         if isinstance(op, Reduction):
-            columns = self._aligned(node.args, [self._as_segments(arg) for arg in args])
+            columns = segments.aligned([self._as_segments(arg) for arg in args])
             groups = columns[0].groups if columns else Groups.from_offsets(self.offsets)
             return Segments.singles(op.reduce(groups, [column.values for column in columns], node.dtype))
         assert isinstance(op, Elementwise)
         varying = [index for index, arg in enumerate(args) if isinstance(arg, Segments)]
         if not varying:
             return apply(node, args)
-        columns = self._aligned([node.args[index] for index in varying], [args[index] for index in varying])
+        columns = segments.aligned([args[index] for index in varying])
         values = dict(zip(varying, (column.values for column in columns), strict=True))
         return columns[0].with_values(apply(node, [values.get(index, arg) for index, arg in enumerate(args)]))
 
@@ -76,21 +113,7 @@ class Evaluator:
             return result
         return Segments.singles(pa.repeat(result, len(self.offsets) - 1))
 
-    def _aligned(self, nodes: Sequence[Expression], columns: list[Segments]) -> list[Segments]:
-        """Repeat the scalars to the length of the others."""
-        sizes = next((c.sizes for node, c in zip(nodes, columns, strict=True) if not node.scalar), None)
-        if sizes is None:
-            return columns
-        return [self._stretched(node, column, sizes) for node, column in zip(nodes, columns, strict=True)]
-
-    def _stretched(self, node: Expression, column: Segments, sizes: Words) -> Segments:
-        if not node.scalar and not np.array_equal(column.sizes, sizes):
-            group = np.flatnonzero(column.sizes != sizes)[0]
-            raise ShapeError(f"{node} has {column.sizes[group]:,} values, where {sizes[group]:,} are needed")
-        return segments.stretched(column, sizes)
-
     def select(self, columns: Mapping[str, Expression]) -> Frame:
         """The columns as a frame of whatever height they have."""
-        nodes = list(columns.values())
-        results = [column.values for column in self._aligned(nodes, [self.evaluate(node) for node in nodes])]
+        results = [column.values for column in segments.aligned([*map(self.evaluate, columns.values())])]
         return Frame(dict(zip(columns, results, strict=True)), len(results[0]))

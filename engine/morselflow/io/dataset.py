@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Protocol
 
@@ -18,6 +19,16 @@ class Piece(Protocol):
     def read(self, columns: Sequence[str]) -> Frame: ...
 
 
+@dataclass(frozen=True)
+class _PartOfPiece:
+    piece: Piece
+    offset: int
+    rows: int
+
+    def read(self, columns: Sequence[str]) -> Frame:
+        return self.piece.read(columns).slice(self.offset, self.rows)
+
+
 class Dataset(ABC):
     """Files of one format and one schema. Two datasets over the same files are equal."""
 
@@ -31,6 +42,19 @@ class Dataset(ABC):
     @abstractmethod
     def pieces(self) -> list[Piece]:
         """All the rows, in order."""
+
+    def pieces_within(self, window: tuple[int, int | None] | None) -> list[Piece]:
+        """Only the rows from an offset, and of a length."""
+        if window is None:
+            return self.pieces()
+        (skip, wanted), kept = window, list[Piece]()
+        for piece in self.pieces():
+            rows = piece.rows - skip if wanted is None else min(piece.rows - skip, wanted)
+            if rows > 0:
+                kept.append(_PartOfPiece(piece, skip, rows))
+                wanted = None if wanted is None else wanted - rows
+            skip = max(skip - piece.rows, 0)
+        return kept
 
     @property
     def name(self) -> str:

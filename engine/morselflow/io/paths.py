@@ -18,12 +18,15 @@ def expand(sources: Sequence[PathArgument], *, patterns: bool) -> tuple[Path, ..
     return tuple(path for source in sources for path in _expand_one(os.fspath(source), patterns))
 
 
+def local_path(given: PathArgument) -> Path:
+    scheme, is_url, _ = os.fspath(given).partition("://")
+    if is_url:
+        raise InvalidOperationError(f"only local files can be read and written, not {scheme}:// URLs")
+    return Path(given).expanduser()
+
+
 def _expand_one(source: str, patterns: bool) -> list[Path]:
-    if "://" in source:
-        raise InvalidOperationError(
-            f"only local files can be scanned, not {source.partition(':')[0]}:// URLs"
-        )
-    path = Path(source).expanduser()
+    path = local_path(source)
     if path.is_file():
         return [path]
     if path.is_dir():

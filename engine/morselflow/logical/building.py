@@ -1,12 +1,12 @@
 """Logical nodes from what the user wrote: each function checks and binds its arguments."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
 from morselflow import types
 from morselflow.compute.keys import is_key_type
-from morselflow.compute.sorting import Direction
-from morselflow.exceptions import InvalidOperationError, SchemaError, ShapeError
+from morselflow.compute.sorting import directions_for
+from morselflow.exceptions import InvalidOperationError, SchemaError
 from morselflow.expressions.binding import bind, bind_distinct
 from morselflow.expressions.coercion import supertype
 from morselflow.expressions.ops.cast import converted
@@ -79,14 +79,24 @@ def group_by(
     maintain_order: bool,
     source: Line,
 ) -> LogicalNode:
-    keys = bind_distinct(by, node.schema)
-    _require_keys(list(keys.values()), "grouped by")
-    aggregates = {
-        name: expression if expression.scalar else Implode().bind([expression])
-        for name, expression in bind_distinct(aggs, node.schema, hidden=keys).items()
-    }
+    keys = group_keys(node, by)
+    aggregates = bind_aggregates(node, aggs, hidden=keys)
     types.require_distinct([*keys, *aggregates])
     return plan.GroupBy((node,), keys, aggregates, maintain_order, source=source)
+
+
+def group_keys(node: LogicalNode, by: Sequence[Expression]) -> dict[str, Expression]:
+    keys = bind_distinct(by, node.schema)
+    _require_keys(list(keys.values()), "grouped by")
+    return keys
+
+
+def bind_aggregates(
+    node: LogicalNode, aggs: Sequence[Expression], hidden: Iterable[str]
+) -> dict[str, Expression]:
+    """One that leaves several values in a group gives them as a list."""
+    bound = bind_distinct(aggs, node.schema, hidden)
+    return {name: value if value.scalar else Implode().bind([value]) for name, value in bound.items()}
 
 
 def sort(
@@ -98,23 +108,8 @@ def sort(
 ) -> LogicalNode:
     keys = [key for _, key in bind(by, node.schema)]
     _require_keys(keys, "sorted by")
-    directions = sort_directions(len(keys), descending, nulls_last)
+    directions = directions_for(len(keys), descending, nulls_last)
     return plan.Sort((node,), frozenset(), tuple(keys), directions, source=source) if keys else node
-
-
-def sort_directions(
-    keys: int, descending: Sequence[bool] | bool, nulls_last: Sequence[bool] | bool
-) -> tuple[Direction, ...]:
-    def for_each_key(name: str, flags: Sequence[bool] | bool) -> Sequence[bool]:
-        if isinstance(flags, bool):
-            return [flags] * keys
-        if len(flags) != keys:
-            raise ShapeError(f"`{name}` has {len(flags)} values, but there are {keys} sort keys")
-        return flags
-
-    return tuple(
-        map(Direction, for_each_key("descending", descending), for_each_key("nulls_last", nulls_last))
-    )
 
 
 def distinct(
@@ -125,7 +120,9 @@ def distinct(
     return plan.Distinct((node,), tuple(names), keep, maintain_order, source=source) if names else node
 
 
-def union(nodes: Sequence[LogicalNode], *, diagonal: bool, relaxed: bool, source: Line) -> LogicalNode:
+def union(
+    nodes: Sequence[LogicalNode], *, diagonal: bool, relaxed: bool, ordered: bool, source: Line
+) -> LogicalNode:
     """`diagonal` fills missing columns with nulls, and `relaxed` brings each column to a common type."""
     for other in nodes[1:]:
         if not diagonal and list(other.schema) != list(nodes[0].schema):
@@ -139,7 +136,7 @@ def union(nodes: Sequence[LogicalNode], *, diagonal: bool, relaxed: bool, source
         for name in names
     }
     inputs = tuple(_conformed(node, schema, source) for node in nodes)
-    return inputs[0] if len(inputs) == 1 else plan.Union(inputs, source=source)
+    return inputs[0] if len(inputs) == 1 else plan.Union(inputs, ordered, source=source)
 
 
 def _union_type(name: str, dtypes: list[Type], relaxed: bool) -> Type:

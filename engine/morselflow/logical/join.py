@@ -88,6 +88,18 @@ class Join(LogicalNode):
     def outputs(self) -> tuple[Mapping[str, str], ...]:
         return self.left_columns, self.right_columns
 
+    @property
+    def equal_keys(self) -> tuple[tuple[Expression, ...], ...]:
+        """The keys that are equal in every pair of rows."""
+        return self.keys
+
+    def origins(self) -> list[dict[str, Expression]]:
+        """For each side: the columns that it gives to the result, as columns of that input."""
+        return [
+            {output: column(name, side.schema[name]) for output, name in outputs.items()}
+            for side, outputs in zip(self.inputs, self.outputs, strict=True)
+        ]
+
     def infer_schema(self) -> Schema:
         sides = zip(self.inputs, self.outputs, strict=True)
         return {output: side.schema[name] for side, outputs in sides for output, name in outputs.items()}
@@ -102,6 +114,46 @@ class Join(LogicalNode):
         return [*on, f"how: {self.options.how}", *self.options.describe()]
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class RangeJoin(Join):
+    """An inner join on inequalities. The build side's keys are all one: `key <symbol> bound`, for each."""
+
+    title = "range-join"
+    build_side: int
+    symbols: tuple[str, ...]
+
+    @property
+    def equal_keys(self) -> tuple[tuple[Expression, ...], ...]:
+        return (), ()
+
+    @property
+    def condition(self) -> str:
+        parts = zip(self.keys[self.build_side], self.symbols, self.keys[1 - self.build_side], strict=True)
+        return ", ".join(f"{brief(key)} {symbol} {brief(bound)}" for key, symbol, bound in parts)
+
+
+def bound_keys(
+    inputs: Sequence[LogicalNode], on: tuple[Sequence[Expression], Sequence[Expression]]
+) -> tuple[list[list[Expression]], list[tuple[Expression, ...]]]:
+    """Each side's keys as they were written, and with each pair brought to one type."""
+    written = [[key for _, key in bind(keys, side.schema)] for keys, side in zip(on, inputs, strict=True)]
+    left, right = written
+    if len(left) != len(right):
+        raise InvalidOperationError(f"a join has {len(left)} keys on the left but {len(right)} on the right")
+    pairs = list(map(_matched, left, right))
+    return written, [tuple(pair[side] for pair in pairs) for side in (LEFT, RIGHT)]
+
+
+def output_columns(
+    left: Sequence[str], right: Sequence[str], suffix: str
+) -> tuple[dict[str, str], dict[str, str]]:
+    """A right column whose name is taken gets the suffix."""
+    left_columns = {name: name for name in left}
+    outputs = [name + suffix if name in left_columns else name for name in right]
+    types.require_distinct([*left, *outputs], "Pass another suffix= to the join, or rename the column")
+    return left_columns, dict(zip(outputs, right, strict=True))
+
+
 def join(
     inputs: Sequence[LogicalNode],
     on: tuple[Sequence[Expression], Sequence[Expression]],
@@ -112,34 +164,23 @@ def join(
 ) -> LogicalNode:
     """Bind a join. To *coalesce* is to give each pair of key columns as one column."""
     left, right = inputs
-    left_on, right_on = (
-        [key for _, key in bind(keys, side.schema)] for keys, side in zip(on, inputs, strict=True)
-    )
-    if len(left_on) != len(right_on):
-        raise InvalidOperationError(
-            f"a join has {len(left_on)} keys on the left but {len(right_on)} on the right"
-        )
-    pairs = [_matched(*pair) for pair in zip(left_on, right_on, strict=True)]
-
+    (left_on, right_on), (left_keys, right_keys) = bound_keys(inputs, on)
     bare = all(key.column_name is not None for key in [*left_on, *right_on])
     coalesce = bare and (options.how != "full" if coalesce is None else coalesce)
     merged = [(brief(a), brief(b)) for a, b in zip(left_on, right_on, strict=True)] if coalesce else []
     dropped_side = LEFT if options.how == "right" else RIGHT
     dropped = {pair[dropped_side] for pair in merged}
-    left_columns = {name: name for name in left.schema if dropped_side != LEFT or name not in dropped}
+    left_names = [name for name in left.schema if dropped_side != LEFT or name not in dropped]
     right_names = [name for name in right.schema if dropped_side != RIGHT or name not in dropped]
     if options.how in ("semi", "anti"):
         right_names = []
-    outputs = [name + suffix if name in left_columns else name for name in right_names]
-    types.require_distinct([*left_columns, *outputs], "Pass another suffix= to join(), or rename the column")
-    right_columns = dict(zip(outputs, right_names, strict=True))
+    left_columns, right_columns = output_columns(left_names, right_names, suffix)
 
-    visible = [*left_columns, *outputs]
+    visible = [*left_columns, *right_columns]
     partners = dict(reversed(merged)) if options.how == "full" else {}
     hidden = {name: unused_name(f"{name}{suffix}", visible) for name in partners}
     right_columns |= {hidden[name]: partner for name, partner in partners.items()}
-    keys = tuple(pair[LEFT] for pair in pairs), tuple(pair[RIGHT] for pair in pairs)
-    node = Join((left, right), *keys, left_columns, right_columns, options, source=source)
+    node = Join((left, right), left_keys, right_keys, left_columns, right_columns, options, source=source)
     if not partners:
         return node
     columns = {name: column(name, node.schema[name]) for name in visible}

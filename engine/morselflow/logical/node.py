@@ -1,9 +1,9 @@
 """What all logical nodes share."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.tree import Expression
@@ -42,12 +42,45 @@ class LogicalNode:
     def with_inputs(self, inputs: Sequence["LogicalNode"]) -> Self:
         return self if tuple(inputs) == self.inputs else replace(self, inputs=tuple(inputs))
 
-    def signature(self) -> Hashable:
+    def expressions(self) -> list[Expression]:
+        return [
+            item
+            for value in self._fields().values()
+            for item in _items(value)
+            if isinstance(item, Expression)
+        ]
+
+    def with_expressions(self, expressions: Sequence[Expression]) -> Self:
+        """The node with others, of the same types, in the places of its `expressions`."""
+        if list(expressions) == self.expressions():
+            return self
+        new = iter(expressions)
+
+        def swapped(value: Any) -> Any:
+            items = [next(new) if isinstance(item, Expression) else item for item in _items(value)]
+            if isinstance(value, Mapping):
+                return dict(zip(value, items, strict=True))
+            return tuple(items) if type(value) is tuple else items[0]
+
+        return replace(self, **{name: swapped(value) for name, value in self._fields().items()})
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            each.name: getattr(self, each.name)
+            for each in fields(self)
+            if each.name not in ("source", "schema")
+        }
+
+    def signature(self) -> object:
         """Equal for nodes that compute the same thing from the very same inputs."""
-        values = (getattr(self, each.name) for each in fields(self) if each.name not in ("source", "schema"))
+        values = self._fields().values()
         return type(self), tuple(
             tuple(value.items()) if isinstance(value, Mapping) else value for value in values
         )
+
+
+def _items(value: Any) -> Iterable[Any]:
+    return value.values() if isinstance(value, Mapping) else value if type(value) is tuple else [value]
 
 
 def inputs_of(node: LogicalNode) -> Sequence[LogicalNode]:

@@ -1,6 +1,6 @@
 """The logical nodes for sources, projections, filters, groups, order and unions."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +11,7 @@ from morselflow.compute.sorting import Direction
 from morselflow.expressions.ops.logic import AND, terms
 from morselflow.expressions.tree import Expression, column
 from morselflow.io.dataset import Dataset
+from morselflow.io.sinks import Target
 from morselflow.logical.node import LogicalNode, assignments, brief, types_of
 from morselflow.types import Schema
 
@@ -25,6 +26,8 @@ class Scan(LogicalNode):
     dataset: Dataset
     columns: tuple[str, ...]
     predicate: Expression | None = None
+    window: tuple[int, int | None] | None = None
+    """The offset and the length of the only rows to read."""
 
     def infer_schema(self) -> Schema:
         return {name: self.dataset.schema[name] for name in self.columns}
@@ -34,6 +37,7 @@ class Scan(LogicalNode):
         return [
             paths[0].name + (f" and {len(paths) - 1} more" if len(paths) > 1 else ""),
             *(f"filter: {term}" for term in (terms(AND, self.predicate) if self.predicate else ())),
+            *([f"slice: offset {self.window[0]}, length {self.window[1]}"] if self.window else []),
             f"project: {len(self.columns)} of {len(self.dataset.schema)} columns",
         ]
 
@@ -53,7 +57,7 @@ class TableScan(LogicalNode):
     def describe(self) -> list[str]:
         return [f"{self.table.num_rows:,} rows", f"columns: {', '.join(self.columns) or 'none'}"]
 
-    def signature(self) -> Hashable:
+    def signature(self) -> object:
         return id(self.table), self.columns
 
 
@@ -167,16 +171,22 @@ class Slice(LogicalNode):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Union(LogicalNode):
-    """Inputs of one schema, end to end."""
+    """Inputs of one schema, end to end or, without `maintain_order`, mixed in any way."""
 
     title = "union"
+    maintain_order: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sink(LogicalNode):
-    """The root of every plan. It collects the result."""
+    """The root of every plan. With no `target` it collects the result."""
 
     title = "sink"
+    target: Target | None = None
+    maintain_order: bool = True
+
+    def describe(self) -> list[str]:
+        return [self.target.label] if self.target else []
 
 
 def project(node: LogicalNode, names: list[str]) -> LogicalNode:

@@ -6,12 +6,11 @@ from morselflow.compute.frame import Frame
 from morselflow.compute.grouping import partition_rows
 from morselflow.expressions.aggregation import Aggregation
 from morselflow.nodes.parts.blocking import BlockingNode
-from morselflow.nodes.parts.partials import Partials
+from morselflow.nodes.parts.partials import MERGE_AT_MORSELS, Partials
 from morselflow.runtime.node import Inputs
 from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
 
-_MERGE_AT_MORSELS = 20
 _MOST_PARTITIONS = 64
 
 
@@ -25,7 +24,7 @@ class GroupByNode(BlockingNode):
         self._aggregation = aggregation
         self._maintain_order = maintain_order
         self._partials = Partials(
-            self, aggregation.partial, aggregation.merge, _MERGE_AT_MORSELS * morsel_rows
+            self, aggregation.partial, aggregation.merge, MERGE_AT_MORSELS * morsel_rows
         )
 
     def spawn_collectors(self, inputs: Inputs, state: ExecutionState) -> None:

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from morselflow.compute.frame import table_to_frames
+from morselflow.compute.frame import Frame, table_to_frames
 from morselflow.nodes.parts.buffers import Outbox
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
 from morselflow.runtime.ports import DONE, READY, Ports
@@ -22,7 +22,11 @@ class InMemorySourceNode(ComputeNode):
 
     def update_state(self, recv: Ports, send: Ports, state: ExecutionState) -> None:
         if self.stage is None:
-            self._outbox.fill(table_to_frames(self._table), state.settings.morsel_rows)
+            frames = table_to_frames(self._table)
+            if state.settings.split_tables:
+                self._outbox.fill(frames, state.settings.morsel_rows)
+            elif frames:
+                self._outbox.fill([Frame.concat(frames)], morsel_rows=None)
         if send[0] is DONE or not self._outbox:
             self._outbox.clear()
             self.stage, send[0] = Stage.DONE, DONE

@@ -6,13 +6,12 @@ the rows in order. If the emitter is asked to stop, what was decoded waits for a
 
 import threading
 from collections import deque
-from collections.abc import Sequence
 
 from morselflow.compute import buffers
 from morselflow.compute.frame import Frame
 from morselflow.expressions.program import Program
-from morselflow.expressions.tree import Expression
-from morselflow.io.dataset import Dataset, Piece
+from morselflow.io.dataset import Piece
+from morselflow.logical.plan import Scan
 from morselflow.runtime.channel import Sender
 from morselflow.runtime.executor import Reason, Signal
 from morselflow.runtime.memory import SpillFrame
@@ -26,12 +25,14 @@ class MultiScanNode(ComputeNode):
     reason = "holds only the few pieces of its files that it has decoded and not yet sent"
     stage = Stage.EMITTING
 
-    def __init__(self, dataset: Dataset, columns: Sequence[str], predicate: Expression | None) -> None:
+    def __init__(self, scan: Scan) -> None:
         super().__init__()
+        dataset, predicate = scan.dataset, scan.predicate
         self.name = f"multi-scan[{dataset.format}]"
         self._piece_name = dataset.piece_name
-        self._pieces = dataset.pieces()
-        self._columns = columns
+        self._pieces = dataset.pieces_within(scan.window)
+        self._pieces_in_all = len(dataset.pieces())
+        self._columns = scan.columns
         self._predicate = None if predicate is None else Program([predicate])
         self._predicate_columns = sorted(predicate.columns) if predicate else []
 
@@ -45,7 +46,7 @@ class MultiScanNode(ComputeNode):
         self._lock, self._changed = threading.Lock(), Signal("decoded pieces")
 
     def update_state(self, recv: Ports, send: Ports, state: ExecutionState) -> None:
-        self.facts[f"{self._piece_name} read"] = f"{self._claimed:,} of {len(self._pieces):,}"
+        self.facts[f"{self._piece_name} read"] = f"{self._claimed:,} of {self._pieces_in_all:,}"
         if send[0] is DONE or self._emitted == len(self._pieces):
             self.stage, send[0] = Stage.DONE, DONE
             self._decoded.clear()

@@ -4,21 +4,29 @@ from collections.abc import Callable, Sequence, Set
 
 from morselflow.exceptions import ConfigError, PanicException
 from morselflow.logical.node import LogicalNode
+from morselflow.optimizer.common_subexpressions import common_subexpressions
+from morselflow.optimizer.constant_folding import constant_folding
+from morselflow.optimizer.cross_join_to_join import cross_join_to_join
 from morselflow.optimizer.factor_or import factor_or
 from morselflow.optimizer.predicate_pushdown import predicate_pushdown
 from morselflow.optimizer.projection_pushdown import projection_pushdown
 from morselflow.optimizer.share_subplans import share_subplans
+from morselflow.optimizer.slice_pushdown import slice_pushdown
 from morselflow.optimizer.top_k import top_k
 
 Rule = Callable[[Sequence[LogicalNode]], list[LogicalNode]]
 
 RULES: tuple[Rule, ...] = (
+    constant_folding,
     share_subplans,
     factor_or,
     predicate_pushdown,
+    cross_join_to_join,
+    slice_pushdown,
     top_k,
+    common_subexpressions,
     projection_pushdown,
-    share_subplans,  # Again, for the scans that still read the same after both pushdowns.
+    share_subplans,  # Again, for the scans that still read the same after the pushdowns.
 )
 RULE_NAMES = tuple(dict.fromkeys(rule.__name__ for rule in RULES))
 

@@ -19,6 +19,7 @@ from morselflow import types
 from morselflow.expressions.ops.logic import AND, OR, joined, terms
 from morselflow.expressions.tree import Expression, column, substitute
 from morselflow.logical import plan
+from morselflow.logical.framewise import MapFrame
 from morselflow.logical.join import LEFT, RIGHT, Join
 from morselflow.logical.node import LogicalNode, shared_nodes
 from morselflow.traversal import Recursive, each, unwind
@@ -46,7 +47,7 @@ def predicate_pushdown(roots: Sequence[LogicalNode]) -> list[LogicalNode]:
         return _filtered(finished[node], conditions)
 
     def push(node: LogicalNode, conditions: Conditions) -> Recursive[LogicalNode]:
-        if isinstance(node, plan.Scan) and conditions:
+        if isinstance(node, plan.Scan) and conditions and node.window is None:
             return replace(
                 node, predicate=_all_of([node.predicate, *conditions] if node.predicate else conditions)
             )
@@ -137,6 +138,13 @@ def _(node: plan.Union, conditions: Conditions) -> Routing:
 
 
 @route.register
+def _(node: MapFrame, conditions: Conditions) -> Routing:
+    if (touched := node.touches) is None:
+        return _stopped(node, conditions)
+    return _through(conditions, lambda name: None if name in touched else column(name, node.schema[name]))
+
+
+@route.register
 def _(node: plan.GroupBy, conditions: Conditions) -> Routing:
     if not _by_row(node.keys.values()):
         return _stopped(node, conditions)
@@ -156,10 +164,7 @@ def _(node: Join, conditions: Conditions) -> Routing:
     routing = Routing([[], []], [])
     # Below a join that pads a side with nulls, filtering that side would pad more rows, not remove them.
     open_sides = [side for side in (LEFT, RIGHT) if not node.options.keeps_unmatched(1 - side)]
-    origins = [
-        {output: column(name, side.schema[name]) for output, name in outputs.items()}
-        for side, outputs in zip(node.inputs, node.outputs, strict=True)
-    ]
+    origins = node.origins()
     for condition in conditions:
         if not any(condition.columns <= origins[side].keys() for side in open_sides):
             routing.above.append(condition)
@@ -184,6 +189,6 @@ def _implied_by(condition: Expression, columns: Mapping[str, Expression]) -> Exp
 
 def _for_other_side(node: Join, side: int, condition: Expression) -> Conditions:
     """A condition on one side's keys also holds for the rows of the other side that match."""
-    pairs = zip(node.keys[side], node.keys[1 - side], strict=True)
+    pairs = zip(node.equal_keys[side], node.equal_keys[1 - side], strict=True)
     partners = {own.column_name: other for own, other in pairs if _is_exact(own) and not other.can_fail}
     return [substitute(condition, partners.get)] if condition.columns <= partners.keys() else []

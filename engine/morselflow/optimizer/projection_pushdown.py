@@ -16,8 +16,10 @@ from typing import TypeVar
 
 from morselflow.expressions.tree import Expression, column
 from morselflow.logical import plan
+from morselflow.logical.framewise import MapFrame, SideBySide
 from morselflow.logical.join import Join
 from morselflow.logical.node import LogicalNode, inputs_of
+from morselflow.logical.ordered import DynamicGroupBy, MergeSorted, SetSorted
 from morselflow.traversal import post_order
 
 Names = Set[str]
@@ -54,7 +56,8 @@ def reads(node: LogicalNode, needed: Names) -> list[Names]:
 @singledispatch
 def pruned(node: LogicalNode, inputs: Inputs, needed: Names) -> LogicalNode:
     """The node over its new inputs. A shared input may have more columns than this node reads."""
-    return _exactly(node.with_inputs(inputs), node, needed)
+    wanted = zip(inputs, node.inputs, reads(node, needed), strict=True)
+    return _exactly(node.with_inputs([_exactly(*each) for each in wanted]), node, needed)
 
 
 def _exactly(node: LogicalNode, original: LogicalNode, names: Names) -> LogicalNode:
@@ -142,16 +145,33 @@ def _(node: plan.Distinct, needed: Names) -> list[Names]:
 
 
 @reads.register
+def _(node: SetSorted, needed: Names) -> list[Names]:
+    return [needed | set(node.columns)]
+
+
+@reads.register
+def _(node: MergeSorted, needed: Names) -> list[Names]:
+    return [needed | {node.key}] * 2
+
+
+@reads.register
+def _(node: SideBySide, needed: Names) -> list[Names]:
+    return [needed & child.schema.keys() for child in node.inputs]
+
+
+@reads.register
+def _(node: MapFrame, needed: Names) -> list[Names]:
+    return [node.input.schema.keys() if node.touches is None else needed | node.touches]
+
+
+@reads.register
+def _(node: DynamicGroupBy, needed: Names) -> list[Names]:
+    return [_used_by(node.expressions()) | {node.index}]
+
+
+@reads.register
 def _(node: plan.Slice | plan.Union, needed: Names) -> list[Names]:
     return [needed for _ in node.inputs]
-
-
-@pruned.register
-def _(node: plan.Distinct | plan.Slice | plan.Union, inputs: Inputs, needed: Names) -> LogicalNode:
-    narrowed = [
-        _exactly(child, node, names) for child, names in zip(inputs, reads(node, needed), strict=True)
-    ]
-    return _exactly(node.with_inputs(narrowed), node, needed)
 
 
 @reads.register

@@ -7,14 +7,14 @@ join                    join
     scan a
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 from morselflow.logical.node import LogicalNode, rewrite
 from morselflow.logical.plan import Sink
 
 
 def share_subplans(roots: Sequence[LogicalNode]) -> list[LogicalNode]:
-    first_of: dict[Hashable, LogicalNode] = {}
+    first_of: dict[object, LogicalNode] = {}
 
     def share(node: LogicalNode) -> LogicalNode:
         return node if isinstance(node, Sink) else first_of.setdefault(node.signature(), node)

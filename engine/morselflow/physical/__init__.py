@@ -1,1 +1,6 @@
 """The physical plan: which compute nodes carry out a logical plan, and where it has to fall back."""
+
+# Importing these registers their rules with `lower` and `lower_part`.
+from morselflow.physical import lower_groups, lower_joins, lower_parts
+
+__all__ = ["lower_groups", "lower_joins", "lower_parts"]

@@ -1,17 +1,25 @@
 """The tools with which lowering makes physical nodes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import count
 
 from morselflow.config import Settings
+from morselflow.expressions.aggregation import Aggregation
 from morselflow.expressions.tree import Expression, column
-from morselflow.logical.node import assignments, types_of
+from morselflow.logical.node import assignments, brief, types_of
+from morselflow.nodes.negative_slice import NegativeSliceNode
+from morselflow.nodes.reduce import ReduceNode
 from morselflow.nodes.select import SelectNode
+from morselflow.nodes.slice import SliceNode
+from morselflow.nodes.window import WindowNode
+from morselflow.nodes.with_row_index import WithRowIndexNode
+from morselflow.nodes.zip import Fit, ZipNode
 from morselflow.physical.plan import PhysicalNode
 from morselflow.runtime.graph import Description
 from morselflow.runtime.node import ComputeNode
 from morselflow.source import Source
-from morselflow.types import Schema
+from morselflow.types import INDEX, Schema
 
 
 class Builder:
@@ -45,6 +53,43 @@ class Builder:
         ]:
             return stream
         return self.add(SelectNode(columns), [stream], types_of(columns), assignments(columns))
+
+    @contextmanager
+    def at(self, source: Source | None) -> Iterator[None]:
+        outer, self.source = self.source, source or self.source
+        yield
+        self.source = outer
+
+    def reduce(self, stream: PhysicalNode, reductions: Mapping[str, Expression]) -> PhysicalNode:
+        node = ReduceNode(Aggregation({}, reductions), stream.schema)
+        return self.add(node, [stream], types_of(reductions), assignments(reductions))
+
+    def slice(self, stream: PhysicalNode, offset: int, length: int | None) -> PhysicalNode:
+        detail = [f"offset: {offset}", *([] if length is None else [f"length: {length}"])]
+        node = SliceNode(offset, length) if offset >= 0 else NegativeSliceNode(offset, length)
+        return self.add(node, [stream], stream.schema, detail)
+
+    def with_row_index(self, stream: PhysicalNode, name: str) -> PhysicalNode:
+        return self.add(WithRowIndexNode(name), [stream], {**stream.schema, name: INDEX}, [f"name: {name}"])
+
+    def window(
+        self, stream: PhysicalNode, kept: Sequence[str], windows: Mapping[str, Expression]
+    ) -> PhysicalNode:
+        needed = set(kept).union(*(window.columns for window in windows.values()))
+        stream = self.project(stream, (name for name in stream.schema if name in needed))
+        schema = types_of({**columns_of(stream, kept), **windows})
+        subject = ", ".join(
+            dict.fromkeys(brief(key) for window in windows.values() for key in window.args[1].args)
+        )
+        return self.add(
+            WindowNode(stream.schema, kept, windows), [stream], schema, assignments(windows), subject
+        )
+
+    def zip(self, streams: Sequence[PhysicalNode], fits: Sequence[Fit]) -> PhysicalNode:
+        if len(streams) == 1:
+            return streams[0]
+        schema = {name: dtype for stream in streams for name, dtype in stream.schema.items()}
+        return self.add(ZipNode(fits, [stream.schema for stream in streams]), streams, schema)
 
     def project(self, stream: PhysicalNode, names: Iterable[str]) -> PhysicalNode:
         return self.select(stream, columns_of(stream, names))

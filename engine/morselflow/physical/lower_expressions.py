@@ -7,35 +7,35 @@ together, and what remains of the expression is element-wise:
                                        +------------------------+
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import singledispatch
 from typing import NamedTuple
 
 from morselflow.compute.frame import Frame
 from morselflow.expressions import aggregation
-from morselflow.expressions.ops.subsets import FilterValues, SliceValues, Unique
+from morselflow.expressions.ops.positions import RowNumber
+from morselflow.expressions.ops.window import Over
 from morselflow.expressions.tree import (
     Column,
     Elementwise,
     Expression,
-    MergeableReduction,
+    Extent,
     Operation,
     column,
     replace,
 )
 from morselflow.in_memory.expressions import Evaluator
-from morselflow.logical.node import assignments, types_of
 from morselflow.nodes.fallback import FallbackNode
-from morselflow.nodes.filter import FilterNode
-from morselflow.nodes.group_by import GroupByNode
 from morselflow.nodes.input_independent_select import InputIndependentSelectNode
-from morselflow.nodes.negative_slice import NegativeSliceNode
-from morselflow.nodes.reduce import ReduceNode
-from morselflow.nodes.slice import SliceNode
-from morselflow.nodes.zip import ZipNode
+from morselflow.nodes.zip import Fit
 from morselflow.physical.builder import Builder
+from morselflow.physical.causes import whole_column_cause
 from morselflow.physical.plan import PhysicalNode
+from morselflow.runtime.node import ComputeNode
 from morselflow.traversal import Recursive
+from morselflow.types import Schema
+
+_ROW_NUMBER = RowNumber().bind([])
 
 Lowered = tuple[PhysicalNode, list[Expression]]
 """A stream, and expressions that are element-wise on it."""
@@ -49,8 +49,15 @@ class Part(NamedTuple):
     name: str
     builder: Builder
 
-    def arguments(self) -> Recursive[Lowered]:
-        return lower_expressions(self.builder, self.stream, self.expression.args)
+    @property
+    def schema(self) -> Schema:
+        return {self.name: self.expression.dtype}
+
+    def lowered(self, *expressions: Expression) -> Recursive[Lowered]:
+        return lower_expressions(self.builder, self.stream, expressions)
+
+    def add(self, compute: ComputeNode, inputs: Sequence[PhysicalNode], shown: Expression) -> PhysicalNode:
+        return self.builder.add(compute, inputs, self.schema, [f"{self.name} = {shown}"])
 
     def only(self, stream: PhysicalNode, value: Expression) -> PhysicalNode:
         return self.builder.select(stream, {self.name: value})
@@ -78,32 +85,36 @@ def lower_expressions(
     if not parts:
         return stream, remainders
 
-    branches: list[tuple[PhysicalNode, bool]] = []
+    # A row number or a window adds its column to the rows as they are, and so needs no zip.
     used = set(keep or ()).union(*(remainder.columns for remainder in remainders))
+    numbers = [name for part, name in parts.items() if part == _ROW_NUMBER]
+    windows = {
+        name: part for part, name in parts.items() if isinstance(part.op, Over) and part.extent is Extent.ROWS
+    }
     own = [name for name in stream.schema if name in used]
-    if own or keep is not None:
-        branches.append((builder.project(stream, own), False))
-    if reductions := {name: part for part, name in parts.items() if aggregation.streams(part)}:
-        branches.append((reduce(builder, stream, reductions), True))
-    for part, name in parts.items():
-        if name not in reductions:
+    reductions = {name: part for part, name in parts.items() if aggregation.streams(part)}
+    others = {name: part for part, name in parts.items() if name not in {*numbers, *windows, *reductions}}
+
+    # Beside a column whose length depends on the data, any column of one row is repeated.
+    lengths_vary = any(part.extent is Extent.OTHER for part in others.values())
+    rows_fit = Fit.MAY_BE_SCALAR if lengths_vary and keep is None else Fit.STRICT
+    fits = {Extent.SCALAR: Fit.SCALAR, Extent.ROWS: rows_fit, Extent.OTHER: Fit.MAY_BE_SCALAR}
+    branches: list[tuple[PhysicalNode, Fit]] = []
+    if own or numbers or windows or keep is not None:
+        rows = builder.window(stream, own, windows) if windows else builder.project(stream, own)
+        branches.append((builder.with_row_index(rows, *numbers) if numbers else rows, rows_fit))
+    if reductions:
+        branches.append((builder.reduce(stream, reductions), Fit.SCALAR))
+    for name, part in others.items():
+        with builder.at(part.source):
             branch = yield lower_part(part.op, Part(part, stream, name, builder))
-            branches.append((branch, part.scalar))
-    if len(branches) == 1:
-        return branches[0][0], remainders
-    streams = [branch for branch, _ in branches]
-    schema = {name: dtype for branch in streams for name, dtype in branch.schema.items()}
-    return builder.add(ZipNode([is_scalar for _, is_scalar in branches]), streams, schema), remainders
-
-
-def reduce(builder: Builder, stream: PhysicalNode, reductions: Mapping[str, Expression]) -> PhysicalNode:
-    node = ReduceNode(aggregation.Aggregation({}, reductions), stream.schema)
-    return builder.add(node, [stream], types_of(reductions), assignments(reductions))
+        branches.append((branch, fits[part.extent]))
+    return builder.zip(*zip(*branches, strict=True)), remainders
 
 
 @singledispatch
 def lower_part(op: Operation, part: Part) -> Recursive[PhysicalNode]:
-    """A stream of the part's one column. An operation with no rule below falls back."""
+    """A stream of the part's one column. An operation with no rule in `lower_parts` falls back."""
     return columnar_function(part)
 
 
@@ -113,7 +124,7 @@ def columnar_function(part: Part) -> Recursive[PhysicalNode]:
     for arg in expression.args:
         if not arg.constant:
             name = arg.column_name or builder.temporary_name(arg)
-            stream, [value] = yield lower_expressions(builder, part.stream, [arg])
+            stream, [value] = yield part.lowered(arg)
             streams.append(builder.select(stream, {name: value}))
             args.append((arg, name))
 
@@ -121,45 +132,7 @@ def columnar_function(part: Part) -> Recursive[PhysicalNode]:
         known = {arg: frame[name] for (arg, name), frame in zip(args, inputs, strict=True)}
         return Evaluator.given(known).select({part.name: expression})
 
-    schema, detail = {part.name: expression.dtype}, [f"{part.name} = {expression}"]
     if not streams:
-        return builder.add(InputIndependentSelectNode(lambda: compute([])), [], schema, detail)
-    node = FallbackNode(
-        "columnar-function", [s.schema for s in streams], compute, [f"{expression} needs the whole column"]
-    )
-    return builder.add(node, streams, schema, detail)
-
-
-@lower_part.register
-def _(op: MergeableReduction, part: Part) -> Recursive[PhysicalNode]:
-    stream, args = yield part.arguments()
-    return reduce(part.builder, stream, {part.name: part.expression.with_args(args)})
-
-
-@lower_part.register
-def _(op: FilterValues, part: Part) -> Recursive[PhysicalNode]:
-    stream, [values, mask] = yield part.arguments()
-    schema = {name: dtype for name, dtype in stream.schema.items() if name in values.columns}
-    return part.only(part.builder.add(FilterNode(mask, schema), [stream], schema, [repr(mask)]), values)
-
-
-@lower_part.register
-def _(op: Unique, part: Part) -> Recursive[PhysicalNode]:
-    stream, [values] = yield part.arguments()
-    keys = {part.name: values}
-    node = GroupByNode(
-        aggregation.Aggregation(keys, {}), part.builder.settings.morsel_rows, maintain_order=True
-    )
-    return part.builder.add(node, [stream], types_of(keys), [f"keys: {assignments(keys)[0]}"])
-
-
-@lower_part.register
-def _(op: SliceValues, part: Part) -> Recursive[PhysicalNode]:
-    stream, [values] = yield part.arguments()
-    return slice_rows(part.builder, part.only(stream, values), op.offset, op.length)
-
-
-def slice_rows(builder: Builder, stream: PhysicalNode, offset: int, length: int | None) -> PhysicalNode:
-    detail = [f"offset: {offset}", *([] if length is None else [f"length: {length}"])]
-    node = SliceNode(offset, length) if offset >= 0 else NegativeSliceNode(offset, length)
-    return builder.add(node, [stream], stream.schema, detail)
+        return part.add(InputIndependentSelectNode(lambda: compute([])), [], expression)
+    schemas, causes = [stream.schema for stream in streams], [whole_column_cause(expression)]
+    return part.add(FallbackNode("columnar-function", schemas, compute, causes), streams, expression)

@@ -36,14 +36,3 @@ def to_graph(sinks: Sequence[PhysicalNode]) -> Graph:
             description = Description([f"{consumers[node]} consumers"], node.schema, node.description.source)
             outlet[node] = graph.add(MultiplexerNode(consumers[node]), description, [outlet[node]])
     return graph
-
-
-def to_dot(graph: Graph) -> str:
-    from morselflow.dot import DotNode, plan_digraph  # Most queries never need the graphviz package.
-
-    nodes = [
-        DotNode(node.id, node.compute.name, node.compute.style, node.description.detail)
-        for node in graph.nodes
-    ]
-    edges = [(graph.nodes[pipe.sender].id, graph.nodes[pipe.receiver].id) for pipe in graph.pipes]
-    return str(plan_digraph(nodes, edges).source)

@@ -58,6 +58,9 @@ class ComputeNode(ABC):
         """Whether to avoid running it beside other such nodes. This is independent of its style."""
         return False
 
+    def close(self) -> None:  # noqa: B027
+        """Called when the query ends, in whatever way. Let go of anything outside the process."""
+
     def progress(self) -> tuple[int, int] | None:
         """For a source: the rows that it has read, and the rows that there are."""
         return None

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from morselflow.config import Settings
 from morselflow.exceptions import PanicException
@@ -37,7 +38,10 @@ class GraphRun:
 
     def run(self) -> None:
         before = None
-        with self._executor:
+        with ExitStack() as cleanup:
+            for node in self._graph.nodes:
+                cleanup.callback(node.compute.close)
+            cleanup.enter_context(self._executor)
             while True:
                 self._update_all_states()
                 self._executor.run()  # The subphase tasks that the updates started.

@@ -85,7 +85,7 @@ MISTAKES = [
     (lambda: pl.concat([orders(), orders().drop("id")]), "SchemaError", "the same columns"),
     (lambda: orders().sort("id", descending=[True, False]), "ShapeError", "2 values, but there are 1"),
     (lambda: orders().group_by("state").len(), "ColumnNotFoundError", 'Did you mean "status"?'),
-    (lambda: orders().with_columns(pl.col("id").head(1)), "ShapeError", "length"),
+    (lambda: orders().with_columns(pl.col("id").head(0)), "ShapeError", "length"),
 ]
 
 

@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from morselflow import types
 from morselflow.compute import accumulators, comparison, decimals, keys

@@ -64,7 +64,7 @@ def test_a_slow_sink_bounds_the_morsels_in_flight(numbers, lanes, serial):
     sink.spawn, in_flight = spawn, InFlight(query.graph)
     query.run([in_flight])
     assert sum(received) == ROWS
-    assert BUFFERED_PER_LANE <= in_flight.most <= (2 * BUFFERED_PER_LANE + 1) * lanes + 4
+    assert lanes < in_flight.most <= (2 * BUFFERED_PER_LANE + 1) * lanes + 4
 
 
 class StopEveryPhase(Observer):

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import morselflow
 from morselflow.api.lazyframe import recipes_of
 from morselflow.api.recipe import resolve_to_sinks
-from morselflow.compute.jit import load_kernels
 from morselflow.exceptions import QueryCancelledError
-from morselflow.query import Query
+from morselflow.query import Query, warm_up
 from planscope.capture.graph import nodes_of, pipes_of
 from planscope.capture.memory import MemorySampler
 from planscope.capture.phases import PhaseLog
@@ -48,7 +47,7 @@ class Recorder:
     def run(self, query: Queries) -> Recording:
         try:
             planned = _planned(query)
-            load_kernels()
+            warm_up()
             log = PhaseLog(planned.graph)
             with MemorySampler(planned.graph, log.now) as memory:
                 self._run = _Run(planned, log, memory)
@@ -56,9 +55,10 @@ class Recorder:
         except (Exception, KeyboardInterrupt) as error:
             error.recording = self._recording(self._outcome_of(error))  # type: ignore[union-attr]
             raise
+        recording = self._recording(Outcome(status="ok"))
         frames = [morselflow.DataFrame(table) for table in tables]
-        result = frames if isinstance(query, Sequence) else frames[0]
-        return self._recording(Outcome(status="ok")).with_result(result)
+        recording._result = frames if isinstance(query, Sequence) else frames[0]
+        return recording
 
     def snapshot(self) -> Recording:
         return self._recording(Outcome(status="incomplete"))
@@ -91,7 +91,7 @@ class Recorder:
         return Recording(
             engine=_engine(query),
             outcome=outcome,
-            wall_ns=log.now(),
+            wall_ns=phases[-1].end_ns if outcome.status == "ok" else log.now(),
             nodes=nodes_of(query.graph, totals),
             pipes=pipes_of(query.graph, has_run=True),
             phases=phases,

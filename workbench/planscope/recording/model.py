@@ -156,11 +156,6 @@ class Recording(Part):
         """The query's DataFrame, or a list of them for a list of queries. It is not saved."""
         return self._result
 
-    def with_result(self, result: Any) -> "Recording":
-        copy = self.model_copy()
-        copy._result = result
-        return copy
-
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the recording as JSON, without the result. `planscope.load` reads it back."""
         with replacing(path) as draft:

@@ -1,10 +1,11 @@
-"""`Expr.name` and `Expr.struct`."""
+"""`Expr.name`, `Expr.list` and `Expr.struct`."""
 
 from typing import TYPE_CHECKING
 
-from morselflow.api.namespaces.base import Namespace
+from morselflow.api.arguments import whole_number
+from morselflow.api.namespaces.base import Namespace, method_for
 from morselflow.expressions.binding import Alias
-from morselflow.expressions.ops.nested import StructField
+from morselflow.expressions.ops.nested import ListItem, ListLength, StructField
 
 if TYPE_CHECKING:
     from morselflow.api.expr import Expr
@@ -21,3 +22,11 @@ class NameNamespace(Namespace):
 class StructNamespace(Namespace):
     def field(self, name: str) -> "Expr":
         return self._expr._apply(StructField(name))
+
+
+class ListNamespace(Namespace):
+    len = method_for(ListLength())
+    first, last = method_for(ListItem(0, null_on_oob=True)), method_for(ListItem(-1, null_on_oob=True))
+
+    def get(self, index: int, *, null_on_oob: bool = False) -> "Expr":
+        return self._expr._apply(ListItem(whole_number("index", index), null_on_oob))

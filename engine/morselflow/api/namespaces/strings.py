@@ -1,10 +1,14 @@
 """`Expr.str`."""
 
+import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from morselflow.api.arguments import as_value, whole_number
+from morselflow.api.arguments import Wrapper, as_value, whole_number
+from morselflow.api.datatypes import Date, Datetime, Int64, IntoType, Time, TimeUnit, to_arrow
 from morselflow.api.namespaces.base import Namespace, method_for
-from morselflow.expressions.ops import strings
+from morselflow.expressions.ops import strings, text_editing
+from morselflow.expressions.ops.time_editing import ParseTime
 
 if TYPE_CHECKING:
     from morselflow.api.expr import Expr
@@ -34,3 +38,89 @@ class StringNamespace(Namespace):
 
     def tail(self, n: int) -> "Expr":
         return self._expr._apply(strings.SliceText(-whole_number("n", n), None if n else 0))
+
+    def _call(self, method: str, *options: Any) -> "Expr":
+        if any(isinstance(option, Wrapper) for option in options):
+            raise TypeError(f"str.{method}() takes plain values here, not expressions")
+        return self._expr._apply(text_editing.TextCall(method, options))
+
+    def contains_any(self, patterns: Iterable[str]) -> "Expr":
+        return self.contains("|".join(map(re.escape, patterns)) or r"[^\x00-\x{10FFFF}]")
+
+    def strip_chars(self, characters: str | None = None) -> "Expr":
+        return self._call("strip_chars", characters)
+
+    def strip_chars_start(self, characters: str | None = None) -> "Expr":
+        return self._call("strip_chars_start", characters)
+
+    def strip_chars_end(self, characters: str | None = None) -> "Expr":
+        return self._call("strip_chars_end", characters)
+
+    def strip_prefix(self, prefix: str) -> "Expr":
+        return self._call("strip_prefix", prefix)
+
+    def strip_suffix(self, suffix: str) -> "Expr":
+        return self._call("strip_suffix", suffix)
+
+    def pad_start(self, length: int, fill_char: str = " ") -> "Expr":
+        return self._call("pad_start", length, fill_char)
+
+    def pad_end(self, length: int, fill_char: str = " ") -> "Expr":
+        return self._call("pad_end", length, fill_char)
+
+    def zfill(self, length: int) -> "Expr":
+        return self._call("zfill", length)
+
+    def to_titlecase(self) -> "Expr":
+        return self._call("to_titlecase")
+
+    def replace(self, pattern: str, value: str, *, literal: bool = False, n: int = 1) -> "Expr":
+        return self._call("replace", pattern, value, literal, n)
+
+    def replace_all(self, pattern: str, value: str, *, literal: bool = False) -> "Expr":
+        return self.replace(pattern, value, literal=literal, n=-1)
+
+    def extract(self, pattern: str, group_index: int = 1) -> "Expr":
+        return self._call("extract", pattern, whole_number("group_index", group_index, 0))
+
+    def find(self, pattern: str, *, literal: bool = False) -> "Expr":
+        """The place of the first match, in bytes."""
+        return self._call("find", pattern, literal)
+
+    def count_matches(self, pattern: str, *, literal: bool = False) -> "Expr":
+        return self._call("count_matches", pattern, literal)
+
+    def split(self, by: str) -> "Expr":
+        return self._call("split", by)
+
+    def join(self, delimiter: str = "", *, ignore_nulls: bool = True) -> "Expr":
+        return (self._expr.drop_nulls() if ignore_nulls else self._expr)._apply(
+            text_editing.JoinTexts(delimiter)
+        )
+
+    def to_integer(self, *, dtype: IntoType = Int64, strict: bool = True) -> "Expr":
+        return self._expr._apply(strings.SliceText(0)).cast(dtype, strict=strict)
+
+    def strptime(self, dtype: IntoType, format: str | None = None, *, strict: bool = True) -> "Expr":
+        if dtype not in (Date, Datetime, Time):
+            raise ValueError(f"`dtype` must be Date, Datetime or Time, not {dtype!r}")
+        return self._expr._apply(
+            ParseTime(to_arrow(dtype), format or ("%T%.f" if dtype == Time else None), strict)
+        )
+
+    def to_date(self, format: str | None = None, *, strict: bool = True) -> "Expr":
+        return self.strptime(Date, format, strict=strict)
+
+    def to_time(self, format: str | None = None, *, strict: bool = True) -> "Expr":
+        return self.strptime(Time, format, strict=strict)
+
+    def to_datetime(
+        self,
+        format: str | None = None,
+        *,
+        time_unit: TimeUnit | None = None,
+        time_zone: str | None = None,
+        strict: bool = True,
+    ) -> "Expr":
+        unit = time_unit or ("ms" if "3f" in (format or "") else "us")
+        return self.strptime(Datetime(unit, time_zone), format, strict=strict)

@@ -1,7 +1,21 @@
 """`Expr.dt`."""
 
+from datetime import timedelta
+from typing import TYPE_CHECKING, Literal
+
+from morselflow import types
+from morselflow.api.arguments import as_interval, choice
+from morselflow.api.datatypes import TimeUnit
 from morselflow.api.namespaces.base import Namespace, method_for
+from morselflow.compute.calendar import DAY_NS, NANOSECONDS
+from morselflow.expressions.ops import time_editing as editing
+from morselflow.expressions.ops.cast import Cast
 from morselflow.expressions.ops.temporal import DatePart
+
+if TYPE_CHECKING:
+    from morselflow.api.expr import Expr
+
+EpochUnit = Literal["ns", "us", "ms", "s", "d"]
 
 
 class DateTimeNamespace(Namespace):
@@ -13,3 +27,41 @@ class DateTimeNamespace(Namespace):
     hour, minute = method_for(DatePart("hour")), method_for(DatePart("minute"))
     second, millisecond = method_for(DatePart("second")), method_for(DatePart("millisecond"))
     microsecond, nanosecond = method_for(DatePart("microsecond")), method_for(DatePart("nanosecond"))
+    month_start, month_end = method_for(editing.MonthStart()), method_for(editing.MonthEnd())
+    date, time = method_for(Cast(types.DATE)), method_for(Cast(types.TIME))
+
+    total_days = method_for(editing.CountUnits("total_days", DAY_NS))
+    total_hours = method_for(editing.CountUnits("total_hours", NANOSECONDS["h"]))
+    total_minutes = method_for(editing.CountUnits("total_minutes", NANOSECONDS["m"]))
+    total_seconds = method_for(editing.CountUnits("total_seconds", NANOSECONDS["s"]))
+    total_milliseconds = method_for(editing.CountUnits("total_milliseconds", NANOSECONDS["ms"]))
+    total_microseconds = method_for(editing.CountUnits("total_microseconds", NANOSECONDS["us"]))
+    total_nanoseconds = method_for(editing.CountUnits("total_nanoseconds", NANOSECONDS["ns"]))
+
+    def days_in_month(self) -> "Expr":
+        return self.month_end().dt.day()
+
+    def epoch(self, time_unit: EpochUnit = "us") -> "Expr":
+        unit_ns = NANOSECONDS.get(choice("time_unit", time_unit, EpochUnit), DAY_NS)
+        units = self._expr._apply(editing.CountUnits("epoch", unit_ns))
+        return units._apply(Cast(types.INT32, implicit=True)) if time_unit == "d" else units
+
+    def timestamp(self, time_unit: TimeUnit = "us") -> "Expr":
+        return self.epoch(choice("time_unit", time_unit, TimeUnit))
+
+    def truncate(self, every: str | timedelta) -> "Expr":
+        return self._expr._apply(editing.Truncate(as_interval(every)))
+
+    def offset_by(self, by: str) -> "Expr":
+        return self._expr._apply(editing.OffsetBy(as_interval(by)))
+
+    def convert_time_zone(self, time_zone: str) -> "Expr":
+        return self._expr._apply(editing.ChangeZone(time_zone, keep_clock=False))
+
+    def replace_time_zone(self, time_zone: str | None) -> "Expr":
+        return self._expr._apply(editing.ChangeZone(time_zone, keep_clock=True))
+
+    def to_string(self, format: str | None = None) -> "Expr":
+        return self._expr._apply(Cast(types.STRING) if format is None else editing.FormatTime(format))
+
+    strftime = to_string

@@ -11,8 +11,9 @@ from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
 from morselflow.exceptions import SchemaError
 from morselflow.expressions.coercion import still_untyped, unified
-from morselflow.expressions.ops.cast import converted
-from morselflow.expressions.tree import Elementwise, Expression
+from morselflow.expressions.ops.cast import Cast, converted
+from morselflow.expressions.ops.literal import literal
+from morselflow.expressions.tree import Elementwise, Expression, Operation
 from morselflow.types import Type
 
 
@@ -75,3 +76,15 @@ class IsNotNull(IsNull):
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         return args[0].is_valid()
+
+
+@dataclass(frozen=True)
+class FillNullLike(Operation):
+    """Binds to `fill_null` with its second argument cast to the type of the first, or with "" for 0."""
+
+    name = "fill_null"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        value, fill = args
+        fill = literal("") if types.is_text(value.dtype) and fill.untyped == 0 else fill
+        return FillNull().bind([value, Cast(value.dtype, strict=False, implicit=True).bind([fill])])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -10,9 +11,12 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.grouping import Groups
+from morselflow.compute.reshaping import exploded
 from morselflow.compute.segments import Segments
 from morselflow.expressions.binding import NamesItsArguments
-from morselflow.expressions.tree import Elementwise, Expression, Reduction
+from morselflow.expressions.ops.positions import Gather
+from morselflow.expressions.ops.reductions import picked
+from morselflow.expressions.tree import Elementwise, Expression, Reduction, Resizing
 from morselflow.types import Type
 
 
@@ -67,3 +71,54 @@ class StructField(Elementwise):
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         return buffers.plain(pc.struct_field(args[0], [args[0].type.get_field_index(self.field)]))
+
+
+@dataclass(frozen=True)
+class Explode(Resizing):
+    name = "explode"
+    empty_as_null: bool = False
+    keep_nulls: bool = True
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        [arg] = args
+        return Expression(self, args, arg.dtype.value_type) if types.is_list(arg.dtype) else arg
+
+    def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
+        [lists] = args
+        values, sizes = exploded(lists.values, empty_as_null=self.empty_as_null, keep_nulls=self.keep_nulls)
+        return Segments(values, np.concatenate([[0], np.cumsum(sizes)])[lists.offsets])
+
+
+@dataclass(frozen=True)
+class ListLength(Elementwise):
+    name = "list.len"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], types.is_list)
+        return Expression(self, args, types.INDEX)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        return args[0].value_lengths().cast(dtype)
+
+
+@dataclass(frozen=True)
+class ListItem(Elementwise):
+    name = "list.get"
+    index: int
+    null_on_oob: bool = False
+
+    @property
+    def can_fail(self) -> bool:
+        return not self.null_on_oob
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], types.is_list)
+        return Expression(self, args, args[0].dtype.value_type)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        [lists] = args
+        offsets = buffers.values_of(lists.offsets)
+        positions = buffers.column_of(
+            np.full(len(lists), self.index), types.INT64, buffers.validity_of(lists)
+        )
+        return picked(lists.values, Gather(self.null_on_oob).rows(positions, offsets[:-1], np.diff(offsets)))

@@ -1,4 +1,4 @@
-"""Reductions that stream: counts, sums, extremes and moments. All but the counts and the ends skip nulls."""
+"""Reductions that stream: counts, sums, products and extremes. All but the counts and the ends skip nulls."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -104,6 +104,11 @@ def mean_type(dtype: Type) -> Type:
     return dtype if types.is_temporal(dtype) or dtype in (types.FLOAT32, types.NULL) else types.FLOAT64
 
 
+def as_floats(arg: Expression) -> Expression:
+    """What a mean or a quantile is worked out on. For a time, that is its ticks."""
+    return converted(converted(arg, mean_type(arg.dtype)) if arg.dtype == types.DATE else arg, types.FLOAT64)
+
+
 def from_floats(values: Floats, counts: Words, dtype: Type) -> Array:
     """A statistic that was worked out in Float64 as its own type, null where it had no values."""
     if dtype == types.NULL:
@@ -118,10 +123,9 @@ class Mean(Additive):
     def bind(self, args: Sequence[Expression]) -> Expression:
         [arg] = args
         self.require(arg, types.is_numeric, types.is_temporal, types.BOOLEAN.equals, types.NULL.equals)
-        dtype = mean_type(arg.dtype)
-        if not types.is_decimal(arg.dtype):
-            arg = converted(converted(arg, dtype) if arg.dtype == types.DATE else arg, types.FLOAT64)
-        return Expression(self, [arg], dtype)
+        return Expression(
+            self, [arg if types.is_decimal(arg.dtype) else as_floats(arg)], mean_type(arg.dtype)
+        )
 
     def partial(self, groups: Groups, args: Sequence[Array]) -> list[Array]:
         groups, column = accumulators.without_nulls(groups, args[0])
@@ -136,46 +140,23 @@ class Mean(Additive):
 
 
 @dataclass(frozen=True)
-class Variance(MergeableReduction):
-    """Its state is a count, a mean and the sum of squared distances from it, which loses no precision."""
+class Product(MergeableReduction):
+    """The product of no values is 1."""
 
-    name = "var"
-    ddof: int = 1
+    name = "product"
 
     def bind(self, args: Sequence[Expression]) -> Expression:
-        self.require(args[0], types.is_numeric, types.BOOLEAN.equals, types.NULL.equals)
-        return Expression(self, [converted(args[0], types.FLOAT64)], mean_type(args[0].dtype))
+        [arg] = args
+        self.require(arg, types.is_integer, types.is_float, types.BOOLEAN.equals)
+        arg = arg if types.is_float(arg.dtype) or arg.dtype == types.UINT64 else converted(arg, types.INT64)
+        return Expression(self, [arg], arg.dtype)
 
     def partial(self, groups: Groups, args: Sequence[Array]) -> list[Array]:
         groups, column = accumulators.without_nulls(groups, args[0])
-        return self._pooled(groups, np.ones(len(column)), buffers.values_of(column), np.zeros(len(column)))
-
-    def merge(self, groups: Groups, states: Sequence[Array]) -> list[Array]:
-        return self._pooled(groups, *map(buffers.values_of, states))
-
-    def _pooled(self, groups: Groups, counts: Floats, means: Floats, squares: Floats) -> list[Array]:
+        products = np.ones(groups.count, buffers.numpy_type(column.type))
         with np.errstate(all="ignore"):
-            count = accumulators.float_sums(groups, counts)
-            mean = accumulators.float_sums(groups, counts * means) / np.maximum(count, 1)
-            spread = np.where(counts > 0, squares + counts * (means - mean[groups.ids]) ** 2, 0.0)
-        states = (count, mean, accumulators.float_sums(groups, spread))
-        return [buffers.column_of(state, types.FLOAT64) for state in states]
-
-    def finish(self, states: Sequence[Array], dtype: Type) -> Array:
-        count, _, squares = map(buffers.values_of, states)
-        freedom = count.astype(np.int64) - self.ddof
-        return from_floats(self._from_variance(squares / np.maximum(freedom, 1)), freedom, dtype)
-
-    def _from_variance(self, variance: Floats) -> Floats:
-        return variance
-
-
-@dataclass(frozen=True)
-class StandardDeviation(Variance):
-    name = "std"
-
-    def _from_variance(self, variance: Floats) -> Floats:
-        return np.sqrt(variance)
+            np.multiply.at(products, groups.ids, buffers.values_of(column))
+        return [buffers.column_of(products, column.type)]
 
 
 @dataclass(frozen=True)

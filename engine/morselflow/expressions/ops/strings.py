@@ -96,6 +96,13 @@ class SliceText(TextFunction):
             return pc.utf8_slice_codeunits(args[0], self.start, self.stop)
         return by_python(args[0], lambda text: text[self.start : self.stop])
 
+    def show(self, args: Sequence[str]) -> str:
+        if self.stop is not None and self.stop < self.start:
+            return f"{args[0]}.str.head({self.stop})"
+        return f"{args[0]}.{self.name}({self.start}" + (
+            ")" if self.stop is None else f", {self.stop - self.start})"
+        )
+
 
 @dataclass(frozen=True)
 class LenChars(TextFunction):

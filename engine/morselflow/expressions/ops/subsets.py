@@ -7,9 +7,9 @@ import numpy as np
 
 from morselflow import types
 from morselflow.compute import buffers, keys, segments
-from morselflow.compute.grouping import group_rows
 from morselflow.compute.segments import Segments
 from morselflow.expressions.ops.cast import converted
+from morselflow.expressions.ops.distinct import equal_values
 from morselflow.expressions.tree import Expression, Resizing
 from morselflow.types import Type
 
@@ -40,7 +40,7 @@ class Unique(Resizing):
 
     def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
         [column] = args
-        return column.keep(group_rows([buffers.as_indices(column.groups.ids), column.values])[1])
+        return column.keep(equal_values(column)[1])
 
 
 @dataclass(frozen=True)

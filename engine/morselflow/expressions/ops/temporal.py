@@ -32,6 +32,8 @@ def _fraction_of_second(per_second: int) -> _Part:
     return _Part(types.INT32, extract, of_the_clock=True)
 
 
+_CLOCK = {"hour": 24, "minute": 60, "second": 60, "microsecond": 10**6}
+
 _PARTS = {
     "year": _Part(types.INT32, pc.year),
     "iso_year": _Part(types.INT32, pc.iso_year),
@@ -99,4 +101,24 @@ class MakeDate(Elementwise):
         return buffers.column_of(days, dtype, valid)
 
     def show(self, args: Sequence[str]) -> str:
-        return f"date({', '.join(args)})"
+        return f"{self.name}({', '.join(args)})"
+
+
+@dataclass(frozen=True)
+class TimeOfDay(MakeDate):
+    """The duration since midnight, from an hour, a minute, a second and a microsecond."""
+
+    name = "time"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        return Expression(self, super().bind(args).args, pa.duration("us"))
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        columns = buffers.aligned(*args)
+        ticks, valid = np.zeros(len(columns[0]), np.int64), buffers.valid_flags(*columns)
+        for column, (unit, count) in zip(columns, _CLOCK.items(), strict=True):
+            values = buffers.values_of(column)
+            for value in values[valid & ((values < 0) | (values >= count))]:
+                raise ComputeError(f"there is no {unit} {value}: it must be from 0 to {count - 1}")
+            ticks = ticks * count + values
+        return buffers.column_of(ticks, dtype, valid)

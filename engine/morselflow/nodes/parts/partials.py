@@ -10,6 +10,9 @@ from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.pipe import RecvPort
 from morselflow.runtime.state import ExecutionState
 
+MERGE_AT_MORSELS = 20
+"""A usual `merge_at_rows`, in morsels."""
+
 _MERGE_AT_FRAMES = 256
 
 Shrink = Callable[[Frame], Frame]

@@ -1,0 +1,137 @@
+"""The functions that make one expression from several: across a row, or from the parts of a time."""
+
+from typing import Any, Literal
+
+from morselflow.api.arguments import as_expression, as_expressions, call, choice, whole_number
+from morselflow.api.datatypes import Datetime, Duration, Int64, TimeUnit
+from morselflow.api.expr import Expr
+from morselflow.api.expr.sequences import Flags
+from morselflow.api.functions import lit
+from morselflow.compute.calendar import DAY_NS, NANOSECONDS
+from morselflow.expressions.ops import conditional, horizontal, nested, positions, statistics, temporal
+from morselflow.expressions.ops.text_editing import ConcatStr
+from morselflow.expressions.tree import Operation
+
+
+def _across(op: Operation, *exprs: Any) -> Expr:
+    return Expr(call(op, *as_expressions(exprs)))
+
+
+def coalesce(exprs: Any, *more_exprs: Any) -> Expr:
+    return _across(conditional.Coalesce(), exprs, *more_exprs)
+
+
+def sum_horizontal(*exprs: Any, ignore_nulls: bool = True) -> Expr:
+    return _across(horizontal.SumHorizontal(ignore_nulls), *exprs)
+
+
+def mean_horizontal(*exprs: Any, ignore_nulls: bool = True) -> Expr:
+    return _across(horizontal.MeanHorizontal(ignore_nulls), *exprs)
+
+
+def min_horizontal(*exprs: Any) -> Expr:
+    return _across(horizontal.MinHorizontal(), *exprs)
+
+
+def max_horizontal(*exprs: Any) -> Expr:
+    return _across(horizontal.MaxHorizontal(), *exprs)
+
+
+def all_horizontal(*exprs: Any) -> Expr:
+    return _across(horizontal.AllHorizontal(), *exprs)
+
+
+def any_horizontal(*exprs: Any) -> Expr:
+    return _across(horizontal.AnyHorizontal(), *exprs)
+
+
+def concat_str(exprs: Any, *more_exprs: Any, separator: str = "", ignore_nulls: bool = False) -> Expr:
+    return _across(ConcatStr(separator, ignore_nulls), exprs, *more_exprs)
+
+
+def format_(f_string: str, *args: Any) -> Expr:
+    """The text with each `{}` replaced by the next argument."""
+    texts = f_string.split("{}")
+    if len(texts) != len(args) + 1:
+        raise ValueError(f"the text has {len(texts) - 1} placeholders, but there are {len(args)} arguments")
+    parts = [part for pair in zip(args, map(lit, texts[1:]), strict=True) for part in pair]
+    return concat_str([lit(texts[0]), *parts] if texts[0] or not parts else parts)
+
+
+def struct(*exprs: Any, **named_exprs: Any) -> Expr:
+    return Expr(call(nested.MakeStruct(), *as_expressions(exprs, named_exprs)))
+
+
+def cov(a: Any, b: Any, *, ddof: int = 1) -> Expr:
+    return _across(statistics.Covariance(whole_number("ddof", ddof, 0)), a, b)
+
+
+def corr(a: Any, b: Any, *, method: Literal["pearson", "spearman"] = "pearson") -> Expr:
+    x, y = Expr(as_expression(a)), Expr(as_expression(b))
+    if choice("method", method, Literal["pearson", "spearman"]) == "spearman":
+        both = x.is_not_null() & y.is_not_null()
+        x, y = x.filter(both).rank(), y.filter(both).rank()
+    return _across(statistics.Correlation(), x, y)
+
+
+def arg_sort_by(
+    exprs: Any,
+    *more_exprs: Any,
+    descending: Flags = False,
+    nulls_last: Flags = False,
+    maintain_order: bool = False,
+) -> Expr:
+    places = Expr(call(positions.RowNumber(), as_expressions([exprs])[0]))
+    return places.sort_by(
+        exprs, *more_exprs, descending=descending, nulls_last=nulls_last, maintain_order=maintain_order
+    )
+
+
+def date(year: Any, month: Any, day: Any) -> Expr:
+    return _across(temporal.MakeDate(), year, month, day)
+
+
+def datetime(
+    year: Any,
+    month: Any,
+    day: Any,
+    hour: Any = None,
+    minute: Any = None,
+    second: Any = None,
+    microsecond: Any = None,
+    *,
+    time_unit: TimeUnit = "us",
+    time_zone: str | None = None,
+) -> Expr:
+    clock = [0 if part is None else part for part in (hour, minute, second, microsecond)]
+    moment = date(year, month, day).cast(Datetime("us")) + _across(temporal.TimeOfDay(), *clock)
+    local = moment.cast(Datetime(time_unit)).dt.replace_time_zone(time_zone)
+    return local.alias(_name_for("datetime", year, month, day, *clock))
+
+
+def duration(
+    *,
+    weeks: Any = None,
+    days: Any = None,
+    hours: Any = None,
+    minutes: Any = None,
+    seconds: Any = None,
+    milliseconds: Any = None,
+    microseconds: Any = None,
+    nanoseconds: Any = None,
+    time_unit: TimeUnit | None = None,
+) -> Expr:
+    dtype = Duration(time_unit or ("us" if nanoseconds is None else "ns"))
+    sizes = [7 * DAY_NS, DAY_NS, *(NANOSECONDS[unit] for unit in ("h", "m", "s", "ms", "us", "ns"))]
+    given = [weeks, days, hours, minutes, seconds, milliseconds, microseconds, nanoseconds]
+    total = lit(0, Int64)
+    for count, size in zip(given, sizes, strict=True):
+        if count is not None:
+            ticks, tick_ns = Expr(as_expression(count)), NANOSECONDS[dtype.time_unit]
+            total += ticks * lit(size // tick_ns, Int64) if size >= tick_ns else ticks // (tick_ns // size)
+    return total.cast(dtype).alias(_name_for("duration", *given))
+
+
+def _name_for(function: str, *args: Any) -> str:
+    """Polars names the result after the function only if all its arguments are plain numbers."""
+    return "literal" if any(isinstance(arg, str | Expr) for arg in args) else function

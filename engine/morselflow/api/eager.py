@@ -1,0 +1,58 @@
+"""Lets a DataFrame or a Series borrow the lazy API's methods: each runs one small query in memory.
+
+This is what the function in `map_batches` has to work with, and it serves a `collect().sort(...)`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from morselflow.api.dataframe import DataFrame
+from morselflow.api.expr import Expr
+from morselflow.api.functions import col
+from morselflow.api.group_by import LazyGroupBy
+from morselflow.api.lazyframe import LazyFrame
+from morselflow.api.namespaces.base import Namespace
+from morselflow.api.series import Series
+from morselflow.expressions.binding import bind
+from morselflow.types import schema_of
+
+_ONLY_LAZY = ("_", "collect", "sink_", "explain", "show_graph", "map_batches")
+
+
+class _Borrowed:
+    """Wraps a lazy object, and applies `finish` to what its methods return."""
+
+    def __init__(self, lazy: object, finish: Callable[[Any], Any]) -> None:
+        self._lazy, self._finish = lazy, finish
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._lazy, name)
+        if isinstance(found, Namespace):
+            return _Borrowed(found, self._finish)
+
+        def method(*args: Any, **kwargs: Any) -> Any:
+            result = found(*(arg.lazy() if isinstance(arg, DataFrame) else arg for arg in args), **kwargs)
+            return (
+                _Borrowed(result, self._finish) if isinstance(result, LazyGroupBy) else self._finish(result)
+            )
+
+        return method
+
+
+def frame_attribute(frame: DataFrame, name: str) -> Any:
+    if name.startswith(_ONLY_LAZY) or not hasattr(LazyFrame, name):
+        raise AttributeError(f"'DataFrame' object has no attribute {name!r}")
+    return getattr(_Borrowed(frame.lazy(), lambda query: query.collect(engine="in-memory")), name)
+
+
+def series_attribute(series: Series, name: str) -> Any:
+    if not hasattr(Expr, name):
+        raise AttributeError(f"'Series' object has no attribute {name!r}")
+    frame = DataFrame({"values": series})
+
+    def finish(expr: Expr) -> Any:
+        result = frame.lazy().select(expr.alias(series.name)).collect(engine="in-memory").to_series()
+        [(_, bound)] = bind([expr._node], schema_of(frame.to_arrow().schema))
+        return result[0] if bound.scalar else result
+
+    return _Borrowed(col("values"), finish).__getattr__(name)

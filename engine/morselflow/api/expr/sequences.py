@@ -1,0 +1,206 @@
+"""The methods of `Expr` that depend on the order of the rows, or on the rows around each."""
+
+import datetime as dt
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, Self, TypeVar
+
+from morselflow.api.arguments import (
+    as_expression,
+    as_expressions,
+    as_interval,
+    as_value,
+    call,
+    choice,
+    whole_number,
+)
+from morselflow.api.expr.aggregates import Aggregates, quantile_op
+from morselflow.api.expr.operators import unary
+from morselflow.compute.sorting import Direction
+from morselflow.compute.time_windows import Closed
+from morselflow.expressions.ops import conditional, distinct, ordering, positions, rolling, sequences, window
+from morselflow.expressions.tree import Expression
+
+FillStrategy = Literal["forward", "backward", "min", "max", "mean", "zero", "one"]
+Flags = bool | Sequence[bool]
+E = TypeVar("E", bound="Sequences")
+
+
+def _keys(*values: Any) -> Expression:
+    return call(ordering.Keys(), *as_expressions(values))
+
+
+def _cumulative(kind: Literal["sum", "prod", "min", "max", "count"]) -> Callable[..., Any]:
+    def method(self: E, *, reverse: bool = False) -> E:
+        return self._apply(sequences.Cumulative(kind, reverse))
+
+    return method
+
+
+def _rolling(statistic: rolling.Statistic) -> Callable[..., Any]:
+    def method(self: E, window_size: int, *, min_samples: int | None = None, center: bool = False) -> E:
+        return self._rolling(statistic, window_size, min_samples, center)
+
+    def with_ddof(
+        self: E, window_size: int, *, min_samples: int | None = None, center: bool = False, ddof: int = 1
+    ) -> E:
+        return self._rolling(statistic, window_size, min_samples, center, whole_number("ddof", ddof, 0))
+
+    return with_ddof if statistic in ("var", "std") else method
+
+
+def _rolling_by(statistic: rolling.Statistic) -> Callable[..., Any]:
+    least = int(statistic != "sum")
+
+    def method(
+        self: E,
+        by: Any,
+        window_size: str | dt.timedelta,
+        *,
+        min_samples: int = least,
+        closed: Closed = "right",
+    ) -> E:
+        size, quantile = as_interval(window_size), ordering.Median() if statistic == "median" else None
+        if not size.is_positive:
+            raise ValueError(f"`window_size` must be positive, not {window_size!r}")
+        samples = whole_number("min_samples", min_samples, 0)
+        op = rolling.RollingBy(statistic, samples, 1, quantile, size, choice("closed", closed, Closed))
+        return self._apply(op, as_expression(by))
+
+    return method
+
+
+class Sequences(Aggregates):
+    def over(
+        self,
+        partition_by: Any = None,
+        *more_exprs: Any,
+        order_by: Any = None,
+        descending: bool = False,
+        nulls_last: bool = False,
+        mapping_strategy: window.Mapping = "group_to_rows",
+    ) -> Self:
+        """Work the expression out within each partition, whose rows are first sorted by `order_by`."""
+        if partition_by is None and order_by is None:
+            raise ValueError("over() needs `partition_by`, `order_by` or both")
+        if order_by is None and (descending or nulls_last):
+            raise ValueError("`descending` and `nulls_last` apply to `order_by`, which over() was not given")
+        if not (isinstance(descending, bool) and isinstance(nulls_last, bool)):
+            raise TypeError("over() takes one `descending` and one `nulls_last` for all of `order_by`")
+        op = window.Over(
+            Direction(descending, nulls_last), choice("mapping_strategy", mapping_strategy, window.Mapping)
+        )
+        partition = _keys(True if partition_by is None else partition_by, *more_exprs)
+        return self._apply(op, partition, *([] if order_by is None else [_keys(order_by)]))
+
+    def sort(self, *, descending: bool = False, nulls_last: bool = False) -> Self:
+        return self._apply(ordering.Sort(descending, nulls_last))
+
+    def sort_by(
+        self,
+        by: Any,
+        *more_by: Any,
+        descending: Flags = False,
+        nulls_last: Flags = False,
+        maintain_order: bool = False,
+    ) -> Self:
+        """Values with equal keys keep their order, which satisfies either setting of `maintain_order`."""
+        flags = (each if isinstance(each, bool) else tuple(each) for each in (descending, nulls_last))
+        return self._apply(ordering.SortBy(*flags), _keys(by, *more_by))
+
+    def arg_sort(self, *, descending: bool = False, nulls_last: bool = False) -> Self:
+        return self._apply(positions.RowNumber()).sort_by(self, descending=descending, nulls_last=nulls_last)
+
+    def top_k(self, k: int = 5) -> Self:
+        return self.sort(descending=True, nulls_last=True).head(k)
+
+    def bottom_k(self, k: int = 5) -> Self:
+        return self.sort(nulls_last=True).head(k)
+
+    def rank(self, method: ordering.RankMethod = "average", *, descending: bool = False) -> Self:
+        return self._apply(ordering.Rank(choice("method", method, ordering.RankMethod), descending))
+
+    def search_sorted(self, element: Any, side: Literal["any", "left", "right"] = "any") -> Self:
+        return self._apply(
+            ordering.SearchSorted(choice("side", side, Literal["any", "left", "right"])), as_value(element)
+        )
+
+    reverse, interpolate = unary(sequences.Reverse()), unary(sequences.Interpolate())
+    rle, rle_id = unary(sequences.RunLengths()), unary(sequences.RunId())
+    is_first_distinct = unary(distinct.IsFirstDistinct())
+    is_last_distinct = unary(distinct.Occurrence("is_last_distinct"))
+    is_unique, is_duplicated = (
+        unary(distinct.Occurrence("is_unique")),
+        unary(distinct.Occurrence("is_duplicated")),
+    )
+
+    def shift(self, n: int = 1, *, fill_value: Any = None) -> Self:
+        return self._apply(sequences.Shift(whole_number("n", n)), as_value(fill_value))
+
+    def diff(self, n: int = 1) -> Self:
+        return self._apply(sequences.Diff(whole_number("n", n)))
+
+    def pct_change(self, n: int = 1) -> Self:
+        return self._apply(sequences.Diff(whole_number("n", n), relative=True))
+
+    cum_sum, cum_prod, cum_count = _cumulative("sum"), _cumulative("prod"), _cumulative("count")
+    cum_min, cum_max = _cumulative("min"), _cumulative("max")
+
+    def fill_null(
+        self, value: Any = None, strategy: FillStrategy | None = None, limit: int | None = None
+    ) -> Self:
+        if (value is None) == (strategy is None):
+            raise ValueError("fill_null() needs either a `value` or a `strategy`")
+        if strategy in ("forward", "backward"):
+            return self.forward_fill(limit) if strategy == "forward" else self.backward_fill(limit)
+        if limit is not None:
+            raise ValueError('`limit` goes only with the strategies "forward" and "backward"')
+        if strategy is None:
+            return self._apply(conditional.FillNull(), as_value(value))
+        fills = {"min": self.min(), "max": self.max(), "mean": self.mean(), "zero": 0, "one": 1}
+        return self._apply(
+            conditional.FillNullLike(), as_value(fills[choice("strategy", strategy, FillStrategy)])
+        )
+
+    def forward_fill(self, limit: int | None = None) -> Self:
+        return self._apply(sequences.ForwardFill(None if limit is None else whole_number("limit", limit, 0)))
+
+    def backward_fill(self, limit: int | None = None) -> Self:
+        return self._apply(sequences.BackwardFill(None if limit is None else whole_number("limit", limit, 0)))
+
+    rolling_sum, rolling_mean, rolling_median = _rolling("sum"), _rolling("mean"), _rolling("median")
+    rolling_min, rolling_max = _rolling("min"), _rolling("max")
+    rolling_var, rolling_std = _rolling("var"), _rolling("std")
+    rolling_sum_by, rolling_mean_by = _rolling_by("sum"), _rolling_by("mean")
+    rolling_min_by, rolling_max_by = _rolling_by("min"), _rolling_by("max")
+    rolling_var_by, rolling_std_by = _rolling_by("var"), _rolling_by("std")
+    rolling_median_by = _rolling_by("median")
+
+    def rolling_quantile(
+        self,
+        quantile: float,
+        interpolation: ordering.Interpolation = "nearest",
+        window_size: int = 2,
+        *,
+        min_samples: int | None = None,
+        center: bool = False,
+    ) -> Self:
+        return self._rolling(
+            "quantile", window_size, min_samples, center, quantile=quantile_op(quantile, interpolation)
+        )
+
+    def _rolling(
+        self,
+        statistic: rolling.Statistic,
+        window_size: int,
+        min_samples: int | None,
+        center: bool,
+        ddof: int = 1,
+        quantile: ordering.Quantile | None = None,
+    ) -> Self:
+        size = whole_number("window_size", window_size, 1)
+        least = size if min_samples is None else whole_number("min_samples", min_samples, 0)
+        if least > size:
+            raise ValueError(f"`min_samples` ({least}) cannot be more than `window_size` ({size})")
+        after = (size - 1) // 2 if center else 0
+        quantile = ordering.Median() if statistic == "median" else quantile
+        return self._apply(rolling.RollingRows(statistic, least, ddof, quantile, size - 1 - after, after))

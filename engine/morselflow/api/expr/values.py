@@ -1,0 +1,147 @@
+"""The methods of `Expr` that work value by value."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, Self
+
+from morselflow.api.arguments import Wrapper, as_expression, as_value, choice, whole_number
+from morselflow.api.construction import column_from, is_single
+from morselflow.api.datatypes import IntoType, to_arrow
+from morselflow.api.expr.operators import Operators, unary
+from morselflow.api.series import Series
+from morselflow.compute.buffers import Array
+from morselflow.compute.time_windows import Closed
+from morselflow.expressions.ops import conditional, mapping, numeric
+from morselflow.expressions.ops.cast import Cast
+from morselflow.expressions.ops.comparison import Compare, IsIn
+from morselflow.expressions.ops.distinct import IsInColumn
+from morselflow.expressions.ops.horizontal import Clip
+
+RoundMode = Literal["half_to_even", "half_away_from_zero", "to_zero"]
+
+_NOT_GIVEN: Any = object()
+
+
+class Values(Operators):
+    is_null, is_not_null = unary(conditional.IsNull()), unary(conditional.IsNotNull())
+    is_nan = unary(numeric.FloatTest("is_nan"))
+    is_finite, is_infinite = unary(numeric.FloatTest("is_finite")), unary(numeric.FloatTest("is_infinite"))
+
+    def is_not_nan(self) -> Self:
+        return ~self.is_nan()
+
+    def is_between(self, lower_bound: Any, upper_bound: Any, closed: Closed = "both") -> Self:
+        choice("closed", closed, Closed)
+        above = self._apply(Compare(">=" if closed in ("both", "left") else ">"), as_expression(lower_bound))
+        below = self._apply(Compare("<=" if closed in ("both", "right") else "<"), as_expression(upper_bound))
+        return above & below
+
+    def is_in(self, other: Any, *, nulls_equal: bool = False) -> Self:
+        """Look among a list of values, or among those of another column."""
+        if isinstance(other, str | Wrapper):
+            return self._apply(IsInColumn(nulls_equal), as_expression(other))
+        return self._apply(IsIn(column_from(other, "is_in"), nulls_equal))
+
+    def cast(self, dtype: IntoType, *, strict: bool = True) -> Self:
+        return self._apply(Cast(to_arrow(dtype), strict))
+
+    def fill_nan(self, value: Any) -> Self:
+        keep = self.is_nan().ne_missing(True)
+        return self._apply(conditional.When(), as_value(value), keep._node)
+
+    def round(self, decimals: int = 0, mode: RoundMode = "half_to_even") -> Self:
+        return self._apply(
+            numeric.Round(whole_number("decimals", decimals, 0), choice("mode", mode, RoundMode))
+        )
+
+    floor, ceil = unary(numeric.Round(0, "floor")), unary(numeric.Round(0, "ceil"))
+    sign = unary(numeric.Sign())
+    sqrt, cbrt, exp = (unary(numeric.FloatFunction(name)) for name in ("sqrt", "cbrt", "exp"))
+    log10, log1p = (unary(numeric.FloatFunction(name)) for name in ("log10", "log1p"))
+    sin, cos, tan = (unary(numeric.FloatFunction(name)) for name in ("sin", "cos", "tan"))
+
+    def log(self, base: float = math.e) -> Self:
+        natural = self._apply(numeric.FloatFunction("log"))
+        return natural if base == math.e else natural / math.log(base)
+
+    def clip(self, lower_bound: Any = None, upper_bound: Any = None) -> Self:
+        return self._apply(Clip(), as_expression(lower_bound), as_expression(upper_bound))
+
+    def replace(self, old: Any, new: Any = _NOT_GIVEN) -> Self:
+        """Swap some values for others of the same type, and keep the rest."""
+        return self._apply(mapping.Replace(*_old_and_new(old, new), keeps_type=True), self._node)
+
+    def replace_strict(
+        self,
+        old: Any,
+        new: Any = _NOT_GIVEN,
+        *,
+        default: Any = _NOT_GIVEN,
+        return_dtype: IntoType | None = None,
+    ) -> Self:
+        """Swap every value. One that is not in `old` takes the `default`, or is an error."""
+        op = mapping.Replace(*_old_and_new(old, new), keeps_type=False, target=_arrow_or_none(return_dtype))
+        return self._apply(op, *([] if default is _NOT_GIVEN else [as_value(default)]))
+
+    def map_elements(
+        self, function: Callable[[Any], Any], return_dtype: IntoType | None = None, *, skip_nulls: bool = True
+    ) -> Self:
+        """Call a Python function on each value. It holds the GIL, so other threads cannot help."""
+        target = _arrow_or_none(return_dtype)
+
+        def on_column(column: Array) -> Array:
+            values = [
+                None if value is None and skip_nulls else function(value) for value in column.to_pylist()
+            ]
+            return column_from(values, label_of(function), target)
+
+        return self._apply(
+            mapping.MapRows("map_elements", on_column, label_of(function), id(on_column), target)
+        )
+
+    def map_batches(
+        self,
+        function: Callable[[Series], Any],
+        return_dtype: IntoType | None = None,
+        *,
+        is_elementwise: bool = False,
+        returns_scalar: bool = False,
+    ) -> Self:
+        """Call a Python function on the whole column or, with `is_elementwise`, on each morsel of it."""
+        if is_elementwise and returns_scalar:
+            raise ValueError("a function cannot be both is_elementwise and returns_scalar")
+
+        def on_column(column: Array) -> Array:
+            result = function(Series("", column))
+            return column_from([result] if is_single(result) else result, label_of(function))
+
+        op = (
+            mapping.MapRows
+            if is_elementwise
+            else mapping.MapToScalar
+            if returns_scalar
+            else mapping.MapColumn
+        )
+        return self._apply(
+            op("map_batches", on_column, label_of(function), id(on_column), _arrow_or_none(return_dtype))
+        )
+
+
+def label_of(function: Callable[..., Any]) -> str:
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def _arrow_or_none(dtype: IntoType | None) -> Any:
+    return None if dtype is None else to_arrow(dtype)
+
+
+def _old_and_new(old: Any, new: Any) -> tuple[Array, Array]:
+    if new is _NOT_GIVEN:
+        if not isinstance(old, Mapping):
+            raise TypeError("give either a dict of replacements, or both `old` and `new`")
+        old, new = list(old), list(old.values())
+    old = [old] if is_single(old) else list(old)
+    new = [new] * len(old) if is_single(new) else list(new)
+    if len(old) != len(new):
+        raise ValueError(f"`old` has {len(old)} values, but `new` has {len(new)}")
+    return column_from(old, "old"), column_from(new, "new")

@@ -1,0 +1,166 @@
+"""The methods of `LazyFrame` that choose, order or group rows."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any, Self, TypeVar
+
+from morselflow.api.arguments import as_conditions, as_expressions, as_interval, choice, whole_number
+from morselflow.api.datatypes import List, from_arrow
+from morselflow.api.expr import Expr
+from morselflow.api.expr.operators import all_of
+from morselflow.api.expr.sequences import Flags
+from morselflow.api.functions import col, lit, row_index
+from morselflow.api.group_by import LazyGroupBy
+from morselflow.api.lazyframe.columns import Columns
+from morselflow.compute.sorting import directions_for
+from morselflow.compute.time_windows import Closed, StartBy, WindowGrid
+from morselflow.exceptions import InvalidOperationError
+from morselflow.expressions.binding import bind
+from morselflow.expressions.tree import Expression, column
+from morselflow.logical import building, ordered, plan
+from morselflow.logical.building import Line
+from morselflow.logical.node import LogicalNode
+from morselflow.source import caller
+
+F = TypeVar("F", bound=Columns)
+
+
+def _of_every_column(reduction: Callable[[Expr], Expr]) -> Callable[[F], F]:
+    """One row. A column for whose type the reduction is not defined gives null."""
+
+    def build(node: LogicalNode, line: Line) -> LogicalNode:
+        def reduced(name: str) -> Expression:
+            expression = reduction(Expr(column(name)))._node
+            try:
+                bind([expression], node.schema)
+            except InvalidOperationError:
+                return lit(None, from_arrow(node.schema[name])).alias(name)._node
+            return expression
+
+        return building.select(node, list(map(reduced, node.schema)), line)
+
+    return lambda self: self._then(build)
+
+
+def _open_lists(grouped: F) -> F:
+    return grouped.explode(col(List))
+
+
+class Rows(Columns):
+    def filter(self, *predicates: Any, **constraints: Any) -> Self:
+        return self._then(building.filter_rows, as_conditions(predicates, constraints))
+
+    def remove(self, *predicates: Any, **constraints: Any) -> Self:
+        """Drop the rows for which the condition is true. Those for which it is null stay."""
+        return self.filter(Expr(all_of(as_conditions(predicates, constraints))).ne_missing(True))
+
+    def drop_nulls(self, subset: Any = None) -> Self:
+        return self.filter(
+            Expr(each).is_not_null() for each in as_expressions(["*" if subset is None else subset])
+        )
+
+    def unique(self, subset: Any = None, *, keep: plan.Keep = "any", maintain_order: bool = False) -> Self:
+        columns = as_expressions(["*" if subset is None else subset])
+        return self._then(building.distinct, columns, choice("keep", keep, plan.Keep), maintain_order)
+
+    def sort(
+        self,
+        by: Any,
+        *more_by: Any,
+        descending: Flags = False,
+        nulls_last: Flags = False,
+        maintain_order: bool = False,
+    ) -> Self:
+        """Rows with equal keys keep their order, which satisfies either setting of `maintain_order`."""
+        return self._then(building.sort, as_expressions([by, *more_by]), descending, nulls_last)
+
+    def set_sorted(
+        self, column: Any, *more_columns: Any, descending: Flags = False, nulls_last: Flags = False
+    ) -> Self:
+        """Promise that the rows are in this order, so that a group-by on it can stream. It is checked."""
+        selectors = as_expressions([column, *more_columns])
+
+        def build(node: LogicalNode, line: Line) -> LogicalNode:
+            names = tuple(building.column_names(node, selectors))
+            return ordered.SetSorted(
+                (node,), names, directions_for(len(names), descending, nulls_last), source=line
+            )
+
+        return self._then(build)
+
+    def top_k(self, k: int, *, by: Any, reverse: Flags = False) -> Self:
+        descending = not reverse if isinstance(reverse, bool) else [not each for each in reverse]
+        return self.bottom_k(k, by=by, reverse=descending)
+
+    def bottom_k(self, k: int, *, by: Any, reverse: Flags = False) -> Self:
+        return self.sort(by, descending=reverse, nulls_last=True).head(k)
+
+    def slice(self, offset: int, length: int | None = None) -> Self:
+        offset = whole_number("offset", offset)
+        length = None if length is None else whole_number("length", length, 0)
+        return self._then(lambda node, line: plan.Slice((node,), offset, length, source=line))
+
+    def head(self, n: int = 5) -> Self:
+        return self.slice(0, whole_number("n", n, 0))
+
+    limit = head
+
+    def tail(self, n: int = 5) -> Self:
+        return self.slice(-whole_number("n", n, 0), n)
+
+    def first(self) -> Self:
+        return self.head(1)
+
+    def last(self) -> Self:
+        return self.tail(1)
+
+    def gather_every(self, n: int, offset: int = 0) -> Self:
+        return self.slice(whole_number("offset", offset, 0)).filter(
+            row_index() % whole_number("n", n, 1) == 0
+        )
+
+    sum, mean, median = _of_every_column(Expr.sum), _of_every_column(Expr.mean), _of_every_column(Expr.median)
+    min, max = _of_every_column(Expr.min), _of_every_column(Expr.max)
+    count, null_count = _of_every_column(Expr.count), _of_every_column(Expr.null_count)
+
+    def group_by(self, *by: Any, maintain_order: bool = False, **named_by: Any) -> LazyGroupBy[Self]:
+        keys, line = as_expressions(by, named_by), caller()
+        return LazyGroupBy(
+            lambda aggs: self._then(
+                lambda node, _: building.group_by(node, keys, aggs, maintain_order, line)
+            ),
+            _open_lists,
+        )
+
+    def group_by_dynamic(
+        self,
+        index_column: Any,
+        *,
+        every: str | timedelta,
+        period: str | timedelta | None = None,
+        offset: str | timedelta | None = None,
+        include_boundaries: bool = False,
+        closed: Closed = "left",
+        label: ordered.Label = "left",
+        group_by: Any = None,
+        start_by: StartBy = "window",
+    ) -> LazyGroupBy[Self]:
+        """Group by windows of a sorted column, which start `every` so often and last a `period`."""
+        grid = WindowGrid(
+            as_interval(every),
+            as_interval(every if period is None else period),
+            as_interval(offset or "0d"),
+            choice("closed", closed, Closed),
+            choice("start_by", start_by, StartBy),
+        )
+        if not (grid.every.is_positive and grid.period.is_positive):
+            raise ValueError("`every` and `period` must be positive")
+        index, by = as_expressions([index_column]), as_expressions([] if group_by is None else [group_by])
+        options, line = (grid, choice("label", label, ordered.Label), include_boundaries), caller()
+
+        def build(node: LogicalNode, aggs: list[Expression], _: Line) -> LogicalNode:
+            [name], keys = building.column_names(node, index), building.group_keys(node, by)
+            aggregates = building.bind_aggregates(node, aggs, hidden=[name, *keys])
+            return ordered.DynamicGroupBy((node,), name, *options, keys, aggregates, source=line)
+
+        return LazyGroupBy(lambda aggs: self._then(build, aggs), _open_lists)

@@ -1,0 +1,154 @@
+"""The methods of `LazyFrame` that send its rows somewhere, a batch at a time.
+
+Each `sink_*` runs the query at once or, with `lazy=True`, returns a LazyFrame that does so when collected.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Literal, Self
+
+import pyarrow.parquet as pq
+
+from morselflow import query
+from morselflow.api.arguments import choice, whole_number
+from morselflow.api.batches import pulled
+from morselflow.api.dataframe import DataFrame
+from morselflow.api.expr.values import label_of
+from morselflow.api.lazyframe.base import checked
+from morselflow.api.lazyframe.joins import Joins
+from morselflow.api.recipe import resolve_to_sinks
+from morselflow.io.ipc import IpcEncoder
+from morselflow.io.paths import PathArgument, local_path
+from morselflow.io.sinks import CallbackTarget, FileTarget, Target
+from morselflow.io.text_encoders import CsvEncoder, CsvOptions, NdjsonEncoder
+from morselflow.logical.plan import Sink
+
+ParquetCompression = Literal["uncompressed", "snappy", "gzip", "brotli", "lz4", "zstd"]
+IpcCompression = Literal["uncompressed", "lz4", "zstd"]
+
+_ROW_GROUP_ROWS = 122_880
+
+
+class Sinks(Joins):
+    def _into(self, target: Target, maintain_order: bool, lazy: bool, engine: query.Engine) -> Self | None:
+        sink = self._then(lambda node, line: Sink((node,), target, maintain_order, source=line))
+        if not lazy:
+            sink.collect(engine=engine)
+        elif engine != "auto":
+            raise ValueError("with lazy=True, pass `engine` to the call that collects the sink")
+        return sink if lazy else None
+
+    def sink_parquet(
+        self,
+        path: PathArgument,
+        *,
+        compression: ParquetCompression = "zstd",
+        compression_level: int | None = None,
+        statistics: bool = True,
+        row_group_size: int | None = None,
+        maintain_order: bool = True,
+        mkdir: bool = False,
+        lazy: bool = False,
+        engine: query.Engine = "auto",
+    ) -> Self | None:
+        codec = (
+            "none"
+            if choice("compression", compression, ParquetCompression) == "uncompressed"
+            else compression
+        )
+        encoder = partial(
+            pq.ParquetWriter,
+            compression=codec,
+            compression_level=compression_level,
+            write_statistics=statistics,
+        )
+        rows = _batch_rows("row_group_size", row_group_size) or _ROW_GROUP_ROWS
+        return self._into(
+            FileTarget("parquet", local_path(path), encoder, rows, mkdir), maintain_order, lazy, engine
+        )
+
+    def sink_ipc(
+        self,
+        path: PathArgument,
+        *,
+        compression: IpcCompression = "uncompressed",
+        maintain_order: bool = True,
+        mkdir: bool = False,
+        lazy: bool = False,
+        engine: query.Engine = "auto",
+    ) -> Self | None:
+        codec = None if choice("compression", compression, IpcCompression) == "uncompressed" else compression
+        target = FileTarget("ipc", local_path(path), partial(IpcEncoder, codec), None, mkdir)
+        return self._into(target, maintain_order, lazy, engine)
+
+    def sink_csv(
+        self,
+        path: PathArgument,
+        *,
+        include_header: bool = True,
+        separator: str = ",",
+        line_terminator: str = "\n",
+        null_value: str | None = None,
+        maintain_order: bool = True,
+        mkdir: bool = False,
+        lazy: bool = False,
+        engine: query.Engine = "auto",
+    ) -> Self | None:
+        if len(separator.encode()) != 1:
+            raise ValueError(f"`separator` must be one ASCII character, not {separator!r}")
+        encoder = partial(
+            CsvEncoder, CsvOptions(include_header, separator, line_terminator, null_value or "")
+        )
+        return self._into(
+            FileTarget("csv", _plain_text_path(path), encoder, None, mkdir), maintain_order, lazy, engine
+        )
+
+    def sink_ndjson(
+        self,
+        path: PathArgument,
+        *,
+        maintain_order: bool = True,
+        mkdir: bool = False,
+        lazy: bool = False,
+        engine: query.Engine = "auto",
+    ) -> Self | None:
+        target = FileTarget("ndjson", _plain_text_path(path), NdjsonEncoder, None, mkdir)
+        return self._into(target, maintain_order, lazy, engine)
+
+    def sink_batches(
+        self,
+        function: Callable[[DataFrame], bool | None],
+        *,
+        chunk_size: int | None = None,
+        maintain_order: bool = True,
+        lazy: bool = False,
+        engine: query.Engine = "auto",
+    ) -> Self | None:
+        """Call `function` on each batch of the result. If it returns True, the query stops."""
+        rows = _batch_rows("chunk_size", chunk_size)
+        target = CallbackTarget(lambda table: function(DataFrame(table)), label_of(function), rows)
+        return self._into(target, maintain_order, lazy, engine)
+
+    def collect_batches(
+        self, *, chunk_size: int | None = None, maintain_order: bool = True, engine: query.Engine = "auto"
+    ) -> Iterator[DataFrame]:
+        """The result, a batch at a time. The query waits for the reader, and stops if it goes away."""
+
+        def start(deliver: Callable[[DataFrame], bool]) -> Callable[[threading.Event], object]:
+            sink = self.sink_batches(deliver, chunk_size=chunk_size, maintain_order=maintain_order, lazy=True)
+            assert sink is not None
+            return query.prepare(resolve_to_sinks([sink._recipe]), checked(engine))
+
+        return pulled(start)
+
+
+def _batch_rows(name: str, given: int | None) -> int | None:
+    return None if given is None else whole_number(name, given, 1)
+
+
+def _plain_text_path(path: PathArgument) -> Path:
+    if (suffix := Path(path).suffix) in (".gz", ".zst", ".zstd"):
+        raise ValueError(f'the file would not be compressed, though its name ends in "{suffix}"')
+    return local_path(path)

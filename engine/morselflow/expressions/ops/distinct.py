@@ -1,0 +1,110 @@
+"""Operations on how often, and where, a value occurs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from morselflow import types
+from morselflow.compute import accumulators, buffers, keys
+from morselflow.compute.buffers import Array
+from morselflow.compute.grouping import Groups, group_rows
+from morselflow.compute.jit import Flags, Rows
+from morselflow.compute.segments import Segments
+from morselflow.expressions.coercion import unified
+from morselflow.expressions.ops.comparison import IsIn, require_searchable
+from morselflow.expressions.ops.literal import value_of
+from morselflow.expressions.ops.nested import Implode
+from morselflow.expressions.tree import Expression, Extent, Resizing, WholeColumn
+from morselflow.types import Type
+
+
+def equal_values(column: Segments) -> tuple[Groups, Rows]:
+    """The groups of equal values within each segment, and the first row of each."""
+    return group_rows([buffers.as_indices(column.groups.ids), column.values])
+
+
+@dataclass(frozen=True)
+class Occurrence(WholeColumn):
+    test: Literal["is_unique", "is_duplicated", "is_last_distinct", "is_first_distinct"]
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.test
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], keys.is_key_type)
+        return Expression(self, args, types.BOOLEAN)
+
+    def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
+        groups, first_rows = equal_values(args[0])
+        if self.test in ("is_unique", "is_duplicated"):
+            flags = (groups.sizes()[groups.ids] == 1) == (self.test == "is_unique")
+        else:
+            flags = np.zeros(len(groups.ids), np.bool_)
+            flags[
+                first_rows if self.test == "is_first_distinct" else accumulators.end_rows(groups, last=True)
+            ] = True
+        return args[0].with_values(buffers.column_of(flags, dtype))
+
+    def show(self, args: Sequence[str]) -> str:
+        return f"{args[0]}.{self.test}()"
+
+
+@dataclass(frozen=True)
+class IsFirstDistinct(Occurrence):
+    """The one of the four that can be told without seeing the later rows."""
+
+    test: Literal["is_first_distinct"] = "is_first_distinct"
+
+
+@dataclass(frozen=True)
+class Mode(Resizing):
+    """The values that occur most often, in the order of their first appearance."""
+
+    name = "mode"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], keys.is_key_type)
+        return Expression(self, args, args[0].dtype)
+
+    def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
+        [column] = args
+        groups, first_rows = equal_values(column)
+        owners, most = column.groups.ids[first_rows], np.zeros(len(column.sizes), np.int64)
+        np.maximum.at(most, owners, groups.sizes())
+        return column.keep(first_rows[groups.sizes() == most[owners]])
+
+
+@dataclass(frozen=True)
+class IsInColumn(WholeColumn):
+    """Whether each value of the first argument occurs anywhere in the second."""
+
+    name = "is_in"
+    nulls_equal: bool = False
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        needle, haystack = args
+        if isinstance(haystack.op, Implode):
+            [haystack] = haystack.args
+        elif (listed := value_of(haystack)) is not None and types.is_list(haystack.dtype):
+            return IsIn(listed.values, self.nulls_equal).bind([needle])
+        require_searchable(needle, haystack.dtype)
+        return Expression(self, unified([needle, haystack], "`is_in`"), types.BOOLEAN)
+
+    def extent(self, args: Sequence[Expression]) -> Extent:
+        return args[0].extent
+
+    def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
+        needles, haystack = args
+        owners = buffers.as_indices(np.concatenate([haystack.groups.ids, needles.groups.ids]))
+        groups, first_rows = group_rows([owners, pa.concat_arrays([haystack.values, needles.values])])
+        known = len(haystack.values)
+        return needles.with_values(self.answer(needles.values, first_rows[groups.ids[known:]] < known))
+
+    def answer(self, needles: Array, found: Flags) -> Array:
+        return buffers.column_of(
+            found, types.BOOLEAN, None if self.nulls_equal else buffers.validity_of(needles)
+        )

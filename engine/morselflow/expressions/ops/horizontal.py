@@ -1,0 +1,124 @@
+"""Reductions across the columns of one row, and other functions of several values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute import buffers, comparison
+from morselflow.compute.buffers import Array, Value
+from morselflow.expressions.coercion import unified
+from morselflow.expressions.ops.arithmetic import Arithmetic
+from morselflow.expressions.ops.cast import Cast, converted
+from morselflow.expressions.ops.comparison import Compare
+from morselflow.expressions.ops.conditional import FillNull, IsNotNull, When
+from morselflow.expressions.ops.literal import literal
+from morselflow.expressions.ops.logic import AND, OR, joined
+from morselflow.expressions.tree import Elementwise, Expression, Operation
+from morselflow.types import Type
+
+
+def _total(args: Sequence[Expression]) -> Expression:
+    return reduce(lambda total, arg: Arithmetic("+").bind([total, arg]), args)
+
+
+@dataclass(frozen=True)
+class SumHorizontal(Operation):
+    """Binds to a chain of additions."""
+
+    name = "sum_horizontal"
+    variadic = True
+    ignore_nulls: bool = True
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        args = unified(args, f"`{self.name}`")
+        dtype = types.INDEX if args[0].dtype == types.BOOLEAN else args[0].dtype
+        args = [converted(arg, dtype) for arg in args]
+        if self.ignore_nulls and dtype != types.NULL:
+            zero = converted(literal("" if dtype == types.STRING else 0), dtype)
+            args = [FillNull().bind([arg, zero]) for arg in args]
+        return _total(args)
+
+
+@dataclass(frozen=True)
+class MeanHorizontal(SumHorizontal):
+    name = "mean_horizontal"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        for arg in args:
+            self.require(arg, types.is_numeric, types.BOOLEAN.equals, types.NULL.equals)
+        common = unified(args, f"`{self.name}`")[0].dtype
+        dtype = types.FLOAT32 if common == types.FLOAT32 else types.FLOAT64
+        total = super().bind([converted(arg, dtype) for arg in args])
+        count = _total([converted(IsNotNull().bind([arg]), dtype) for arg in args])
+        has_values = Compare(">").bind([count, literal(0)])
+        return When().bind([Arithmetic("/").bind([total, count]), literal(None), has_values])
+
+
+@dataclass(frozen=True)
+class AllHorizontal(Operation):
+    name = "all_horizontal"
+    variadic = True
+    connective = AND
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        return joined(self.connective, (converted(arg, types.BOOLEAN) for arg in args))
+
+
+@dataclass(frozen=True)
+class AnyHorizontal(AllHorizontal):
+    name = "any_horizontal"
+    connective = OR
+
+
+@dataclass(frozen=True)
+class MinHorizontal(Elementwise):
+    """Skips nulls, and NaN unless there is nothing else."""
+
+    name = "min_horizontal"
+    variadic = True
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        args = unified(args, f"`{self.name}`")
+        self.require(args[0], lambda dtype: not types.is_nested(dtype))
+        return Expression(self, args, args[0].dtype)
+
+    def beats(self, challenger: Array, best: Array) -> Array:
+        return comparison.less(challenger, best)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        def better(best: Array, other: Array) -> Array:
+            return pc.coalesce(pc.if_else(self.beats(other, best), other, best), best, other)
+
+        return reduce(better, buffers.aligned(*args))
+
+
+@dataclass(frozen=True)
+class MaxHorizontal(MinHorizontal):
+    name = "max_horizontal"
+
+    def beats(self, challenger: Array, best: Array) -> Array:
+        if types.is_float(best.type):
+            return comparison.less(pc.negate(challenger), pc.negate(best))
+        return comparison.less(best, challenger)
+
+
+@dataclass(frozen=True)
+class Clip(Elementwise):
+    """The arguments are the value and its two bounds. A null bound is no bound."""
+
+    name = "clip"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        value, *bounds = args
+        self.require(value, types.is_numeric, types.is_temporal)
+        return Expression(self, [value, *(Cast(value.dtype).bind([bound]) for bound in bounds)], value.dtype)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        value, lower, upper = buffers.aligned(*args)
+        false = pa.scalar(False)
+        capped = pc.if_else(pc.coalesce(pc.greater(value, upper), false), upper, value)
+        return pc.if_else(pc.coalesce(pc.less(value, lower), false), lower, capped)

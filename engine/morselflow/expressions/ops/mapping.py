@@ -1,0 +1,166 @@
+"""Replacing values: from a table of old and new ones, or by a function of the user's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute import buffers, casting
+from morselflow.compute.buffers import Array, Value
+from morselflow.compute.grouping import Groups
+from morselflow.compute.segments import Segments
+from morselflow.exceptions import InvalidOperationError, SchemaError, ShapeError
+from morselflow.expressions.coercion import common_type
+from morselflow.expressions.ops.cast import Cast, converted
+from morselflow.expressions.ops.literal import shown
+from morselflow.expressions.tree import (
+    Elementwise,
+    Expression,
+    Extent,
+    Operation,
+    Reduction,
+    WholeColumn,
+    column,
+)
+from morselflow.types import Type
+
+
+@dataclass(frozen=True, repr=False)
+class Replace(Elementwise):
+    """The second argument, if there is one, stands for the values that are not in `old`."""
+
+    name = "replace"
+    old: Array
+    new: Array
+    keeps_type: bool
+    target: Type = None
+
+    can_fail = True
+
+    def __repr__(self) -> str:
+        return f"Replace({self.old.to_pylist()!r}, {self.new.to_pylist()!r}, {self.new.type}, {self.target})"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        value, *default = args
+        dtype = (
+            value.dtype
+            if self.keeps_type
+            else self.target or common_type([column("", self.new.type), *default])
+        )
+        if dtype is None or not (
+            casting.can_cast(self.old.type, value.dtype) and casting.can_cast(self.new.type, dtype)
+        ):
+            raise self.refuse(value.dtype, self.old.type, self.new.type)
+        old, new = (
+            Cast(value.dtype).evaluate([self.old], value.dtype),
+            Cast(dtype).evaluate([self.new], dtype),
+        )
+        return Expression(
+            Replace(old, new, self.keeps_type), [value, *(converted(arg, dtype) for arg in default)], dtype
+        )
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        values, *default = buffers.aligned(*args)
+        places = pc.index_in(values, self.old)
+        if default:
+            return pc.if_else(places.is_valid(), self.new.take(places), default[0])
+        for missed in values.filter(places.is_null()).drop_null()[:1]:
+            raise InvalidOperationError(
+                f"replace_strict has no replacement for {shown(missed.as_py())}, and no default="
+            )
+        return self.new.take(places)
+
+    def show(self, args: Sequence[str]) -> str:
+        pairs = zip(self.old[:6].to_pylist(), self.new[:6].to_pylist(), strict=True)
+        return f"{args[0]}.replace({{{', '.join(f'{shown(old)}: {shown(new)}' for old, new in pairs)}}})"
+
+
+@dataclass(frozen=True)
+class UserFunction(Operation):
+    """`function` takes a column of the type in the schema, and returns a column."""
+
+    method: str
+    function: Callable[[Array], Array] = field(repr=False)
+    label: str
+    identity: int
+    """Tells two functions of one name apart."""
+    target: Type = None
+
+    can_fail = True
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.method
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        return Expression(
+            _with_input_type(self, args[0].dtype), args, self.target or self._guessed_type(args[0].dtype)
+        )
+
+    def _guessed_type(self, dtype: Type) -> Type:
+        """As Polars does, try the function on a made-up value."""
+        try:
+            sample = pa.array(["1"] if types.is_text(dtype) else [1])
+            return types.canonical(
+                self.function(buffers.exported(casting.cast(buffers.imported(sample), dtype), dtype)).type
+            )
+        except Exception as error:
+            raise InvalidOperationError(
+                f"what {self.label} returns cannot be inferred ({error!r}). Pass return_dtype="
+            ) from error
+
+    def call(self, values: Array, dtype: Type, length: int | None) -> Array:
+        result = self.function(values)
+        found = types.canonical(result.type)
+        if found not in (dtype, types.NULL):
+            raise SchemaError(
+                f"{self.label} returned {types.type_name(found)}, not {types.type_name(dtype)}. "
+                "Set return_dtype= to match"
+            )
+        if length not in (None, len(result)):
+            raise ShapeError(f"{self.label} returned {len(result):,} values, not {length:,}")
+        return casting.cast(buffers.plain(buffers.imported(result)), dtype)
+
+    def show(self, args: Sequence[str]) -> str:
+        return f"{args[0]}.{self.method}({self.label})"
+
+
+def _with_input_type(op: UserFunction, dtype: Type) -> UserFunction:
+    return type(op)(
+        op.method,
+        lambda values: op.function(buffers.exported(values, dtype)),
+        op.label,
+        op.identity,
+        op.target,
+    )
+
+
+@dataclass(frozen=True)
+class MapRows(UserFunction, Elementwise):
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        return self.call(args[0], dtype, len(args[0])) if len(args[0]) else buffers.nulls(0, dtype)
+
+
+@dataclass(frozen=True)
+class MapColumn(UserFunction, WholeColumn):
+    def extent(self, args: Sequence[Expression]) -> Extent:
+        return Extent.OTHER
+
+    def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
+        results = [self.call(values, dtype, None) for values in args[0].each()]
+        return Segments.of_sizes(
+            buffers.concat([buffers.nulls(0, dtype), *results]), np.array([*map(len, results)], np.int64)
+        )
+
+
+@dataclass(frozen=True)
+class MapToScalar(UserFunction, Reduction):
+    def reduce(self, groups: Groups, args: Sequence[Array], dtype: Type) -> Array:
+        rows, offsets = groups.arrange()
+        segments = Segments(buffers.take(args[0], buffers.as_indices(rows)), offsets)
+        return buffers.concat(
+            [buffers.nulls(0, dtype), *(self.call(values, dtype, 1) for values in segments.each())]
+        )

@@ -1,0 +1,187 @@
+"""Operations that sort a column, or need to: ranks and quantiles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from morselflow import types
+from morselflow.compute import accumulators, buffers, keys, segments
+from morselflow.compute.buffers import Array, Value
+from morselflow.compute.grouping import Groups
+from morselflow.compute.jit import Floats, Rows, Words
+from morselflow.compute.ordering import run_starts
+from morselflow.compute.segments import Segments
+from morselflow.compute.sorting import Direction, directions_for, sorted_rows
+from morselflow.expressions.coercion import unified
+from morselflow.expressions.ops.reductions import as_floats, from_floats, mean_type
+from morselflow.expressions.tree import Elementwise, Expression, Extent, Operation, Reduction, WholeColumn
+from morselflow.types import Type
+
+RankMethod = Literal["average", "min", "max", "dense", "ordinal"]
+Interpolation = Literal["nearest", "higher", "lower", "midpoint", "linear", "equiprobable"]
+
+
+@dataclass(frozen=True)
+class Keys(Elementwise):
+    """Several keys as one argument."""
+
+    name = "keys"
+    variadic = True
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        for arg in args:
+            self.require(arg, keys.is_key_type)
+        fields = {str(index): buffers.storage_type(arg.dtype) for index, arg in enumerate(args)}
+        return Expression(self, args, pa.struct(fields))
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        return pa.StructArray.from_arrays(buffers.aligned(*args), fields=dtype)
+
+    def show(self, args: Sequence[str]) -> str:
+        return ", ".join(args)
+
+
+def sorted_within(groups: Groups, columns: Sequence[Array], directions: Sequence[Direction]) -> Rows:
+    """The rows by group, and within one by the columns."""
+    if groups.count == 1:
+        return sorted_rows(columns, directions)
+    return sorted_rows([buffers.as_indices(groups.ids), *columns], [Direction(), *directions])
+
+
+@dataclass(frozen=True)
+class SortBy(WholeColumn):
+    """The arguments are the values and their `Keys`."""
+
+    name = "sort_by"
+    descending: tuple[bool, ...] | bool = False
+    nulls_last: tuple[bool, ...] | bool = False
+
+    def directions(self, count: int) -> tuple[Direction, ...]:
+        return directions_for(count, self.descending, self.nulls_last)
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.directions(len(args[1].args))
+        return Expression(self, args, args[0].dtype)
+
+    def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
+        values, by = segments.aligned(args)
+        columns = by.values.flatten()
+        return values.rearranged(sorted_within(values.groups, columns, self.directions(len(columns))))
+
+
+@dataclass(frozen=True)
+class Sort(Operation):
+    """Binds to a sort by the values themselves."""
+
+    name = "sort"
+    descending: bool = False
+    nulls_last: bool = False
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        return SortBy(self.descending, self.nulls_last).bind([args[0], Keys().bind(args)])
+
+
+@dataclass(frozen=True)
+class Rank(WholeColumn):
+    name = "rank"
+    method: RankMethod = "average"
+    descending: bool = False
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], keys.is_key_type)
+        return Expression(self, args, types.FLOAT64 if self.method == "average" else types.INDEX)
+
+    def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
+        [column] = args
+        order = sorted_within(column.groups, [column.values], [Direction(self.descending, nulls_last=True)])
+        is_start = run_starts([buffers.as_indices(column.groups.ids), column.rearranged(order).values])
+        runs, starts = np.cumsum(is_start) - 1, np.flatnonzero(is_start)
+        lowest = column.places[starts][runs] + 1
+        highest = lowest + np.diff(starts, append=len(order))[runs] - 1
+        in_order = {
+            "average": (lowest + highest) / 2,
+            "min": lowest,
+            "max": highest,
+            "dense": runs - runs[column.offsets[column.groups.ids]] + 1,
+            "ordinal": column.places + 1,
+        }[self.method]
+        ranks = np.empty_like(in_order)
+        ranks[order] = in_order
+        return column.with_values(buffers.column_of(ranks, dtype, buffers.validity_of(column.values)))
+
+
+@dataclass(frozen=True)
+class Quantile(Reduction):
+    name = "quantile"
+    quantile: float
+    interpolation: Interpolation = "nearest"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], types.is_numeric, types.is_temporal, types.BOOLEAN.equals, types.NULL.equals)
+        return Expression(self, [as_floats(args[0])], mean_type(args[0].dtype))
+
+    def places(self, counts: Words) -> tuple[Words, Words, Floats]:
+        """Among so many sorted values: the two places to look at, and the weight of the second."""
+        exact = np.maximum(counts - 1, 0) * self.quantile
+        low, high = np.floor(exact), np.ceil(exact)
+        single = {
+            "nearest": np.floor(exact + 0.5),
+            "lower": low,
+            "higher": high,
+            "equiprobable": np.maximum(np.ceil(counts * self.quantile) - 1, 0),
+        }.get(self.interpolation)
+        if single is not None:
+            low = high = single
+        weight = np.full(len(counts), 0.5) if self.interpolation == "midpoint" else exact - low
+        return low.astype(np.int64), high.astype(np.int64), weight
+
+    def reduce(self, groups: Groups, args: Sequence[Array], dtype: Type) -> Array:
+        groups, column = accumulators.without_nulls(groups, args[0])
+        values = np.append(buffers.values_of(column)[sorted_within(groups, [column], [Direction()])], 0.0)
+        counts = groups.sizes()
+        starts, (low, high, weight) = np.cumsum(counts) - counts, self.places(counts)
+        return from_floats(between(values[starts + low], values[starts + high], weight), counts, dtype)
+
+
+def between(low: Floats, high: Floats, weight: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.where(low == high, low, low + (high - low) * weight)
+
+
+@dataclass(frozen=True)
+class Median(Quantile):
+    name = "median"
+    quantile: float = 0.5
+    interpolation: Interpolation = "linear"
+
+
+@dataclass(frozen=True)
+class SearchSorted(WholeColumn):
+    """Where each value of the second argument would go in the first, which is sorted."""
+
+    name = "search_sorted"
+    side: Literal["any", "left", "right"] = "any"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        return Expression(self, unified(args, f"`{self.name}`"), types.INDEX)
+
+    def extent(self, args: Sequence[Expression]) -> Extent:
+        return args[1].extent
+
+    def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
+        known, wanted = args
+        # Sort both together. Among equals the earlier comes first, and that settles the side.
+        both = [known, wanted] if self.side == "right" else [wanted, known]
+        groups = Groups(np.concatenate([part.groups.ids for part in both]), len(known.sizes))
+        order = sorted_within(groups, [buffers.concat([part.values for part in both])], [Direction()])
+        is_known = np.repeat(
+            [self.side == "right", self.side != "right"], [len(part.values) for part in both]
+        )
+        known_before = np.empty(len(order), np.int64)
+        known_before[order] = np.cumsum(is_known[order])
+        return wanted.with_values(
+            buffers.column_of(known_before[~is_known] - known.offsets[wanted.groups.ids], dtype)
+        )

@@ -1,0 +1,19 @@
+"""The map node of `set_sorted`: pass the rows on, and fail if they are not in the order that was promised."""
+
+from morselflow.compute.frame import Frame
+from morselflow.compute.ordering import OrderCheck
+from morselflow.logical.ordered import SetSorted
+from morselflow.nodes.parts.serial import SerialNode
+
+
+class CheckSortedNode(SerialNode):
+    name = "map"
+
+    def __init__(self, promise: SetSorted) -> None:
+        super().__init__()
+        self._columns = promise.columns
+        self._check = OrderCheck(promise.columns, "set_sorted", promise.directions)
+
+    def step(self, frame: Frame) -> list[Frame]:
+        self._check([frame[name] for name in self._columns])
+        return [frame]

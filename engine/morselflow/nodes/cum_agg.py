@@ -1,0 +1,10 @@
+"""cum_sum, cum_prod, cum_min, cum_max and cum_count: carry the running result into the next morsel."""
+
+from morselflow.expressions.tree import Expression
+from morselflow.nodes.parts.columnwise import RunningNode
+
+
+class CumAggNode(RunningNode):
+    def __init__(self, output: str, expression: Expression) -> None:
+        super().__init__(output, expression)
+        self.name = expression.op.name

@@ -1,0 +1,28 @@
+"""rle: each run of equal values as its length and its value. The last run may go on, so it is held back."""
+
+import numpy as np
+
+from morselflow.compute import buffers
+from morselflow.compute.frame import Frame
+from morselflow.compute.ordering import run_starts
+from morselflow.expressions.ops.sequences import runs_as_struct
+from morselflow.nodes.parts.columnwise import ColumnNode
+
+
+class RleNode(ColumnNode):
+    name = "rle"
+    _open_length = 1
+    """The length of the run whose value is carried."""
+
+    def step(self, frame: Frame) -> list[Frame]:
+        rows = Frame.concat([*self.take_carried(), self.arguments(frame)])
+        starts = buffers.rows_where(run_starts([rows["0"]]))
+        lengths = np.diff(starts, append=rows.height)
+        lengths[0] += self._open_length - 1
+        self._open_length = int(lengths[-1])
+        self.carry(rows.take(starts[-1:]))
+        return [self.as_output(runs_as_struct(lengths[:-1], rows.take(starts[:-1])["0"], self.dtype))]
+
+    def flush(self) -> list[Frame]:
+        length = np.array([self._open_length])
+        return [self.as_output(runs_as_struct(length, run["0"], self.dtype)) for run in self.take_carried()]

@@ -1,0 +1,7 @@
+"""rolling-fixed-window-function: a statistic of the rows around each row."""
+
+from morselflow.nodes.parts.columnwise import NeighbourhoodNode
+
+
+class RollingNode(NeighbourhoodNode):
+    name = "rolling-fixed-window-function"

@@ -1,0 +1,11 @@
+"""shift: move a column down or up by n rows, which takes a buffer of n rows."""
+
+from morselflow.expressions.tree import Expression
+from morselflow.nodes.parts.columnwise import NeighbourhoodNode
+
+
+class ShiftNode(NeighbourhoodNode):
+    name = "shift"
+
+    def __init__(self, output: str, expression: Expression, n: int) -> None:
+        super().__init__(output, expression, before=max(n, 0), after=max(-n, 0))
