@@ -12,12 +12,12 @@ import numpy as np
 
 from morselflow.compute import buffers
 from morselflow.compute.frame import Frame
-from morselflow.compute.join_table import JoinTable
 from morselflow.compute.joining import Pairs, renamed, side_by_side, with_unmatched
 from morselflow.expressions.program import Program
 from morselflow.logical.join import LEFT, RIGHT, SIDE_NAMES, Join
 from morselflow.nodes.parts.buffers import Inbox, Outbox
 from morselflow.nodes.parts.build_side import build_table, concatenate
+from morselflow.nodes.parts.repeated_keys import WatchedTable
 from morselflow.nodes.parts.sampling import Sampler
 from morselflow.nodes.parts.streaming import finish, forward, transform_lane
 from morselflow.runtime.channel import Receiver, Sender
@@ -46,7 +46,7 @@ class EquiJoinNode(ComputeNode):
         self._build, self._probe = RIGHT, LEFT
         self._replay = Outbox(self.memory)
         """The probe side's part of the sample."""
-        self._table: JoinTable | None = None
+        self._table: WatchedTable | None = None
         self._payload: SpillFrame | None = None
         """The build side's columns, under their names in the result."""
         self._matched = np.zeros(0, np.bool_)
@@ -104,7 +104,8 @@ class EquiJoinNode(ComputeNode):
         if self.stage is not Stage.PROBING:  # A later update of the same fixpoint left nothing to probe.
             return
         rows = await self._build_rows(state)
-        self._table = await build_table(self, rows, self._keys[self._build], self._options.nulls_equal, state)
+        table = await build_table(self, rows, self._keys[self._build], self._options.nulls_equal, state)
+        self._table = WatchedTable(self, table, rows.height, self._build)
         self._payload = SpillFrame(renamed(rows, self._join.outputs[self._build]))
         if self._options.keeps_unmatched(self._build):
             self._matched = np.zeros(rows.height, np.bool_)

@@ -16,8 +16,10 @@ from morselflow.nodes.window import WindowNode
 from morselflow.nodes.with_row_index import WithRowIndexNode
 from morselflow.nodes.zip import Fit, ZipNode
 from morselflow.physical.plan import PhysicalNode
+from morselflow.physical.traits import evaluating
 from morselflow.runtime.graph import Description
 from morselflow.runtime.node import ComputeNode
+from morselflow.runtime.traits import Traits
 from morselflow.source import Source
 from morselflow.types import INDEX, Schema
 
@@ -37,7 +39,9 @@ class Builder:
         schema: Schema,
         detail: Sequence[str] = (),
         subject: str | None = None,
+        traits: Traits | None = None,
     ) -> PhysicalNode:
+        compute.traits.update(traits or {})
         return PhysicalNode(compute, tuple(inputs), Description(detail, schema, self.source, subject))
 
     def temporary_name(self, expression: Expression) -> str:
@@ -52,7 +56,8 @@ class Builder:
             (name, name) for name in stream.schema
         ]:
             return stream
-        return self.add(SelectNode(columns), [stream], types_of(columns), assignments(columns))
+        traits = evaluating(value for name, value in columns.items() if value.column_name != name)
+        return self.add(SelectNode(columns), [stream], types_of(columns), assignments(columns), traits=traits)
 
     @contextmanager
     def at(self, source: Source | None) -> Iterator[None]:
@@ -62,7 +67,8 @@ class Builder:
 
     def reduce(self, stream: PhysicalNode, reductions: Mapping[str, Expression]) -> PhysicalNode:
         node = ReduceNode(Aggregation({}, reductions), stream.schema)
-        return self.add(node, [stream], types_of(reductions), assignments(reductions))
+        traits = evaluating(reductions.values())
+        return self.add(node, [stream], types_of(reductions), assignments(reductions), traits=traits)
 
     def slice(self, stream: PhysicalNode, offset: int, length: int | None) -> PhysicalNode:
         detail = [f"offset: {offset}", *([] if length is None else [f"length: {length}"])]
@@ -81,9 +87,8 @@ class Builder:
         subject = ", ".join(
             dict.fromkeys(brief(key) for window in windows.values() for key in window.args[1].args)
         )
-        return self.add(
-            WindowNode(stream.schema, kept, windows), [stream], schema, assignments(windows), subject
-        )
+        node = WindowNode(stream.schema, kept, windows)
+        return self.add(node, [stream], schema, assignments(windows), subject, evaluating(windows.values()))
 
     def zip(self, streams: Sequence[PhysicalNode], fits: Sequence[Fit]) -> PhysicalNode:
         if len(streams) == 1:

@@ -31,6 +31,7 @@ from morselflow.nodes.zip import Fit
 from morselflow.physical.builder import Builder
 from morselflow.physical.causes import whole_column_cause
 from morselflow.physical.plan import PhysicalNode
+from morselflow.physical.traits import evaluating, python_calls
 from morselflow.runtime.node import ComputeNode
 from morselflow.traversal import Recursive
 from morselflow.types import Schema
@@ -57,7 +58,8 @@ class Part(NamedTuple):
         return lower_expressions(self.builder, self.stream, expressions)
 
     def add(self, compute: ComputeNode, inputs: Sequence[PhysicalNode], shown: Expression) -> PhysicalNode:
-        return self.builder.add(compute, inputs, self.schema, [f"{self.name} = {shown}"])
+        detail = [f"{self.name} = {shown}"]
+        return self.builder.add(compute, inputs, self.schema, detail, traits=evaluating([shown]))
 
     def only(self, stream: PhysicalNode, value: Expression) -> PhysicalNode:
         return self.builder.select(stream, {self.name: value})
@@ -135,4 +137,6 @@ def columnar_function(part: Part) -> Recursive[PhysicalNode]:
     if not streams:
         return part.add(InputIndependentSelectNode(lambda: compute([])), [], expression)
     schemas, causes = [stream.schema for stream in streams], [whole_column_cause(expression)]
-    return part.add(FallbackNode("columnar-function", schemas, compute, causes), streams, expression)
+    node = part.add(FallbackNode("columnar-function", schemas, compute, causes), streams, expression)
+    node.compute.traits["python"] = python_calls([expression])  # The nodes above compute its arguments.
+    return node

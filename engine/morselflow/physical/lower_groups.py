@@ -19,6 +19,7 @@ from morselflow.physical.builder import Builder, columns_of
 from morselflow.physical.causes import whole_group_cause
 from morselflow.physical.lower_plan import Streams, beside_input, fall_back, lower
 from morselflow.physical.plan import PhysicalNode
+from morselflow.physical.traits import evaluating, running_whole
 
 
 @lower.register
@@ -27,7 +28,8 @@ def _(node: plan.GroupBy, inputs: Streams, builder: Builder) -> PhysicalNode:
     bare_keys = [key.column_name for key in node.keys.values() if key.column_name is not None]
     if bare_keys and len(bare_keys) == len(node.keys) and is_grouped_by(node.input, set(bare_keys)):
         compute = SortedGroupByNode(bare_keys, lambda frame: executor.compute(node, [frame]))
-        return builder.add(compute, inputs, node.schema, node.describe(), ", ".join(node.keys))
+        traits = evaluating(node.expressions())
+        return builder.add(compute, inputs, node.schema, node.describe(), ", ".join(node.keys), traits)
 
     names = {value: name for name, value in reversed(list(node.aggregates.items()))}
     reductions: dict[Expression, str] = {}
@@ -65,7 +67,8 @@ def _group_by(
     compute = GroupByNode(both, builder.settings.morsel_rows, maintain_order=maintain_order)
     detail = [f"keys: {', '.join(assignments(keys))}", *assignments(reductions)]
     detail += ["maintain_order: true"] * maintain_order
-    return builder.add(compute, [stream], types_of({**keys, **reductions}), detail, ", ".join(keys))
+    traits = evaluating([*keys.values(), *reductions.values()])
+    return builder.add(compute, [stream], types_of({**keys, **reductions}), detail, ", ".join(keys), traits)
 
 
 @lower.register
@@ -93,4 +96,5 @@ def _(node: plan.Distinct, inputs: Streams, builder: Builder) -> PhysicalNode:
 def _(node: DynamicGroupBy, inputs: Streams, builder: Builder) -> PhysicalNode:
     if node.keys:
         return fall_back(node, inputs, builder, ["with group_by= the rows are sorted only within each group"])
-    return builder.add(DynamicGroupByNode(node), inputs, node.schema, node.describe(), node.index)
+    compute = DynamicGroupByNode(node)
+    return builder.add(compute, inputs, node.schema, node.describe(), node.index, running_whole(node))

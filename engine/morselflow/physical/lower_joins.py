@@ -14,6 +14,7 @@ from morselflow.nodes.semi_anti_join import SemiAntiJoinNode
 from morselflow.physical.builder import Builder
 from morselflow.physical.lower_plan import Streams, beside_input, fall_back, lower
 from morselflow.physical.plan import PhysicalNode
+from morselflow.physical.traits import evaluating
 from morselflow.runtime.node import ComputeNode
 
 J = TypeVar("J", bound=Join)
@@ -27,7 +28,8 @@ def _with_elementwise_keys(node: J, inputs: Streams, builder: Builder) -> tuple[
 
 
 def _add(compute: ComputeNode, node: Join, inputs: Streams, builder: Builder) -> PhysicalNode:
-    return builder.add(compute, inputs, node.schema, node.describe(), node.condition or None)
+    traits = evaluating(node.expressions())
+    return builder.add(compute, inputs, node.schema, node.describe(), node.condition or None, traits)
 
 
 @lower.register

@@ -32,6 +32,7 @@ from morselflow.nodes.sort import SortNode
 from morselflow.nodes.top_k import TopKNode
 from morselflow.physical.lower_expressions import Part, columnar_function, lower_part
 from morselflow.physical.plan import PhysicalNode
+from morselflow.physical.traits import evaluating
 from morselflow.runtime.node import ComputeNode
 from morselflow.traversal import Recursive
 
@@ -55,7 +56,8 @@ def _(op: MergeableReduction, part: Part) -> Branch:
 def _(op: FilterValues, part: Part) -> Branch:
     stream, [values, mask] = yield part.lowered(*part.expression.args)
     schema = {name: dtype for name, dtype in stream.schema.items() if name in values.columns}
-    return part.only(part.builder.add(FilterNode(mask, schema), [stream], schema, [repr(mask)]), values)
+    node = FilterNode(mask, schema)
+    return part.only(part.builder.add(node, [stream], schema, [repr(mask)], None, evaluating([mask])), values)
 
 
 @lower_part.register
@@ -65,7 +67,8 @@ def _(op: Unique, part: Part) -> Branch:
     node = GroupByNode(
         aggregation.Aggregation(keys, {}), part.builder.settings.morsel_rows, maintain_order=True
     )
-    return part.builder.add(node, [stream], part.schema, [f"keys: {assignments(keys)[0]}"], brief(values))
+    detail = [f"keys: {assignments(keys)[0]}"]
+    return part.builder.add(node, [stream], part.schema, detail, brief(values), evaluating([values]))
 
 
 @lower_part.register
@@ -94,7 +97,7 @@ def _sort(op: SortBy, part: Part, limit: int | None) -> Branch:
     node = SortNode(stream.schema, *order) if limit is None else TopKNode(limit, *order)
     subject = ", ".join(map(brief, keys))
     detail = [f"by: {subject}", *([] if limit is None else [f"k: {limit}"])]
-    return part.only(part.builder.add(node, [stream], schema, detail, subject), values)
+    return part.only(part.builder.add(node, [stream], schema, detail, subject, evaluating(keys)), values)
 
 
 @lower_part.register

@@ -31,6 +31,7 @@ from morselflow.nodes.zip import Fit
 from morselflow.physical.builder import Builder, columns_of
 from morselflow.physical.lower_expressions import Lowered, lower_expressions
 from morselflow.physical.plan import PhysicalNode
+from morselflow.physical.traits import evaluating, of_scan, of_table, running_whole
 from morselflow.traversal import post_order, unwind
 
 Streams = list[PhysicalNode]
@@ -69,7 +70,8 @@ def fall_back(
 ) -> PhysicalNode:
     schemas = [stream.schema for stream in inputs]
     compute = FallbackNode(kind, schemas, lambda frames: executor.compute(node, frames), causes)
-    return builder.add(compute, inputs, node.schema, [node.title, *node.describe()], node.title)
+    detail = [node.title, *node.describe()]
+    return builder.add(compute, inputs, node.schema, detail, node.title, running_whole(node))
 
 
 def beside_input(builder: Builder, stream: PhysicalNode, expressions: Sequence[Expression]) -> Lowered:
@@ -82,12 +84,13 @@ def beside_input(builder: Builder, stream: PhysicalNode, expressions: Sequence[E
 @lower.register
 def _(node: plan.Scan, inputs: Streams, builder: Builder) -> PhysicalNode:
     compute = MultiScanNode(node)
-    return builder.add(compute, [], node.schema, node.describe(), node.dataset.name)
+    return builder.add(compute, [], node.schema, node.describe(), node.dataset.name, of_scan(node))
 
 
 @lower.register
 def _(node: plan.TableScan, inputs: Streams, builder: Builder) -> PhysicalNode:
-    return builder.add(InMemorySourceNode(node.table.select(node.columns)), [], node.schema, node.describe())
+    compute = InMemorySourceNode(node.table.select(node.columns))
+    return builder.add(compute, [], node.schema, node.describe(), traits=of_table(node))
 
 
 @lower.register
@@ -111,7 +114,8 @@ def _(node: plan.Select, inputs: Streams, builder: Builder) -> PhysicalNode:
 def _(node: plan.WithColumns, inputs: Streams, builder: Builder) -> PhysicalNode:
     stream, values = beside_input(builder, inputs[0], list(node.columns.values()))
     if stream is inputs[0]:
-        return builder.add(SelectNode(node.columns, extend=True), inputs, node.schema, node.describe())
+        compute = SelectNode(node.columns, extend=True)
+        return builder.add(compute, inputs, node.schema, node.describe(), traits=evaluating(values))
     return builder.select(
         stream, columns_of(stream, node.input.schema) | dict(zip(node.columns, values, strict=True))
     )
@@ -121,7 +125,8 @@ def _(node: plan.WithColumns, inputs: Streams, builder: Builder) -> PhysicalNode
 def _(node: plan.Filter, inputs: Streams, builder: Builder) -> PhysicalNode:
     stream, [predicate] = beside_input(builder, inputs[0], [node.predicate])
     detail = replace_fields(node, predicate=predicate).describe()
-    return builder.add(FilterNode(predicate, node.schema), [stream], node.schema, detail)
+    compute = FilterNode(predicate, node.schema)
+    return builder.add(compute, [stream], node.schema, detail, traits=evaluating([predicate]))
 
 
 @lower.register
@@ -133,7 +138,8 @@ def _(node: plan.Sort, inputs: Streams, builder: Builder) -> PhysicalNode:
         if node.limit is None
         else TopKNode(node.limit, keys, node.directions, columns)
     )
-    return builder.add(compute, [stream], node.schema, node.describe(), ", ".join(map(brief, node.keys)))
+    subject = ", ".join(map(brief, node.keys))
+    return builder.add(compute, [stream], node.schema, node.describe(), subject, evaluating(keys))
 
 
 @lower.register
@@ -160,7 +166,8 @@ def _(node: MapFrame, inputs: Streams, builder: Builder) -> PhysicalNode:
         raise NotStreamableError(f"{cause}, and a pipe's must be known before", node.source)
     if not node.streamable:
         return fall_back(node, inputs, builder, [f"{node.label} is not marked streamable=True"])
-    return builder.add(FunctionNode(node.function), inputs, node.schema, node.describe())
+    compute = FunctionNode(node.function)
+    return builder.add(compute, inputs, node.schema, node.describe(), traits=running_whole(node))
 
 
 @lower.register

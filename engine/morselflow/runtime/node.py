@@ -9,6 +9,7 @@ from morselflow.runtime.metrics import NodeMetrics
 from morselflow.runtime.pipe import RecvPort, SendPort
 from morselflow.runtime.ports import Ports
 from morselflow.runtime.state import ExecutionState
+from morselflow.runtime.traits import Traits
 from morselflow.style import Style
 
 Inputs = Sequence[RecvPort | None]
@@ -40,6 +41,7 @@ class ComputeNode(ABC):
         self.memory = MemoryAccount()
         self.facts: dict[str, str] = {}
         """What the node decided or found out as it ran."""
+        self.traits: Traits = {}
 
     @abstractmethod
     def update_state(self, recv: Ports, send: Ports, state: ExecutionState) -> None:
