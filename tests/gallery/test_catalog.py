@@ -6,7 +6,8 @@ import planscope_gallery as gallery
 def test_the_gallery_holds_all_of_tpch_after_the_examples():
     names = gallery.names()
     assert names[-22:] == [f"tpch/q{number:02}" for number in range(1, 23)]
-    assert {name.split("/")[0] for name in names[:-22]} == {"examples"}
+    assert names[0].startswith("examples/")
+    assert names[-23].startswith("findings/")
 
 
 def test_a_title_is_the_first_line_of_the_docstring():
@@ -27,7 +28,8 @@ def test_every_query_gives_rows_on_polars_with_only_its_import_changed(name, flo
     names = {}
     with gallery.dataset(0.01, floats=floats):
         exec(text.replace("import morselflow as pl", "import polars as pl"), names)
-    assert names["query"].collect().height > 0
+    query = names["query"]
+    assert (query[0] if isinstance(query, list) else query).collect().height > 0
 
 
 def test_q6_keeps_the_same_rows_on_floats_as_on_decimals():

@@ -46,7 +46,9 @@ class RuleChecker(Observer):
     def _check_morsel(self, pipe, end, lane, morsel):
         assert self.states[pipe, "send"] is READY and self.states[pipe, "recv"] is READY
         assert morsel.height > 0
-        assert morsel.seq >= self._highest_on_lane.get((pipe, end, lane), 0), "a sequence number fell"
+        assert morsel.seq >= self._highest_on_lane.get((pipe, end, lane), 0), (
+            f"a number fell at {end} of {pipe}"
+        )
         assert morsel.seq >= self._highest_in_earlier_phases.get((pipe, end), 0), "a later phase fell behind"
         assert self._lane_of_seq.setdefault((pipe, end, morsel.seq), lane) == lane, "one number on two lanes"
         self._highest_on_lane[pipe, end, lane] = morsel.seq

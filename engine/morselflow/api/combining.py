@@ -9,7 +9,7 @@ from morselflow.api.expr.sequences import Flags
 from morselflow.api.functions import lit
 from morselflow.compute.calendar import DAY_NS, NANOSECONDS
 from morselflow.expressions.ops import conditional, horizontal, nested, positions, statistics, temporal
-from morselflow.expressions.ops.text_editing import ConcatStr
+from morselflow.expressions.ops.text_editing import ConcatStr, Format
 from morselflow.expressions.tree import Operation
 
 
@@ -55,7 +55,7 @@ def format_(f_string: str, *args: Any) -> Expr:
     if len(texts) != len(args) + 1:
         raise ValueError(f"the text has {len(texts) - 1} placeholders, but there are {len(args)} arguments")
     parts = [part for pair in zip(args, map(lit, texts[1:]), strict=True) for part in pair]
-    return concat_str([lit(texts[0]), *parts] if texts[0] or not parts else parts)
+    return _across(Format(), lit(texts[0]), *parts)
 
 
 def struct(*exprs: Any, **named_exprs: Any) -> Expr:

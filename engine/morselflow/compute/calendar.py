@@ -85,14 +85,14 @@ class Interval(NamedTuple):
         return ticks + times * self.fixed_ticks(per_day)
 
     def truncated(self, ticks: Words, per_day: int) -> Words:
-        """The start of the span that holds each tick. Weeks start on Monday, and years count from year 0."""
+        """The start of the span that holds each tick. Spans count from 1970, and weeks from a Monday."""
         if sum(map(bool, self[1:4])) + bool(self.nanoseconds and not self.days) > 1 or not self.is_positive:
             raise InvalidOperationError(
                 f'"{self.text}" must be positive, and must not mix months, weeks and days'
             )
         if self.months:
             months = months_of(ticks // per_day)
-            return first_days(months - (months + 1970 * 12) % self.months) * per_day
+            return first_days(months - months % self.months) * per_day
         origin = _FIRST_MONDAY * per_day if self.weeks else 0
         return ticks - (ticks - origin) % max(self.fixed_ticks(per_day), 1)
 

@@ -76,6 +76,11 @@ class Frame:
             yield self.slice(start, end - start)
 
 
+def bytes_to_concatenate(frames: Sequence[Frame]) -> int:
+    """For a moment, both the frames and their copy exist."""
+    return min(len(frames), 2) * sum(frame.nbytes for frame in frames)
+
+
 def frames_to_table(frames: Sequence[Frame], schema: Schema) -> pa.Table:
     if not schema:
         return pa.table({"": pa.nulls(sum(frame.height for frame in frames))}).select([])

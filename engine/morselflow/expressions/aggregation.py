@@ -6,9 +6,11 @@ from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
 from morselflow.compute.grouping import Groups, group_rows
+from morselflow.expressions.ops.logic import AND, joined
 from morselflow.expressions.ops.subsets import FilterValues
 from morselflow.expressions.program import Program
-from morselflow.expressions.tree import Expression, MergeableReduction
+from morselflow.expressions.tree import Elementwise, Expression, MergeableReduction, replace
+from morselflow.traversal import post_order
 
 
 def streams(reduction: Expression) -> bool:
@@ -24,11 +26,24 @@ def _is_of_constants(args: list[Expression]) -> bool:
 
 
 def _operands(reduction: Expression) -> tuple[list[Expression], list[Expression]]:
-    """What is reduced, and the condition in `x.filter(condition).sum()` if there is one."""
-    if len(reduction.args) == 1 and isinstance(reduction.args[0].op, FilterValues):
-        values, mask = reduction.args[0].args
-        return [values], [mask]
-    return list(reduction.args), []
+    """What is reduced, and the condition that picks its rows if there is one.
+
+    `(x.filter(c) * 2).sum()` is the sum of `x * 2` over the rows for which `c` holds.
+    """
+    parts, count = list(reduction.args), len(reduction.args)
+    while (unfiltered := _without_outer_filters(parts)) is not None:
+        parts = unfiltered
+    return parts[:count], [joined(AND, parts[count:])] if parts[count:] else []
+
+
+def _without_outer_filters(parts: list[Expression]) -> list[Expression] | None:
+    """If all columns come through filters with one condition: the parts without those, then the condition."""
+    outside = post_order(parts, lambda node: node.args if isinstance(node.op, Elementwise) else ())
+    edges = [node for node in outside if node.op.can_fail or not isinstance(node.op, Elementwise)]
+    masks = {node.args[1] if isinstance(node.op, FilterValues) else None for node in edges}
+    if len(masks) != 1 or (mask := masks.pop()) is None:
+        return None
+    return [*replace(parts, lambda node: node.args[0] if node in edges else None), mask]
 
 
 class Aggregation:
@@ -51,7 +66,10 @@ class Aggregation:
             own_groups, args = groups, [next(columns) for _ in operands]
             if mask:
                 rows = buffers.rows_where_true(next(columns))
-                own_groups, args = groups.keep(rows), [buffers.take(args[0], buffers.as_indices(rows))]
+                own_groups, args = (
+                    groups.keep(rows),
+                    [buffers.take(arg, buffers.as_indices(rows)) for arg in args],
+                )
             states.append(_op(node).partial(own_groups, args))
         return _packed(keys, states, groups.count)
 

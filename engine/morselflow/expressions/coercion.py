@@ -23,6 +23,12 @@ def supertype(first: Type, second: Type) -> Type | None:
 def common_type(args: Sequence[Expression]) -> Type | None:
     """As `supertype`, but a Python number takes the others' type if it fits, so `int8 + 1` is Int8."""
     typed = [arg.dtype for arg in args if arg.untyped is None and arg.dtype != types.NULL]
+    if types.CATEGORICAL in typed:  # A text constant is taken for one more category.
+        typed = [
+            arg.dtype
+            for arg in args
+            if arg.dtype != types.NULL and not (arg.constant and arg.dtype == types.STRING)
+        ]
     if not typed:
         return reduce(_widen, (arg.dtype for arg in args))
     dtype = reduce(_widen, typed)
@@ -74,7 +80,7 @@ def _supertype_one_way(first: Type, second: Type) -> Type | None:
         return _numeric_supertype(first, second)
     if second == types.STRING and (first in (types.BOOLEAN, types.DATE) or types.is_numeric(first)):
         return second
-    if first == types.STRING and second == types.CATEGORICAL:
+    if first == types.CATEGORICAL and second == types.STRING:
         return second
     if first == types.DATE and types.is_datetime(second):
         return second

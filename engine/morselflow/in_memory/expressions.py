@@ -12,7 +12,7 @@ from morselflow.compute.frame import Frame
 from morselflow.compute.grouping import Groups, group_rows
 from morselflow.compute.jit import Rows, Words
 from morselflow.compute.segments import Segments
-from morselflow.exceptions import located
+from morselflow.exceptions import ShapeError, located
 from morselflow.expressions.ops.ordering import sorted_within
 from morselflow.expressions.ops.window import Over
 from morselflow.expressions.program import apply
@@ -80,8 +80,8 @@ class Evaluator:
             return Segments(result.values, self.offsets).rearranged(groups.ids)
         places = np.empty_like(rows)
         places[rows] = np.arange(len(rows))
-        with located(node.source):
-            result = segments.stretched(result, np.diff(offsets))
+        if not np.array_equal(result.offsets, offsets):
+            raise ShapeError(f"in a window, {inner} must give one value, or one for each row", node.source)
         return Segments(result.values, self.offsets).rearranged(places)
 
     def _compute(self, node: Expression, args: list[Result]) -> Result:

@@ -32,8 +32,6 @@ class FallbackNode(GatheringNode):
         self._compute = compute
 
     def make_result(self, state: ExecutionState) -> None:
-        held = self.memory.held
         inputs = self.gathered()
-        self.memory.add(held)  # The input lives on while the result is made.
-        self.outbox.fill([self._compute(inputs)], state.settings.morsel_rows)
-        self.memory.add(-held)
+        with self.memory.working_with(sum(frame.nbytes for frame in inputs)):
+            self.outbox.fill([self._compute(inputs)], state.settings.morsel_rows)

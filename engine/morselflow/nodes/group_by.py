@@ -39,22 +39,29 @@ class GroupByNode(BlockingNode):
         partials = self._partials.drain()
         if not partials:
             return
-        self.memory.add(held)
         # A partition of about one morsel has a hash table that fits the cache. Partitions would mix up the
         # order of the groups, though.
         wanted = sum(partial.height for partial in partials) // morsel_rows + 1
         count = 1 if self._maintain_order or len(partials) == 1 else min(wanted, _MOST_PARTITIONS)
-        partitions = [partials]
-        if count > 1:
-            pieces = await state.map_in_parallel(self, lambda partial: self._split(partial, count), partials)
-            partitions = [list(partition) for partition in zip(*pieces, strict=True)]
-        self.outbox.fill(await state.map_in_parallel(self, self._finish, partitions), morsel_rows)
-        self.memory.add(-held)
+        with self.memory.working_with(held):
+            partitions = [partials] if count == 1 else await self._partitioned(partials, count, state)
+            self.outbox.fill(await state.map_in_parallel(self, self._finish, partitions), morsel_rows)
 
-    def _split(self, partial: Frame, partitions: int) -> list[Frame]:
-        rows, offsets = partition_rows(self._aggregation.keys_of(partial), partitions).arrange()
-        arranged = partial.take(rows)
-        return [arranged.slice(start, end - start) for start, end in pairwise(offsets.tolist())]
+    async def _partitioned(
+        self, partials: list[Frame], count: int, state: ExecutionState
+    ) -> list[list[Frame]]:
+        """Empties `partials` as it goes, so that only a few exist twice at any time."""
+        unsplit = dict(enumerate(partials))
+        partials.clear()
+
+        def split(index: int) -> list[Frame]:
+            partial = unsplit.pop(index)
+            rows, offsets = partition_rows(self._aggregation.keys_of(partial), count).arrange()
+            arranged = partial.take(rows)
+            return [arranged.slice(start, end - start) for start, end in pairwise(offsets.tolist())]
+
+        pieces = await state.map_in_parallel(self, split, list(unsplit))
+        return [list(partition) for partition in zip(*pieces, strict=True)]
 
     def _finish(self, partials: list[Frame]) -> Frame:
         merged = partials[0] if len(partials) == 1 else self._aggregation.merge(Frame.concat(partials))

@@ -5,7 +5,7 @@ from morselflow.expressions.ops.mapping import UserFunction
 from morselflow.expressions.ops.ordering import SortBy
 from morselflow.expressions.ops.reductions import First, Len
 from morselflow.expressions.ops.sequences import Interpolate
-from morselflow.expressions.ops.subsets import FilterValues, Unique
+from morselflow.expressions.ops.subsets import Unique
 from morselflow.expressions.tree import Expression, MergeableReduction
 
 _POLARS_STREAMS = " (Polars 2.2 streams it, so there is no need to rewrite it for Polars)"
@@ -31,6 +31,4 @@ def _polars_streams_in_groups(reduction: Expression) -> bool:
         return len(arg.args[1].args) == 1 and all(each.elementwise for each in arg.args)
     if isinstance(arg.op, Unique) and isinstance(reduction.op, Len):
         [arg] = arg.args
-    while isinstance(arg.op, FilterValues):
-        arg = arg.args[0]
     return arg.elementwise and all(each.elementwise for each in reduction.args[1:])

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 from morselflow.expressions import aggregation
 from morselflow.expressions.ops.comparison import Compare
+from morselflow.expressions.ops.distinct import IsFirstDistinct
 from morselflow.expressions.ops.literal import literal
+from morselflow.expressions.ops.ordering import Keys
 from morselflow.expressions.ops.reductions import First, Last, Len
 from morselflow.expressions.tree import Elementwise, Expression, column, replace
 from morselflow.in_memory import executor
@@ -73,11 +75,15 @@ def _group_by(
 
 @lower.register
 def _(node: plan.Distinct, inputs: Streams, builder: Builder) -> PhysicalNode:
-    """A group-by on the subset that keeps one end of each other column."""
+    """Where order need not be kept, a group-by on the subset that keeps one end of each other column."""
     if node.keep == "last" and node.maintain_order:
         cause = 'unique(keep="last", maintain_order=True) orders rows by where each key is last seen'
         return fall_back(node, inputs, builder, [cause])
     columns = columns_of(inputs[0], node.schema)
+    if node.keep in ("first", "any") and node.maintain_order:
+        subset = [columns[name] for name in node.subset]
+        is_first = IsFirstDistinct().bind(subset if len(subset) == 1 else [Keys().bind(subset)])
+        return lower(plan.Filter(node.inputs, frozenset(), is_first, source=node.source), inputs, builder)
     end = Last() if node.keep == "last" else First()
     reductions = {name: end.bind([value]) for name, value in columns.items() if name not in node.subset}
     count = Len().bind([])

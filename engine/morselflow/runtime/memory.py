@@ -1,6 +1,8 @@
 """The data that nodes hold, and how much of it there is."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from morselflow.compute.frame import Frame
 
@@ -53,6 +55,15 @@ class MemoryAccount:
     def release(self, handle: SpillFrame) -> SpillFrame:
         self.add(-handle.nbytes)
         return handle
+
+    @contextmanager
+    def working_with(self, nbytes: int) -> Iterator[None]:
+        """Count data that is in no buffer, but stays alive during a heavy transition."""
+        self.add(nbytes)
+        try:
+            yield
+        finally:
+            self.add(-nbytes)
 
     def release_all(self) -> None:
         self.add(-self.held)

@@ -133,11 +133,14 @@ async def _linearize(lanes: list[Receiver], output: Sender, any_lane: Signal, in
         settled = all(lane.channel.can_receive() for lane in lanes)
         return settled or (not in_order and any(lane.channel.queue for lane in lanes))
 
+    highest_seq = 0
     while True:
         await any_lane.until(can_choose, Reason.INPUT)
         offers = [lane for lane in lanes if lane.channel.queue]
         if not offers:
             return
-        lowest = min(offers, key=lambda lane: lane.channel.queue[0].seq)
-        if not await output.send(lowest.take()):
+        morsel = min(offers, key=lambda lane: lane.channel.queue[0].seq).take()
+        # Even where order is waived, the numbers along a lane must not fall.
+        morsel.seq = highest_seq = max(morsel.seq, highest_seq)
+        if not await output.send(morsel):
             return

@@ -82,7 +82,7 @@ SOURCES = {
     "scan": lambda frame: frame,
     "in-memory source": lambda frame: frame.collect().lazy(),
     "sort": lambda frame: frame.sort("n"),
-    "group-by": lambda frame: frame.unique(maintain_order=True),
+    "group-by": lambda frame: frame.group_by("n", maintain_order=True).agg(),
     "multiplexer and zip": lambda frame: frame.filter(pl.col("n") >= pl.col("n").min()),
     "union": lambda frame: pl.concat(
         [frame.filter(pl.col("n") < 90_000), frame.filter(pl.col("n") >= 90_000)]

@@ -78,7 +78,7 @@ class Columns(Base):
             names = [
                 name
                 for name, dtype in node.schema.items()
-                if (is_alike(dtype) if is_alike else dtype.id == kind.id)
+                if dtype == types.NULL or (is_alike(dtype) if is_alike else dtype.id == kind.id)
             ]
             return building.with_columns(
                 node, [Expr(column(name)).fill_null(value)._node for name in names], line

@@ -84,7 +84,6 @@ class StringNamespace(Namespace):
         return self._call("extract", pattern, whole_number("group_index", group_index, 0))
 
     def find(self, pattern: str, *, literal: bool = False) -> "Expr":
-        """The place of the first match, in bytes."""
         return self._call("find", pattern, literal)
 
     def count_matches(self, pattern: str, *, literal: bool = False) -> "Expr":

@@ -17,7 +17,14 @@ from morselflow.compute.segments import Segments
 from morselflow.compute.sorting import Direction, directions_for, sorted_rows
 from morselflow.expressions.coercion import unified
 from morselflow.expressions.ops.reductions import as_floats, from_floats, mean_type
-from morselflow.expressions.tree import Elementwise, Expression, Extent, Operation, Reduction, WholeColumn
+from morselflow.expressions.tree import (
+    Elementwise,
+    Expression,
+    Operation,
+    Reduction,
+    Resizing,
+    WholeColumn,
+)
 from morselflow.types import Type
 
 RankMethod = Literal["average", "min", "max", "dense", "ordinal"]
@@ -159,7 +166,7 @@ class Median(Quantile):
 
 
 @dataclass(frozen=True)
-class SearchSorted(WholeColumn):
+class SearchSorted(Resizing):
     """Where each value of the second argument would go in the first, which is sorted."""
 
     name = "search_sorted"
@@ -167,9 +174,6 @@ class SearchSorted(WholeColumn):
 
     def bind(self, args: Sequence[Expression]) -> Expression:
         return Expression(self, unified(args, f"`{self.name}`"), types.INDEX)
-
-    def extent(self, args: Sequence[Expression]) -> Extent:
-        return args[1].extent
 
     def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
         known, wanted = args

@@ -96,12 +96,8 @@ class Covariance(Moments):
 
 @dataclass(frozen=True)
 class Correlation(Covariance):
-    """NaN, and not null, where there are too few rows."""
-
     name = "corr"
-
-    def finish(self, states: Sequence[Array], dtype: Type) -> Array:
-        return super().finish(states, dtype).fill_null(float("nan"))
+    ddof: int = 0
 
     def statistic(self, covariances: list[Floats]) -> Floats:
         xx, xy, yy = covariances

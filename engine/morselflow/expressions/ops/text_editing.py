@@ -73,12 +73,10 @@ def _extract(texts: Array, pattern: str, group_index: int) -> Array:
 
 
 def _find(texts: Array, pattern: str, literal: bool) -> Array:
-    found = (
-        pc.find_substring(texts, pattern)
-        if literal
-        else pc.find_substring_regex(texts, arrow_pattern(pattern))
-    )
-    return pc.if_else(pc.less(found, 0), None, found)
+    """Arrow's own search counts bytes, so measure the text before the match."""
+    sought = re.escape(pattern) if literal else arrow_pattern(pattern)
+    before = pc.replace_substring_regex(texts, f"^((?s:.*?))(?:{sought})(?s:.*)", r"\1")
+    return pc.if_else(pc.match_substring_regex(texts, sought), pc.utf8_length(before), None)
 
 
 def _count_matches(texts: Array, pattern: str, literal: bool) -> Array:
@@ -107,10 +105,7 @@ _FUNCTIONS: dict[str, tuple[Type, Callable[..., Array]]] = {
     ),
     "pad_start": (types.STRING, pc.utf8_lpad),
     "pad_end": (types.STRING, pc.utf8_rpad),
-    "zfill": (
-        types.STRING,
-        lambda texts, n: by_python(texts, lambda text: text.zfill(n - len(text.encode()) + len(text))),
-    ),
+    "zfill": (types.STRING, lambda texts, length: by_python(texts, lambda text: text.zfill(length))),
     "to_titlecase": (types.STRING, lambda texts: by_python(texts, str.title)),
     "replace": (types.STRING, _replace),
     "extract": (types.STRING, _extract),
@@ -162,6 +157,16 @@ class ConcatStr(Elementwise):
         for other in others:
             result = pc.coalesce(pc.binary_join_element_wise(result, other, separator), result, other)
         return pc.coalesce(result, nothing)
+
+
+@dataclass(frozen=True)
+class Format(ConcatStr):
+    """The first argument is the text before the first placeholder, and does not name the result."""
+
+    name = "format"
+
+    def output_name(self, args: Sequence[str]) -> str:
+        return args[min(1, len(args) - 1)]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from morselflow.compute import buffers
-from morselflow.compute.frame import Frame
+from morselflow.compute.frame import Frame, bytes_to_concatenate
 from morselflow.compute.join_table import JoinTable
 from morselflow.expressions.program import Program
 from morselflow.runtime.node import ComputeNode
@@ -17,7 +17,10 @@ async def concatenate(node: ComputeNode, frames: Sequence[Frame], state: Executi
     if len(frames) == 1:
         return frames[0]
     names = list(frames[0].columns)
-    columns = await state.map_in_parallel(node, lambda name: buffers.concat([f[name] for f in frames]), names)
+    with node.memory.working_with(bytes_to_concatenate(frames)):
+        columns = await state.map_in_parallel(
+            node, lambda name: buffers.concat([f[name] for f in frames]), names
+        )
     return Frame(dict(zip(names, columns, strict=True)), sum(frame.height for frame in frames))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from morselflow.compute.frame import Frame
+from morselflow.compute.frame import Frame, bytes_to_concatenate
 from morselflow.nodes.parts.blocking import BlockingNode
 from morselflow.nodes.parts.buffers import Inbox
 from morselflow.runtime.node import Inputs, Stage
@@ -26,8 +26,14 @@ class GatheringNode(BlockingNode):
 
     def gathered(self) -> list[Frame]:
         """Each input as one frame."""
-        inputs = zip(self._inboxes, self._schemas, strict=True)
-        return [Frame.concat(inbox.drain() or [Frame.empty(schema)]) for inbox, schema in inputs]
+        return [
+            self._joined(inbox.drain() or [Frame.empty(schema)])
+            for inbox, schema in zip(self._inboxes, self._schemas, strict=True)
+        ]
+
+    def _joined(self, frames: list[Frame]) -> Frame:
+        with self.memory.working_with(bytes_to_concatenate(frames)):
+            return Frame.concat(frames)
 
     def discard(self) -> None:
         for inbox in self._inboxes:
