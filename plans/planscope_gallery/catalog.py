@@ -3,7 +3,7 @@
 import ast
 from importlib.resources import files
 
-_FOLDERS = ("examples", "tpch")
+_FOLDERS = ("examples", "nodes", "findings", "tpch")
 
 
 def names() -> list[str]:
@@ -11,6 +11,7 @@ def names() -> list[str]:
     return [
         f"{folder}/{file.removesuffix('.py')}"
         for folder in _FOLDERS
+        if (files(__package__) / folder).is_dir()
         for file in sorted(entry.name for entry in (files(__package__) / folder).iterdir())
         if file.endswith(".py")
     ]

@@ -8,7 +8,14 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from planscope_gallery.generate import TABLES, DataError, Report, make_decimal_tables, make_float_tables
+from planscope_gallery.generate import (
+    TABLES,
+    DataError,
+    Report,
+    make_decimal_tables,
+    make_float_tables,
+    make_regrouped_table,
+)
 
 DEFAULT_SCALE = 0.1
 MIN_SCALE = 0.001
@@ -60,13 +67,20 @@ def dataset(
         _chosen.reset(token)
 
 
-def tpch_path(table: str) -> Path:
-    """The Parquet file of a TPC-H table. The data is made on first use."""
+def tpch_path(table: str, *, row_group_rows: int | None = None) -> Path:
+    """The Parquet file of a TPC-H table, or a copy in row groups of that size. It is made on first use."""
     if table not in TABLES:
         raise DataError(f"TPC-H has no table {table!r}. Its tables are {', '.join(TABLES)}.")
+    if row_group_rows is not None and row_group_rows < 1:
+        raise DataError(f"row_group_rows must be at least 1, not {row_group_rows}.")
     chosen = _chosen.get() or Dataset()
     chosen.used = True
-    return chosen.folder() / f"{table}.parquet"
+    path = chosen.folder() / f"{table}.parquet"
+    if row_group_rows is None:
+        return path
+    copies = path.parent.with_name(f"{path.parent.name}-{table}-{row_group_rows}")
+    make_regrouped_table(copies, path, row_group_rows)
+    return copies / path.name
 
 
 def tpch_scale() -> float:

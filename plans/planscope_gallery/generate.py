@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import sysconfig
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -64,9 +64,20 @@ def make_float_tables(folder: Path, decimals: Path, report: Report) -> None:
     _make_once(folder, fill)
 
 
-def _make_once(folder: Path, fill: Callable[[Path], None]) -> None:
+def make_regrouped_table(folder: Path, table: Path, row_group_rows: int) -> None:
+    """Copy one table, with row groups of another size."""
+
+    def fill(draft: Path) -> None:
+        with pq.ParquetFile(table) as file, pq.ParquetWriter(draft / table.name, file.schema_arrow) as writer:
+            for batch in file.iter_batches(row_group_rows):
+                writer.write_batch(batch)
+
+    _make_once(folder, fill, [table.stem])
+
+
+def _make_once(folder: Path, fill: Callable[[Path], None], tables: Sequence[str] = TABLES) -> None:
     def is_whole() -> bool:
-        return all((folder / f"{table}.parquet").exists() for table in TABLES)
+        return all((folder / f"{table}.parquet").exists() for table in tables)
 
     if is_whole():
         return

@@ -3,10 +3,8 @@ import pty
 import signal
 import socket
 import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow.csv
 import pyarrow.feather
@@ -15,32 +13,9 @@ import pygraphviz
 import pytest
 
 import planscope
-from planscope.cli import main
+from tests.workbench.cli.conftest import QUERY
 from tests.workbench.runs import AWKWARD_QUERY, ENDLESS_QUERY, FAILING_QUERY
 from tests.workbench.serving import PLANSCOPE
-
-QUERY = 'import morselflow as pl\nquery = pl.LazyFrame({"n": [3, 1, 2]}).sort("n")\n'
-
-
-class Ended(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Run `planscope ...` in a folder that holds q.py."""
-    monkeypatch.chdir(tmp_path)
-    Path("q.py").write_text(QUERY)
-
-    def command(line):
-        monkeypatch.setattr(sys, "argv", ["planscope", *line.split()])
-        with pytest.raises(SystemExit) as caught:
-            main()
-        return Ended(caught.value.code, *capsys.readouterr())
-
-    return command
 
 
 def test_run_prints_the_result_and_the_plan_with_metrics(command):

@@ -51,6 +51,11 @@ def test_a_file_cut_anywhere_is_called_cut_off(load):
             load(content[:length])
 
 
+def test_a_cut_inside_a_character_is_called_cut_off(load):
+    with pytest.raises(planscope.RecordingError, match="is cut off"):
+        load('{"name": "größe'.encode()[:-2])
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -72,6 +77,7 @@ def test_another_kind_of_file_is_named_for_what_it_is(load, content, message):
     ("damage", "message"),
     [
         (lambda d: d.update(version=2), "newer recording, of version 2"),
+        (lambda d: d.update(wall_ns=10**400), "too long a number"),
         (lambda d: d.pop("version"), "damaged at version"),
         (lambda d: d.pop("nodes"), "damaged at nodes: Field required"),
         (lambda d: d["nodes"][1].update(style="blue"), r"damaged at nodes\[1\]\.style"),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.types import type_name
-from planscope.recording.model import Metrics, Node, Pipe, Source
+from planscope.recording.model import Metrics, Node, Pipe, Source, Traits
 
 
 class Counters(NamedTuple):
@@ -57,6 +57,7 @@ def nodes_of(graph: Graph, totals: list[Counters] | None) -> list[Node]:
             source=Source(**node.description.source._asdict()) if node.description.source else None,
             columns={name: type_name(dtype) for name, dtype in node.description.schema.items()},
             facts=dict(node.compute.facts),
+            traits=Traits.model_validate(dict(node.compute.traits)),
             metrics=Metrics() if totals is None else totals[node.index].as_metrics(node.compute.memory.peak),
         )
         for node in graph.nodes

@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from planscope.cli.check import check
+from planscope.cli.diff import diff
 from planscope.cli.export import export
 from planscope.cli.plan import plan
 from planscope.cli.run import run
@@ -18,7 +20,7 @@ _app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (ui, run, plan, export):
+for _command in (ui, run, plan, check, diff, export):
     _app.command()(_command)
 
 

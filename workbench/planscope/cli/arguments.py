@@ -1,5 +1,6 @@
-"""The arguments that `run` and `plan` share."""
+"""The arguments that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,8 +8,12 @@ import typer
 import morselflow
 import planscope_gallery
 from morselflow.config import current_settings
+from morselflow.text import printable
+from planscope.cli.exits import fail
 from planscope.queries.job import Job, Options
 from planscope.queries.query_file import find_query
+from planscope.recording.model import Recording
+from planscope.recording.reading import load
 
 QueryArgument = Annotated[
     str,
@@ -21,6 +26,19 @@ ScaleOption = Annotated[
     float | None,
     typer.Option(help=f"The size of the gallery's TPC-H data.  [default: {planscope_gallery.DEFAULT_SCALE}]"),
 ]
+ThreadsOption = Annotated[int | None, typer.Option(help="The engine's threads.  [default: one a core]")]
+MorselRowsOption = Annotated[
+    int | None, typer.Option(help="The most rows that a source puts in a morsel.  [default: 100000]")
+]
+# Hidden because the engine cannot spill, and refuses any limit with that reason.
+MemoryLimitOption = Annotated[str | None, typer.Option(hidden=True)]
+
+
+def recording_with_plan(path: Path) -> Recording:
+    recording = load(path)
+    if not recording.nodes:
+        fail(f"{printable(str(path))} holds no plan: its query ended before one was made.")
+    return recording
 
 
 def job_for(query: str, options: Options, memory_limit: str | None = None) -> Job:

@@ -5,12 +5,21 @@ from typing import Annotated
 
 import typer
 
-from planscope.cli.arguments import QueryArgument, ScaleOption, job_for
+from planscope.analysis.findings import findings_of
+from planscope.cli.arguments import (
+    MemoryLimitOption,
+    MorselRowsOption,
+    QueryArgument,
+    ScaleOption,
+    ThreadsOption,
+    job_for,
+)
 from planscope.cli.exits import fail, refusing_bad_input, stop_if_failed
 from planscope.cli.outputs import RESULT_FORMATS, check_target, show, write_result
 from planscope.cli.progress import showing
 from planscope.queries.job import Options
 from planscope.render.terminal import metrics_table
+from planscope.render.terminal_findings import findings_text
 
 
 def run(
@@ -23,14 +32,11 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Save the recording as .json, even if the run fails.")
     ] = None,
     scale: ScaleOption = None,
-    threads: Annotated[int | None, typer.Option(help="The engine's threads.  [default: one a core]")] = None,
-    morsel_rows: Annotated[
-        int | None, typer.Option(help="The most rows that a source puts in a morsel.  [default: 100000]")
-    ] = None,
-    # Hidden because the engine cannot spill, and refuses any limit with that reason.
-    memory_limit: Annotated[str | None, typer.Option(hidden=True)] = None,
+    threads: ThreadsOption = None,
+    morsel_rows: MorselRowsOption = None,
+    memory_limit: MemoryLimitOption = None,
 ) -> None:
-    """Run a query, and print its result and its plan with metrics."""
+    """Run a query, and print its result, its plan with metrics, and any findings."""
     with refusing_bad_input():
         check_target(output, RESULT_FORMATS)
         check_target(record, [".json"])
@@ -50,3 +56,6 @@ def run(
     for frame in frames:
         typer.echo(f"{frame!r}\n")
     show(metrics_table(recording))
+    if findings := findings_of(recording):
+        typer.echo()
+        show(findings_text(findings, recording))

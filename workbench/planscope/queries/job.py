@@ -14,6 +14,7 @@ from planscope.queries.evaluation import Query, evaluate
 from planscope.queries.failure import explain
 from planscope.queries.query_file import QueryFile
 from planscope.recording.model import Engine, Outcome, Recording, Status
+from planscope.recording.urls import without_secrets
 
 LOADING_KERNELS = "Loading the engine's kernels (the first time, they are compiled)"
 
@@ -114,5 +115,5 @@ def ended(partial: Recording | None, status: Status, message: str) -> Recording:
     if partial is None:
         outcome = Outcome(status=status, message=message)
         return Recording(engine=Engine(name="morselflow"), outcome=outcome, nodes=[], pipes=[])
-    outcome = partial.outcome.model_copy(update={"status": status, "message": message})
+    outcome = partial.outcome.model_copy(update={"status": status, "message": without_secrets(message)})
     return partial.model_copy(update={"outcome": outcome})

@@ -6,15 +6,17 @@ Times are in nanoseconds from the start of the run.
 import os
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, PrivateAttr
+from pydantic import BaseModel, ConfigDict, PositiveInt, PrivateAttr
 
 from morselflow.dot import DotNode, plan_digraph
 from morselflow.style import Style
 from planscope.files import replacing
+from planscope.recording.urls import UserText
 
 StyleName = Literal["in-memory-fallback", "memory-intensive", "generic"]
 Status = Literal["ok", "error", "cancelled", "killed", "not-run", "incomplete"]
 PortState = Literal["blocked", "ready", "done"]
+Side = Literal["left", "right"]
 Link = Literal["serial", "parallel", "linearizer", "distributor"]
 
 
@@ -34,17 +36,23 @@ class Engine(Part):
 class Source(Part):
     """The line of the user's code that made a node."""
 
-    file: str
+    file: UserText
     line: int
+
+
+class CodeLine(Source):
+    text: UserText
 
 
 class Outcome(Part):
     status: Status
-    message: str | None = None
+    message: UserText | None = None
     node: str | None = None
     """The node that failed."""
     updating: str | None = None
     """The node whose state update the run ended in."""
+    last_seen: str | None = None
+    """For a run whose end was not observed: a node that was at work when it last reported."""
 
 
 class Metrics(Part):
@@ -69,20 +77,58 @@ class Metrics(Part):
     """Time that they waited for room downstream."""
 
 
+class TableTraits(Part):
+    """What a source reads from, before any filter or slice."""
+
+    files: str | None = None
+    """Equal for scans of the same files."""
+    rows: int | None = None
+    columns: int | None = None
+    pieces: int | None = None
+    """The parts of the files that are decoded one at a time, such as row groups."""
+
+
+class KeyTraits(Part):
+    """How often a join's keys repeat, in the morsels that it multiplied. A pair is for left and right."""
+
+    keys: PositiveInt
+    """The keys that were found in both inputs."""
+    rows: tuple[int, int]
+    """The rows that have those keys."""
+    most: tuple[int, int]
+    """The most rows that one key has."""
+    pairs: int
+    """The rows that they make together."""
+
+
+class Traits(Part):
+    """What a node says of itself for a program to read."""
+
+    reads: list[UserText] | None = None
+    """The columns that it looks at. It only carries the others."""
+    python: list[UserText] | None = None
+    """Its calls of the user's functions, such as `map_elements(parse)`."""
+    table: TableTraits | None = None
+    repeated_keys: KeyTraits | None = None
+
+
 class Node(Part):
     id: str
     kind: str
     style: StyleName
-    detail: list[str] = []
-    reason: str | None = None
+    detail: list[UserText] = []
+    reason: UserText | None = None
     """Why the node has its style, as a phrase that follows "it": "holds its build side"."""
-    subject: str | None = None
+    subject: UserText | None = None
     """A few words that tell the node from others of its kind: a scan's table, a join's keys."""
     source: Source | None = None
-    columns: dict[str, str] | None = None
+    other_sources: list[Source] = []
+    """The other lines whose expressions it evaluates, such as a filter's that was pushed into a scan."""
+    columns: dict[UserText, UserText] | None = None
     """The name and type of each column that the node sends."""
-    facts: dict[str, str] = {}
+    facts: dict[str, UserText] = {}
     """What the node found out or decided as it ran, such as its build side."""
+    traits: Traits = Traits()
     metrics: Metrics = Metrics()
 
 
@@ -109,6 +155,18 @@ class Flow(Part):
     morsels: int | None = None
 
 
+class Update(Part):
+    """One call of a node's `update_state`."""
+
+    node: str
+    start_ns: int | None = None
+    busy_ns: int | None = None
+    cpu_ns: int | None = None
+    changes: dict[str, PortState] = {}
+    """The pipes at which the node changed its own end, and to what."""
+    state: str | None = None
+
+
 class Phase(Part):
     """A fixpoint of state updates and the phase that it led to."""
 
@@ -124,7 +182,13 @@ class Phase(Part):
     """The pipeline blockers that could have run."""
     blockers: list[str] | None = None
     """Those that were chosen. `running` is these and all that feeds them."""
+    expensive: list[str] | None = None
+    """The runnable blockers that take turns, because they fill large buffers."""
     flows: dict[str, Flow] = {}
+    updates: list[Update] | None = None
+    """The fixpoint, call by call."""
+    updates_left_out: int = 0
+    """How many quick calls that changed nothing are missing from `updates`."""
 
 
 class MemorySample(Part):
@@ -132,13 +196,53 @@ class MemorySample(Part):
     rss: int | None = None
     by_node: dict[str, int] | None = None
 
+    @property
+    def held(self) -> int | None:
+        return None if self.by_node is None else sum(self.by_node.values())
+
+
+class Span(Part):
+    """A stretch of one thread's work: one poll, or several for the same node that are taken together."""
+
+    thread: int
+    node: str | None = None
+    """None for the tasks that move morsels between a pipe's lanes."""
+    start_ns: int
+    busy_ns: int
+    cpu_ns: int | None = None
+    polls: int = 1
+
+
+class Thinning(Part):
+    """What was given up to keep a long run's recording small. None means that nothing was."""
+
+    memory_ns: int | None = None
+    """The time between memory samples that was reached."""
+    spans_ns: int | None = None
+    """A thread's polls for one node were taken together within stretches of this length."""
+
+
+class RuleStep(Part):
+    rule: str
+    enabled: bool = True
+    plan: list[UserText] | None = None
+    """The logical plan after the rule, or None if the rule left it as it was."""
+
+
+class Optimization(Part):
+    written: list[UserText] | None = None
+    """The logical plan before any rule. If it is None, the plans were not kept."""
+    steps: list[RuleStep]
+    build_sides: dict[str, Side | None] = {}
+    """The joins whose build side can be forced, and the side that was forced from outside the query."""
+
 
 class Recording(Part):
     """One run of one query: its plan, the port states of every phase, and each node's metrics."""
 
     format: Literal["planscope-recording"] = "planscope-recording"
     version: Literal[1] = 1
-    name: str | None = None
+    name: UserText | None = None
     tpch_scale: float | None = None
     """The scale of the gallery's data, if the query read it."""
     engine: Engine
@@ -148,6 +252,11 @@ class Recording(Part):
     pipes: list[Pipe]
     phases: list[Phase] = []
     memory: list[MemorySample] = []
+    spans: list[Span] | None = None
+    thinned: Thinning = Thinning()
+    optimizer: Optimization | None = None
+    code: list[CodeLine] = []
+    """The user's lines that made nodes, except those that spell out a table's rows."""
 
     _result: Any = PrivateAttr(default=None)
 

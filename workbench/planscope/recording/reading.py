@@ -11,6 +11,7 @@ from planscope.recording.consistency import contradictions
 from planscope.recording.model import Recording
 
 MAX_MEGABYTES = 100
+_MAX_DIGITS = 20
 
 _FORMAT = Recording.model_fields["format"].default
 _VERSION = Recording.model_fields["version"].default
@@ -43,6 +44,8 @@ def _parse(content: bytes) -> Recording:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data" and error.object.lstrip().startswith(b"{"):
+            raise RecordingError("is cut off: it stops in the middle of a character.") from None
         raise RecordingError(f"is not a recording: byte {error.start} is not UTF-8 text.") from None
     _check_header(_as_json(text))
     try:
@@ -60,7 +63,7 @@ def _as_json(text: str) -> object:
     if not text.strip():
         raise RecordingError("is empty.")
     try:
-        return json.loads(text)
+        return json.loads(text, parse_int=_whole_number)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         # A cut can fall inside a string, or inside a word such as `null`. No bracket closes after it.
@@ -72,6 +75,13 @@ def _as_json(text: str) -> object:
         raise RecordingError(
             "is not a recording: its JSON nests too deep or has too long a number."
         ) from None
+
+
+def _whole_number(digits: str) -> int:
+    """Whatever reads a recording may divide by its figures, or hand them to a browser."""
+    if len(digits) > _MAX_DIGITS:
+        raise ValueError(digits)
+    return int(digits)
 
 
 def _check_header(document: object) -> None:

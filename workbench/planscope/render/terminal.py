@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rich.console import Group, RenderableType
-from rich.filesize import decimal as decimal_size
 from rich.table import Column, Table
 from rich.text import Text
 
 from morselflow.text import printable
+from planscope.analysis.figures import count, duration, plural, size
 from planscope.recording.graph import input_pipes
 from planscope.recording.model import Node, Recording, StyleName
 
 # The marks differ in shape too, for output without colour.
-_MARKS: dict[StyleName, tuple[str, str, str]] = {
+MARKS: dict[StyleName, tuple[str, str, str]] = {
     "generic": ("○", "", "streaming"),
     "memory-intensive": ("◐", "yellow", "memory-intensive"),
     "in-memory-fallback": ("●", "red", "in-memory fallback"),
@@ -54,10 +54,10 @@ def metrics_table(recording: Recording) -> RenderableType:
         title.no_wrap, title.overflow = True, "ellipsis"
         metrics = row.node.metrics
         cells = (
-            _count(metrics.rows_in),
-            _count(metrics.rows_out),
-            _time(metrics.busy_ns),
-            _size(metrics.peak_bytes),
+            count(metrics.rows_in),
+            count(metrics.rows_out),
+            duration(metrics.busy_ns),
+            size(metrics.peak_bytes),
         )
         table.add_row(title, *(() if row.repeated else cells))
     return Group(table, Text(), _legend(), _summary(recording))
@@ -89,7 +89,7 @@ def _cut(guides: str) -> str:
 
 def _title(row: _Row, *, with_subject: bool) -> Text:
     node = row.node
-    mark, colour, _ = _MARKS[node.style]
+    mark, colour, _ = MARKS[node.style]
     title = Text.assemble(
         (row.lead, "dim"),
         (f"{mark} ", colour),
@@ -105,30 +105,12 @@ def _title(row: _Row, *, with_subject: bool) -> Text:
 
 def _legend() -> Text:
     return Text("   ").join(
-        Text.assemble((mark, colour), f" {name}") for mark, colour, name in _MARKS.values()
+        Text.assemble((mark, colour), f" {name}") for mark, colour, name in MARKS.values()
     )
 
 
 def _summary(recording: Recording) -> Text:
     phases = sum(1 for phase in recording.phases if phase.running)
     threads = recording.engine.threads
-    on = f" on {_plural(threads, 'thread')}" if threads else ""
-    return Text(f"{_plural(phases, 'phase')} in {_time(recording.wall_ns)}{on}")
-
-
-def _plural(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _count(number: int | None) -> str:
-    return "unknown" if number is None else f"{number:,}"
-
-
-def _size(size: int | None) -> str:
-    return "unknown" if size is None else decimal_size(size).replace("bytes", "B").replace("byte", "B")
-
-
-def _time(nanoseconds: int | None) -> str:
-    if nanoseconds is None:
-        return "unknown"
-    return f"{nanoseconds / 1e9:.2f} s" if nanoseconds >= 1e9 else f"{nanoseconds / 1e6:.2f} ms"
+    on = f" on {plural(threads, 'thread')}" if threads else ""
+    return Text(f"{plural(phases, 'phase')} in {duration(recording.wall_ns)}{on}")

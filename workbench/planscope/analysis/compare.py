@@ -1,0 +1,124 @@
+"""What changed from one recording to another."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Literal
+
+from pydantic import BaseModel, computed_field
+
+from planscope.analysis.findings import Finding, findings_of
+from planscope.analysis.matching import match_nodes, text_of
+from planscope.recording.model import Metrics, Node, Recording, StyleName
+
+
+class Change(BaseModel):
+    """A figure in each recording. It is None where it is unknown, or where the node is not."""
+
+    before: int | None
+    after: int | None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def delta(self) -> int | None:
+        return None if self.before is None or self.after is None else self.after - self.before
+
+
+class NodeChange(BaseModel):
+    status: Literal["same", "changed", "added", "removed"]
+    """Of what the node does. Its figures may differ even where that is the same."""
+    a: str | None
+    b: str | None
+    """Its id in each recording."""
+    kind: str
+    style: StyleName
+    subject: str | None
+    lines_removed: list[str]
+    lines_added: list[str]
+    """For a changed node: the lines of its detail that went and came, and its build side."""
+    rows_out: Change
+    busy_ns: Change
+    peak_bytes: Change
+
+
+class Comparison(BaseModel):
+    nodes: list[NodeChange]
+    """Those of `b` in its order, and then those that only `a` has."""
+    wall_ns: Change
+    busy_ns: Change
+    peak_bytes: Change
+    """The most that all nodes held together in any memory sample."""
+    result_rows: Change
+    phases: Change
+    findings_gone: list[Finding]
+    findings_new: list[Finding]
+
+
+def compare(a: Recording, b: Recording) -> Comparison:
+    pairs = match_nodes(a, b)
+    partners = {pairs[node.id]: node for node in a.nodes if node.id in pairs}
+    nodes = [_node_change(partners.get(node.id), node) for node in b.nodes]
+    nodes += [_node_change(node, None) for node in a.nodes if node.id not in pairs]
+
+    def change(figure: Callable[[Recording], int | None]) -> Change:
+        return Change(before=figure(a), after=figure(b))
+
+    before, after = findings_of(a), findings_of(b)
+    kept = {(f.rule, pairs.get(f.node)) for f in before} & {(f.rule, f.node) for f in after}
+    return Comparison(
+        nodes=nodes,
+        wall_ns=change(lambda run: run.wall_ns),
+        busy_ns=change(lambda run: _total([node.metrics.busy_ns for node in run.nodes])),
+        peak_bytes=change(_peak),
+        result_rows=change(_result_rows),
+        phases=change(lambda run: sum(bool(phase.running) for phase in run.phases) if run.phases else None),
+        findings_gone=[f for f in before if (f.rule, pairs.get(f.node)) not in kept],
+        findings_new=[f for f in after if (f.rule, f.node) not in kept],
+    )
+
+
+def _node_change(a: Node | None, b: Node | None) -> NodeChange:
+    shown = b or a
+    assert shown is not None
+    removed, added = (_lines_only_in(a, b), _lines_only_in(b, a)) if a and b else ([], [])
+    before, after = (node.metrics if node else Metrics() for node in (a, b))
+    return NodeChange(
+        status="added"
+        if a is None
+        else "removed"
+        if b is None
+        else "changed"
+        if removed or added
+        else "same",
+        a=a.id if a else None,
+        b=b.id if b else None,
+        kind=shown.kind,
+        style=shown.style,
+        subject=shown.subject,
+        lines_removed=removed,
+        lines_added=added,
+        rows_out=Change(before=before.rows_out, after=after.rows_out),
+        busy_ns=Change(before=before.busy_ns, after=after.busy_ns),
+        peak_bytes=Change(before=before.peak_bytes, after=after.peak_bytes),
+    )
+
+
+def _lines_only_in(node: Node, other: Node) -> list[str]:
+    surplus = Counter(text_of(node)) - Counter(text_of(other))
+    lines = [line for line, text in zip(node.detail, text_of(node), strict=True) if text in surplus]
+    side, other_side = (each.facts.get("build side") for each in (node, other))
+    return [*lines, f"built on: {side}"] if side and other_side and side != other_side else lines
+
+
+def _total(figures: list[int | None]) -> int | None:
+    return None if None in figures or not figures else sum(figure or 0 for figure in figures)
+
+
+def _peak(recording: Recording) -> int | None:
+    samples = (sample.by_node for sample in recording.memory if sample.by_node is not None)
+    return max((sum(held.values()) for held in samples), default=None)
+
+
+def _result_rows(recording: Recording) -> int | None:
+    if recording.outcome.status != "ok":
+        return None
+    return _total([node.metrics.rows_in for node in recording.nodes if node.kind.endswith("sink")])

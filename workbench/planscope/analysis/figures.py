@@ -1,0 +1,26 @@
+"""Counts, sizes and times in words."""
+
+from rich.filesize import decimal as decimal_size
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def count(number: int | None) -> str:
+    return "unknown" if number is None else f"{number:,}"
+
+
+def size(nbytes: int | None) -> str:
+    return "unknown" if nbytes is None else decimal_size(nbytes).replace("bytes", "B").replace("byte", "B")
+
+
+def duration(nanoseconds: int | None) -> str:
+    if nanoseconds is None:
+        return "unknown"
+    return f"{nanoseconds / 1e9:.2f} s" if nanoseconds >= 1e9 else f"{nanoseconds / 1e6:.2f} ms"
+
+
+def ratio(number: float) -> str:
+    """Such as "2.5" or "1,200"."""
+    return f"{number:,.0f}" if number >= 10 else f"{number:.1f}".removesuffix(".0")

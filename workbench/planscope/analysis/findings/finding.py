@@ -1,0 +1,50 @@
+"""What a rule reports, and the finding that is made of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from planscope.recording.model import Node, Source
+
+
+class Finding(BaseModel):
+    rule: str
+    node: str
+    source: Source | None
+    title: str
+    evidence: str
+    advice: str
+    rewrite: str | None
+    """Python to put in the place of the faulty step. The advice says how its result differs, if it does."""
+    cost_ns: int | None
+    """The busy time of the node and of those that it `burdens`. A mend saves some of it, seldom all."""
+    burdens: list[str]
+    """The other nodes that the fault gives work to."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    node: Node
+    title: str
+    evidence: str
+    advice: str
+    rewrite: str | None = None
+    burdens: Sequence[Node] = ()
+
+    def found_by(self, rule: str) -> Finding:
+        others = {node.id: node for node in self.burdens if node is not self.node}
+        cost = self.node.metrics.busy_ns
+        if cost is not None:
+            cost += sum(node.metrics.busy_ns or 0 for node in others.values())
+        return Finding(
+            rule=rule,
+            node=self.node.id,
+            source=self.node.source,
+            title=self.title[0].upper() + self.title[1:],
+            evidence=self.evidence,
+            advice=self.advice,
+            rewrite=self.rewrite,
+            cost_ns=cost,
+            burdens=list(others),
+        )

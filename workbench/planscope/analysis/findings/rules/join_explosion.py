@@ -1,0 +1,63 @@
+"""join-explosion: a join sends far more rows than it takes in.
+
+If either input has each key once, a join sends at most the rows of both together. To send more, keys must
+repeat on both sides.
+"""
+
+from collections.abc import Iterator
+
+from planscope.analysis.figures import plural, ratio
+from planscope.analysis.findings.finding import Fault
+from planscope.analysis.findings.plan import Plan
+from planscope.analysis.findings.wording import names
+from planscope.analysis.naming import name_of
+from planscope.recording.model import KeyTraits, Node
+
+_FEWEST_ROWS = 1_000
+# How many times the rows of both inputs it must send. A join on a range is expected to find several.
+_GROWTH = {"equi-join": 1.5, "merge-join": 1.5, "in-memory-join": 1.5, "range-join": 10}
+
+_DUPLICATES = (
+    "If the keys are right and only totals are wanted, aggregate one side by them before the join. "
+    "Removing duplicates with unique() changes the answer, so do that only if they are errors in the data."
+)
+
+
+def join_explosion(plan: Plan) -> Iterator[Fault]:
+    for node in plan.of_kind(*_GROWTH):
+        sent, inputs = node.metrics.rows_out, plan.rows_into(node)
+        if not (sent and inputs and len(inputs) == 2 and all(inputs)):
+            continue
+        if sent < max(_FEWEST_ROWS, _GROWTH[node.kind] * sum(inputs)):
+            continue
+        evidence = f"It made {sent:,} rows from {inputs[0]:,} on the left and {inputs[1]:,} on the right."
+        yield Fault(
+            node,
+            f"{name_of(node)} multiplies rows {ratio(sent / max(inputs))} times",
+            evidence + _rows_per_key(node.traits.repeated_keys, sent),
+            _advice(plan, node),
+            burdens=plan.given_more_than(max(inputs), node),
+        )
+
+
+def _rows_per_key(counts: KeyTraits | None, sent: int) -> str:
+    if counts is None:
+        return ""
+    left, right = (
+        f"{ratio(rows / counts.keys)} on the {side} (at most {most:,})"
+        for side, rows, most in zip(("left", "right"), counts.rows, counts.most, strict=True)
+    )
+    part = "" if counts.pairs >= sent else f", which account for {counts.pairs:,} of those rows"
+    return f" Rows per key: {left} and {right}, over {plural(counts.keys, 'matching key')}{part}."
+
+
+def _advice(plan: Plan, node: Node) -> str:
+    if node.kind == "range-join":
+        return (
+            "Is a key column missing, or one end of the range? If each row wants only its nearest match, "
+            "join_asof finds that one, and changes the answer by dropping the others."
+        )
+    left, right = (earlier.columns or {} for earlier in plan.inputs(node))
+    shared = [name for name in left if name in right and name not in (node.traits.reads or left)]
+    hint = f" Both inputs also have {names(shared)}." if shared else ""
+    return f"Is a key column missing from the join?{hint} {_DUPLICATES}"

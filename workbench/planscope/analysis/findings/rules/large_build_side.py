@@ -1,0 +1,49 @@
+"""large-build-side: a join holds its larger input and streams the smaller, or holds a great deal anyway."""
+
+from collections.abc import Iterator
+
+from planscope.analysis.figures import plural, size
+from planscope.analysis.findings.finding import Fault
+from planscope.analysis.findings.plan import MANY_BYTES, MANY_ROWS, Plan, has_line, is_join
+from planscope.analysis.naming import name_of
+from planscope.recording.model import Node
+
+_LOPSIDED = 3
+_SIDES = ("left", "right")
+
+
+def large_build_side(plan: Plan) -> Iterator[Fault]:
+    for node in filter(is_join, plan.nodes.values()):
+        side, inputs, peak = node.facts.get("build side"), plan.rows_into(node), node.metrics.peak_bytes
+        if side not in _SIDES or not inputs or len(inputs) != 2:
+            continue
+        built, probed = inputs if side == "left" else reversed(inputs)
+        # A semi or anti join has no choice of side, and keeps only distinct keys.
+        is_wrong_way_round = (
+            node.kind == "equi-join"
+            and built >= max(MANY_ROWS, _LOPSIDED * probed)
+            and probed > 0
+            and not plan.may_have_been_cut_short(node)
+        )
+        held = f", and held up to {size(peak)}" if peak else ""
+        evidence = f"It built on the {plural(built, 'row')} of its {side} input to look up {probed:,}{held}."
+        if is_wrong_way_round:
+            yield Fault(node, f"{name_of(node)} holds its larger input", evidence, _other_side(node))
+        elif (peak or 0) >= MANY_BYTES:
+            advice = (
+                f"Make the {side} input smaller before the join: filter it, aggregate it, "
+                "or join its wide columns on later, when fewer rows are left."
+            )
+            yield Fault(node, f"{name_of(node)} holds {size(peak)}", evidence, advice)
+
+
+def _other_side(node: Node) -> str:
+    if has_line(node, "maintain_order"):
+        return (
+            "maintain_order= makes the ordered side the one that streams. Leave it out, so that the smaller "
+            "input is held. The rows are the same but their order is not, so sort afterwards if it matters."
+        )
+    return (
+        "Stop forcing the build side, or force the other one, so that the smaller input is held. "
+        "The rows are the same, though their order may not be."
+    )

@@ -1,0 +1,29 @@
+"""python-udf: a node calls a function of the user's, which holds the GIL and is closed to the optimizer."""
+
+from collections.abc import Iterator
+
+from planscope.analysis.findings.finding import Fault
+from planscope.analysis.findings.plan import Plan
+from planscope.analysis.findings.wording import names, workload
+from planscope.analysis.naming import name_of
+
+
+def python_udf(plan: Plan) -> Iterator[Fault]:
+    for node in plan.nodes.values():
+        if not (calls := node.traits.python):
+            continue
+        if any(call.startswith("map_elements") for call in calls):
+            evidence = "The function is called for one value at a time, and only one thread can be in it."
+            advice = (
+                "Write it with expressions, such as when/then, replace or those under str and dt. "
+                "map_elements skips nulls by default, so check what the expression makes of them. "
+                "If there is no such expression, map_batches can hand whole columns to numpy or pyarrow."
+            )
+        else:
+            evidence = "The optimizer cannot see into the function, and its Python code runs on one thread."
+            advice = (
+                "Write it with expressions if it can be. Otherwise filter and select before it, "
+                "and keep its work inside numpy or pyarrow."
+            )
+        title = f"{name_of(node)} calls Python: {names(dict.fromkeys(calls))}"
+        yield Fault(node, title, evidence + workload(node), advice)

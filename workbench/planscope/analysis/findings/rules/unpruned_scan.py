@@ -1,0 +1,74 @@
+"""unpruned-scan: a scan decodes columns that nothing is seen to use, or all of a file for a few rows."""
+
+import re
+from collections.abc import Iterator
+
+from planscope.analysis.findings.finding import Fault
+from planscope.analysis.findings.plan import MANY_ROWS, Plan, is_join
+from planscope.analysis.findings.wording import names
+from planscope.analysis.naming import is_scan, name_of
+from planscope.recording.model import Node, TableTraits
+
+_FEWEST_UNUSED = 3
+_FEWEST_PIECES = 4
+_ROWS_READ_PER_ROW_KEPT = 2_000
+_ONLY_CARRY = ("multiplexer", "slice", "with-row-index", "zip", "ordered-union", "unordered-union")
+
+
+def unpruned_scan(plan: Plan) -> Iterator[Fault]:
+    for node in filter(is_scan, plan.nodes.values()):
+        if (table := node.traits.table) and (table.rows or 0) >= MANY_ROWS:
+            yield from _unused_columns(plan, node, table)
+            yield from _unskipped_rows(node, table)
+
+
+def _unused_columns(plan: Plan, scan: Node, table: TableTraits) -> Iterator[Fault]:
+    columns = scan.columns or {}
+    if len(columns) != table.columns or any(map(plan.is_small, plan.pipes_from[scan.id])):
+        return
+    later = plan.downstream(scan)
+    used = set(scan.traits.reads or ()).union(*(_used_by(plan, node) for node in later))
+    unused = [name for name in columns if name not in used]
+    if len(unused) < max(_FEWEST_UNUSED, len(columns) / 2):
+        return
+    advice = "Select the columns that are needed straight after the scan."
+    if plan.is_switched_off("projection_pushdown"):
+        advice = "The optimizer's rule projection_pushdown is switched off. Switch it on."
+    elif any(node.traits.python and node.traits.reads is None for node in later):
+        advice += " The optimizer cannot see which of them map_batches needs, so keep those too."
+    yield Fault(
+        scan,
+        f"{name_of(scan)} reads all {len(columns)} columns",
+        f"No expression reads {len(unused)} of them, and they are not in the result: {names(unused)}.",
+        advice,
+        burdens=plan.downstream(scan, lambda pipe: unused[0] in (plan.nodes[pipe.sender].columns or {})),
+    )
+
+
+def _used_by(plan: Plan, node: Node) -> set[str]:
+    inputs = [set(earlier.columns or {}) for earlier in plan.inputs(node)]
+    if node.traits.reads is not None:
+        # A join renames a column that both inputs have, and its use can no longer be told by name.
+        return {*node.traits.reads, *(set.intersection(*inputs) if is_join(node) else ())}
+    is_frame_function = bool(node.traits.python) and any(
+        line.startswith("map_batches(") for line in node.detail
+    )
+    return set() if is_frame_function or node.kind.startswith(_ONLY_CARRY) else set[str]().union(*inputs)
+
+
+def _unskipped_rows(scan: Node, table: TableTraits) -> Iterator[Fault]:
+    kept, columns = scan.metrics.rows_out, scan.traits.reads
+    if kept is None or not columns or (table.rows or 0) < _ROWS_READ_PER_ROW_KEPT * kept:
+        return
+    for fact, value in scan.facts.items():
+        read_all = fact.endswith(" read") and re.fullmatch(r"([\d,]+) of \1", value)
+        if read_all and (table.pieces or 0) >= _FEWEST_PIECES:
+            yield Fault(
+                scan,
+                f"{name_of(scan)} reads {table.rows:,} rows to keep {kept:,}",
+                f"Its filter on {names(columns)} let it skip none of its {table.pieces:,} "
+                f"{fact.removesuffix(' read')}.",
+                "If this is asked often, store the table in several files by that column, and scan only "
+                "those that can match. Polars also skips row groups by their statistics, if the file is "
+                "sorted by the column and the condition compares it as it is stored.",
+            )

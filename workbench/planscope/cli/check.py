@@ -1,0 +1,118 @@
+"""`planscope check`."""
+
+import json
+import sys
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import planscope_gallery
+from morselflow.text import did_you_mean, printable
+from planscope.analysis.findings import NEED_A_RUN, RULE_NAMES, findings_of
+from planscope.cli.arguments import (
+    MemoryLimitOption,
+    MorselRowsOption,
+    ScaleOption,
+    ThreadsOption,
+    job_for,
+    recording_with_plan,
+)
+from planscope.cli.exits import QUERY_FAILED, fail, refusing_bad_input, stop_if_failed
+from planscope.cli.outputs import show
+from planscope.cli.progress import showing
+from planscope.queries.job import Options
+from planscope.recording.model import Metrics, Outcome, Recording
+from planscope.render.terminal_findings import findings_text
+
+
+def check(
+    subject: Annotated[
+        str,
+        typer.Argument(
+            metavar="QUERY|RECORDING", help="A .py file, a gallery name, or a file that `run --record` saved."
+        ),
+    ],
+    fail_on: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="RULE,...", help=f"Exit with 1 if one of these fires: {', '.join(RULE_NAMES)}, or all."
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as a JSON array.")] = False,
+    no_run: Annotated[bool, typer.Option("--no-run", help="Judge the plan alone.")] = False,
+    scale: ScaleOption = None,
+    threads: ThreadsOption = None,
+    morsel_rows: MorselRowsOption = None,
+    memory_limit: MemoryLimitOption = None,
+) -> None:
+    """Print what is wrong with a query or a recorded run, the costliest first."""
+    gates = _rules_in(fail_on or [])
+    settings = {"--threads": threads, "--morsel-rows": morsel_rows, "--memory-limit": memory_limit}
+    is_saved = _is_recording(subject)
+    if is_saved:
+        _refuse({**settings, "--scale": scale}, f"{printable(subject)} is a recording")
+    elif no_run:
+        _refuse(settings, "--no-run runs nothing")
+
+    with refusing_bad_input():
+        if is_saved:
+            recording = recording_with_plan(Path(subject))
+            recording = _plan_alone(recording) if no_run else recording
+        else:
+            job = job_for(
+                subject, Options(threads=threads, morsel_rows=morsel_rows, scale=scale), memory_limit
+            )
+            # What the query's file prints must not get into the JSON.
+            with redirect_stdout(sys.stderr if as_json else sys.stdout), showing(job.progress):
+                recording = job.plan() if no_run else job.run()
+            stop_if_failed(recording)
+
+    status = recording.outcome.status
+    if status == "not-run" and gates and gates <= set(NEED_A_RUN):
+        fail(f"--fail-on {','.join(sorted(gates))} could never fail here: that needs the figures of a run.")
+    findings = findings_of(recording)
+    if as_json:
+        typer.echo(json.dumps([finding.model_dump() for finding in findings], indent=2))
+    else:
+        show(findings_text(findings, recording))
+    if status == "not-run":
+        typer.echo(f"\nNot checked without a run: {', '.join(NEED_A_RUN)}.", err=True)
+    elif status != "ok":
+        typer.echo(f"\nThe run did not finish ({status}), so these are of the part that ran.", err=True)
+    if fired := [rule for rule in RULE_NAMES if rule in gates & {finding.rule for finding in findings}]:
+        typer.echo(f"\nCheck failed: {', '.join(fired)}.", err=True)
+        raise typer.Exit(QUERY_FAILED)
+
+
+def _rules_in(lists: list[str]) -> set[str]:
+    named = [name.strip() for each in lists for name in each.split(",")]
+    for name in named:
+        if name not in (*RULE_NAMES, "all"):
+            hint = did_you_mean(name, RULE_NAMES) or f" The rules are {', '.join(RULE_NAMES)}."
+            fail(f'--fail-on: there is no rule "{printable(name, 80)}".{hint}')
+    return set(RULE_NAMES if "all" in named else named)
+
+
+def _is_recording(given: str) -> bool:
+    path = Path(given)
+    if given in planscope_gallery.names() or path.suffix.lower() == ".py":
+        return False
+    return path.suffix.lower() == ".json" or path.exists()
+
+
+def _refuse(options: Mapping[str, object], because: str) -> None:
+    for name, value in options.items():
+        if value is not None:
+            fail(f"{name} is a setting for a run, and {because}.")
+
+
+def _plan_alone(recording: Recording) -> Recording:
+    return Recording(
+        engine=recording.engine,
+        outcome=Outcome(status="not-run"),
+        nodes=[node.model_copy(update={"metrics": Metrics(), "facts": {}}) for node in recording.nodes],
+        pipes=[pipe.model_copy(update={"rows": None, "morsels": None}) for pipe in recording.pipes],
+    )

@@ -1,0 +1,62 @@
+"""Findings for a terminal. Users' text goes in as `Text`, which is never markup."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.text import Text
+
+from morselflow.text import printable
+from planscope.analysis.figures import duration, plural
+from planscope.analysis.findings import Finding
+from planscope.recording.model import Recording
+
+_INDENT = "   "
+_MAX_WIDTH = 100
+
+
+class _Paragraph:
+    """Indented prose, wrapped to a width that can be read even where the output has none."""
+
+    def __init__(self, text: Text) -> None:
+        self._text = text
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        for line in self._text.wrap(console, max(min(options.max_width, _MAX_WIDTH) - len(_INDENT), 1)):
+            line.rstrip()
+            yield Text(_INDENT) + line
+
+
+def findings_text(findings: Sequence[Finding], recording: Recording) -> RenderableType:
+    if not findings:
+        return Text("No findings.")
+    is_ranked = len(findings) > 1 and findings[0].cost_ns is not None
+    parts: list[RenderableType] = [
+        Text(plural(len(findings), "finding") + (", the costliest first" if is_ranked else ""), "bold")
+    ]
+    kinds = {node.id: node.kind for node in recording.nodes}
+    busy = sum(node.metrics.busy_ns or 0 for node in recording.nodes)
+    for number, finding in enumerate(findings, 1):
+        place = f"{kinds[finding.node]} {finding.node}"
+        place += f" at {finding.source.file}:{finding.source.line}" if finding.source else ""
+        parts += [
+            Text(),
+            Text.assemble(f"{number}. ", (finding.rule, "bold yellow"), "  ", (printable(place), "dim")),
+            _Paragraph(Text(printable(finding.title) + ".", "bold")),
+            _Paragraph(Text(printable(finding.evidence))),
+            *_cost(finding, busy),
+            _Paragraph(Text.assemble(("Try: ", "bold green"), printable(finding.advice))),
+        ]
+        if finding.rewrite:
+            parts += [Text(_INDENT * 2 + printable(line), "cyan") for line in finding.rewrite.split("\n")]
+    return Group(*parts)
+
+
+def _cost(finding: Finding, busy: int) -> Iterator[RenderableType]:
+    if finding.cost_ns is not None and busy:
+        where = (
+            f"and {plural(len(finding.burdens), 'other')} that it gives work to" if finding.burdens else ""
+        )
+        cost = f"{duration(finding.cost_ns)} in this node {where}".rstrip()
+        yield _Paragraph(
+            Text.assemble(("Cost: ", "bold"), f"{cost}, {finding.cost_ns / busy:.0%} of all busy time.")
+        )
