@@ -114,12 +114,12 @@ def _example(pattern, candidates):
 
 
 def _frame_example(name):
-    """A query whose last step is this method. For the two that group, that is the call before the last."""
+    """A query whose last step is this method. For those that group, that is the call before the last."""
 
     def last_step(case):
         call = ast.parse(case, mode="eval").body.func
         before = getattr(getattr(call.value, "func", None), "attr", "")
-        return before if before.startswith("group_by") else call.attr
+        return before if before.startswith(("group_by", "rolling")) else call.attr
 
     return _example("^lf", [case for case in FRAMES + SINKS if last_step(case) == name])
 

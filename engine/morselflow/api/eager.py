@@ -40,6 +40,8 @@ class _Borrowed:
 
 
 def frame_attribute(frame: DataFrame, name: str) -> Any:
+    if name.startswith("write_") and hasattr(LazyFrame, sink := name.replace("write_", "sink_")):
+        return getattr(frame.lazy(), sink)
     if name.startswith(_ONLY_LAZY) or not hasattr(LazyFrame, name):
         raise AttributeError(f"'DataFrame' object has no attribute {name!r}")
     return getattr(_Borrowed(frame.lazy(), lambda query: query.collect(engine="in-memory")), name)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from morselflow import types
 from morselflow.compute import accumulators, buffers, decimals, keys
 from morselflow.compute.buffers import Array
-from morselflow.compute.jit import NO_ROW, Flags, FloatsOut, Rows, RowsOut, Words, WordsOut, kernel
+from morselflow.compute.jit import NO_ROW, Flags, Floats, FloatsOut, Rows, RowsOut, Words, WordsOut, kernel
 from morselflow.compute.segments import Segments
 from morselflow.exceptions import ComputeError
 
@@ -50,6 +50,30 @@ def extreme_rows(column: Segments, *, greatest: bool) -> Rows:
     words = accumulators.least_first(column.values, greatest=greatest)
     _running_least(column.groups.ids, words, buffers.valid_flags(column.values), rows)
     return rows
+
+
+def weighted_means(column: Segments, alpha: float, *, adjust: bool, ignore_nulls: bool) -> Floats:
+    """Exponentially weighted means. Unless nulls are ignored, each one ages the values before it."""
+    means = buffers.values_of(column.values).astype(np.float64)
+    _weigh(column.groups.ids, buffers.valid_flags(column.values), alpha, adjust, ignore_nulls, means)
+    return means
+
+
+@kernel
+def _weigh(
+    ids: Rows, valid: Flags, alpha: float, adjust: bool, ignore_nulls: bool, values: FloatsOut
+) -> None:
+    last, weight = -1, 0.0
+    for row in range(len(ids)):
+        if not valid[row]:
+            continue
+        if last < 0 or ids[last] != ids[row]:
+            weight = 1.0
+        else:
+            old, new = weight * (1 - alpha) ** (1 if ignore_nulls else row - last), 1.0 if adjust else alpha
+            values[row] = values[last] + (values[row] - values[last]) * new / (old + new)
+            weight = old + new if adjust else 1.0
+        last = row
 
 
 @kernel

@@ -1,6 +1,7 @@
 """The windows of `group_by_dynamic`. Window `k` starts at `origin + k * every`, for k from 0."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -30,6 +31,19 @@ def rows_between(ticks: Words, lower: Words, upper: Words, closed: Closed) -> tu
     starts = np.searchsorted(ticks, lower, "left" if closed in ("left", "both") else "right")
     ends = np.searchsorted(ticks, upper, "right" if closed in ("right", "both") else "left")
     return starts, np.maximum(starts, ends)
+
+
+def rows_within_segments(
+    ticks: Words, offsets: Words, lower: Words, upper: Words, closed: Closed
+) -> tuple[Words, Words]:
+    """As `rows_between`, for a window a row, which stays inside that row's segment."""
+    starts, ends = np.empty_like(ticks), np.empty_like(ticks)
+    for first, last in pairwise(offsets.tolist()):
+        own = slice(first, last)
+        starts[own], ends[own] = (
+            first + rows for rows in rows_between(ticks[own], lower[own], upper[own], closed)
+        )
+    return starts, ends
 
 
 @dataclass(frozen=True)

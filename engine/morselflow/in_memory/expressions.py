@@ -11,15 +11,19 @@ from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
 from morselflow.compute.grouping import Groups, group_rows
 from morselflow.compute.jit import Rows, Words
+from morselflow.compute.reshaping import ranges
 from morselflow.compute.segments import Segments
 from morselflow.exceptions import ShapeError, located
 from morselflow.expressions.ops.ordering import sorted_within
-from morselflow.expressions.ops.window import Over
+from morselflow.expressions.ops.window import Over, OverTime
 from morselflow.expressions.program import apply
 from morselflow.expressions.tree import Elementwise, Expression, Reduction, WholeColumn
 from morselflow.traversal import Recursive, each, unwind
 
 Result: TypeAlias = Segments | pa.Scalar
+
+
+_MOST_WINDOW_ROWS = 1 << 22
 
 
 class Evaluator:
@@ -54,7 +58,9 @@ class Evaluator:
 
     def _visit(self, node: Expression) -> Recursive[Result]:
         if node not in self._known and isinstance(node.op, Over):
-            self._known[node] = yield self._over(node, node.op)
+            self._known[node] = yield (
+                self._over_time(node, node.op) if isinstance(node.op, OverTime) else self._over(node, node.op)
+            )
         elif node not in self._known:
             args = yield each(map(self._visit, node.args))
             with located(node.source):
@@ -83,6 +89,23 @@ class Evaluator:
         if not np.array_equal(result.offsets, offsets):
             raise ShapeError(f"in a window, {inner} must give one value, or one for each row", node.source)
         return Segments(result.values, self.offsets).rearranged(places)
+
+    def _over_time(self, node: Expression, op: OverTime) -> Recursive[Segments]:
+        """Lay each row's window out as a group. Windows overlap, so that is done for a few at a time."""
+        inner, keys = node.args
+        yield self._visit(keys)
+        with located(node.source):
+            starts, ends = op.windows(Segments(self.by_row(keys).field(0), self.offsets))
+        results, used = [buffers.nulls(0, node.dtype)], self._frame.select(inner.columns)
+        step = max(_MOST_WINDOW_ROWS // max((ends - starts).max(initial=0), 1), 1)
+        for first in range(0, len(starts), step):
+            sizes = ends[first : first + step] - starts[first : first + step]
+            within = Evaluator(
+                used.take(ranges(starts[first : first + step], sizes)),
+                np.concatenate([[0], np.cumsum(sizes)]),
+            )
+            results.append(within._as_segments((yield within._visit(inner))).values)
+        return Segments(buffers.concat(results), self.offsets)
 
     def _compute(self, node: Expression, args: list[Result]) -> Result:
         op = node.op

@@ -5,7 +5,7 @@ from functools import reduce
 
 from morselflow import types
 from morselflow.compute.keys import is_key_type
-from morselflow.compute.sorting import directions_for
+from morselflow.compute.sorting import Direction, directions_for
 from morselflow.exceptions import InvalidOperationError, SchemaError
 from morselflow.expressions.binding import bind, bind_distinct
 from morselflow.expressions.coercion import supertype
@@ -13,6 +13,8 @@ from morselflow.expressions.ops.cast import converted
 from morselflow.expressions.ops.literal import literal
 from morselflow.expressions.ops.logic import AND, joined
 from morselflow.expressions.ops.nested import Implode
+from morselflow.expressions.ops.ordering import Keys
+from morselflow.expressions.ops.window import Over, OverTime
 from morselflow.expressions.tree import Expression, Extent, column
 from morselflow.logical import plan
 from morselflow.logical.node import LogicalNode
@@ -97,6 +99,26 @@ def bind_aggregates(
     """One that leaves several values in a group gives them as a list."""
     bound = bind_distinct(aggs, node.schema, hidden)
     return {name: value if value.scalar else Implode().bind([value]) for name, value in bound.items()}
+
+
+def rolling(
+    node: LogicalNode,
+    op: OverTime,
+    index: Sequence[Expression],
+    by: Sequence[Expression],
+    aggs: Sequence[Expression],
+    source: Line,
+) -> LogicalNode:
+    """Each aggregate as a window in time, within a window over the keys. The rows keep their order."""
+    [name], keys = column_names(node, index), group_keys(node, by)
+    ticks = column(name, node.schema[name])
+    aggregates = bind_aggregates(node, aggs, hidden=[name, *keys])
+    types.require_distinct([*keys, name, *aggregates])
+    columns = {**keys, name: ticks}
+    for output, aggregate in aggregates.items():
+        value = op.bind([aggregate, Keys().bind([ticks])])
+        columns[output] = Over(Direction()).bind([value, Keys().bind([*keys.values()])]) if keys else value
+    return plan.Select((node,), columns, keeps_height=True, source=source)
 
 
 def sort(

@@ -1,10 +1,10 @@
 """Why part of a query falls back, in words. Where Polars would have streamed it, the words say so."""
 
-from morselflow.expressions.ops.distinct import Mode
+from morselflow.expressions.ops.distinct import Mode, ValueCounts
 from morselflow.expressions.ops.mapping import UserFunction
 from morselflow.expressions.ops.ordering import SortBy
 from morselflow.expressions.ops.reductions import First, Len
-from morselflow.expressions.ops.sequences import Interpolate
+from morselflow.expressions.ops.sequences import Interpolate, WeightedMean
 from morselflow.expressions.ops.subsets import Unique
 from morselflow.expressions.tree import Expression, MergeableReduction
 
@@ -12,7 +12,7 @@ _POLARS_STREAMS = " (Polars 2.2 streams it, so there is no need to rewrite it fo
 
 
 def whole_column_cause(part: Expression) -> str:
-    if isinstance(part.op, Interpolate | Mode):
+    if isinstance(part.op, Interpolate | WeightedMean | Mode | ValueCounts):
         return f"{part} has no streaming node here{_POLARS_STREAMS}"
     if isinstance(part.op, UserFunction):
         return f"{part} calls a Python function that is not marked is_elementwise=True"

@@ -71,6 +71,7 @@ ts.cast(int) ; i.cast(pl.Date) ; du.cast(pl.Duration("ms")) ; c.cast(str) ; s.ca
 l.cast(pl.List(pl.Float64)) ; n.cast(pl.Date)
 """
 TEXT = r"""
+s.str.contains("(", strict=False)
 s.str.len_chars() ; s.str.len_bytes() ; s.str.to_uppercase() ; s.str.to_lowercase() ; g.str.to_uppercase()
 g.str.to_titlecase() ; s.str.contains("l+o") ; s.str.contains(".", literal=True)
 s.str.contains(r"^\w+\s\w+$") ; s.str.contains(g) ; s.str.contains_any(["é", "."]) ; s.str.starts_with("h")
@@ -129,6 +130,8 @@ k.filter(b).max_by(e.filter(b)) ; s.filter(k == 9).cast(int).sum() ; i.sum() / k
 lit(2).sum() ; i.sum().sum() ; pl.sum("i", "k") ; pl.mean("x") ; pl.count("i") ; pl.quantile("k", 0.5)
 """
 SEQUENCES = """
+k.ewm_mean(alpha=0.3) ; x.ewm_mean(span=3, adjust=False) ; i.ewm_mean(com=2, ignore_nulls=True, min_samples=2)
+x.ewm_mean(half_life=2) ; (k // 3 == 1).value_counts(sort=True, name="rows").first()
 i.cum_sum() ; i8.cum_sum() ; b.cum_sum() ; d.cum_sum() ; (d * 10**18).cum_sum() ; f.cum_sum() ; i32.cum_prod()
 f.cum_max() ; f.cum_min() ; s.cum_max() ; i.cum_count() ; i.cum_sum(reverse=True) ; x.cum_min(reverse=True)
 i.cum_count(reverse=True) ; du.cum_sum() ; i.shift() ; s.shift(3) ; l.shift(-2) ; i.shift(0) ; i.shift(9)
@@ -157,6 +160,7 @@ l.explode(empty_as_null=True, keep_nulls=False) ; i + i.head(1) ; [i, k.head(1)]
 [i.head(0), lit(1)] ; i.filter(b) + k.filter(b) ; i.sum().shift(1) + k ; [k.unique().sort(), i]
 """
 WINDOWS = """
+x.mean().rolling(k, period="3i") ; i.rolling("k", period="2i", offset="1i", closed="both")
 i.sum().over("g") ; i.mean().over("g", "b") ; pl.len().over(["g", "b"]) ; x.median().over(g)
 i.cum_sum().over("g") ; i.shift().over(k % 2) ; i.rank("dense").over("g")
 k.cum_sum().over("g", order_by="big", descending=True)
@@ -177,6 +181,7 @@ k.map_batches(lambda v: v.sum(), pl.Int64, returns_scalar=True)
 s.map_batches(lambda v: v.str.len_chars(), pl.UInt32) ; k.pipe(lambda v, by: v * by, 2)
 """
 ALIASES = """
+k.is_null().value_counts()
 i.add(1) ; i.sub(k) ; i.mul(2) ; i.truediv(4) ; i.floordiv(2) ; i.mod(2) ; b.xor(True) ; b.not_() ; i.eq(7)
 i.ne(7) ; i.lt(k) ; i.le(3) ; i.gt(3) ; i.ge(3) ; i.limit(2) ; i.alias("z") ; pl.col("k")
 pl.col("k", "i").exclude("i") ; pl.min("i") ; pl.max("s") ; pl.first("x") ; pl.last("k") ; pl.median("i")

@@ -124,12 +124,13 @@ def test_show_graph_draws_either_plan(tmp_path):
     [
         lambda q: q.set_sorted("n").group_by("n").len(),
         lambda q: q.group_by_dynamic("n", every="2i").len(),
+        lambda q: q.rolling("n", period="2i").len(),
         lambda q: q.merge_sorted(numbers(), "n"),
         lambda q: numbers().join_asof(q, on="n"),
     ],
 )
 def test_unsorted_input_is_an_error_and_not_a_wrong_answer(relying_on_order, engine):
-    with pl.Config(morsel_rows=2), pytest.raises(InvalidOperationError, match="sorted by n"):
+    with pl.Config(morsel_rows=2), pytest.raises(InvalidOperationError, match="needs its input sorted by"):
         relying_on_order(pl.LazyFrame({"n": [1, 5, 2, 6]})).collect(engine=engine)
 
 

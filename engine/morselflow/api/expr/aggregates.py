@@ -76,6 +76,9 @@ class Aggregates(Values):
 
     mode = unary(distinct.Mode())
 
+    def value_counts(self, *, sort: bool = False, name: str = "count") -> Self:
+        return self._apply(distinct.ValueCounts(sort=sort, count_name=name))
+
     def slice(self, offset: int, length: int | None = None) -> Self:
         length = None if length is None else whole_number("length", length, 0)
         return self._apply(subsets.SliceValues(whole_number("offset", offset), length))

@@ -17,7 +17,8 @@ from morselflow.api.expr.aggregates import Aggregates, quantile_op
 from morselflow.api.expr.operators import unary
 from morselflow.compute.sorting import Direction
 from morselflow.compute.time_windows import Closed
-from morselflow.expressions.ops import conditional, distinct, ordering, positions, rolling, sequences, window
+from morselflow.expressions.ops import conditional, distinct, ordering, positions, sequences, window
+from morselflow.expressions.ops.rolling import RollingBy, RollingRows, Statistic
 from morselflow.expressions.tree import Expression
 
 FillStrategy = Literal["forward", "backward", "min", "max", "mean", "zero", "one"]
@@ -29,6 +30,18 @@ def _keys(*values: Any) -> Expression:
     return call(ordering.Keys(), *as_expressions(values))
 
 
+def over_time(
+    period: str | dt.timedelta, offset: str | dt.timedelta | None, closed: Closed
+) -> window.OverTime:
+    length = as_interval(period)
+    if not length.is_positive:
+        raise ValueError(f"`period` must be positive, not {period!r}")
+    start = as_interval(f"-{length.text}" if offset is None else offset)
+    return window.OverTime(
+        Direction(), "join", period=length, offset=start, closed=choice("closed", closed, Closed)
+    )
+
+
 def _cumulative(kind: Literal["sum", "prod", "min", "max", "count"]) -> Callable[..., Any]:
     def method(self: E, *, reverse: bool = False) -> E:
         return self._apply(sequences.Cumulative(kind, reverse))
@@ -36,7 +49,7 @@ def _cumulative(kind: Literal["sum", "prod", "min", "max", "count"]) -> Callable
     return method
 
 
-def _rolling(statistic: rolling.Statistic) -> Callable[..., Any]:
+def _rolling(statistic: Statistic) -> Callable[..., Any]:
     def method(self: E, window_size: int, *, min_samples: int | None = None, center: bool = False) -> E:
         return self._rolling(statistic, window_size, min_samples, center)
 
@@ -48,7 +61,7 @@ def _rolling(statistic: rolling.Statistic) -> Callable[..., Any]:
     return with_ddof if statistic in ("var", "std") else method
 
 
-def _rolling_by(statistic: rolling.Statistic) -> Callable[..., Any]:
+def _rolling_by(statistic: Statistic) -> Callable[..., Any]:
     least = int(statistic != "sum")
 
     def method(
@@ -63,7 +76,7 @@ def _rolling_by(statistic: rolling.Statistic) -> Callable[..., Any]:
         if not size.is_positive:
             raise ValueError(f"`window_size` must be positive, not {window_size!r}")
         samples = whole_number("min_samples", min_samples, 0)
-        op = rolling.RollingBy(statistic, samples, 1, quantile, size, choice("closed", closed, Closed))
+        op = RollingBy(statistic, samples, 1, quantile, size, choice("closed", closed, Closed))
         return self._apply(op, as_expression(by))
 
     return method
@@ -91,6 +104,17 @@ class Sequences(Aggregates):
         )
         partition = _keys(True if partition_by is None else partition_by, *more_exprs)
         return self._apply(op, partition, *([] if order_by is None else [_keys(order_by)]))
+
+    def rolling(
+        self,
+        index_column: Any,
+        *,
+        period: str | dt.timedelta,
+        offset: str | dt.timedelta | None = None,
+        closed: Closed = "right",
+    ) -> Self:
+        """For each row, the expression over a window of the sorted index, by default up to that row."""
+        return self._apply(over_time(period, offset, closed), _keys(index_column))
 
     def sort(self, *, descending: bool = False, nulls_last: bool = False) -> Self:
         return self._apply(ordering.Sort(descending, nulls_last))
@@ -142,6 +166,30 @@ class Sequences(Aggregates):
     def pct_change(self, n: int = 1) -> Self:
         return self._apply(sequences.Diff(whole_number("n", n), relative=True))
 
+    def ewm_mean(
+        self,
+        *,
+        com: float | None = None,
+        span: float | None = None,
+        half_life: float | None = None,
+        alpha: float | None = None,
+        adjust: bool = True,
+        min_samples: int = 1,
+        ignore_nulls: bool = False,
+    ) -> Self:
+        """A mean whose weights fall by `1 - alpha` a row. `com`, `span` or `half_life` can set it."""
+        if [com, span, half_life, alpha].count(None) != 3:
+            raise ValueError("ewm_mean() needs exactly one of `com`, `span`, `half_life` and `alpha`")
+        if com is not None or span is not None:
+            alpha = 1 / (1 + com) if com is not None else 2 / (1 + (span or 0))
+        elif half_life is not None and half_life > 0:
+            alpha = 1 - 0.5 ** (1 / half_life)
+        if alpha is None or not 0 < alpha <= 1:
+            raise ValueError("ewm_mean() needs com >= 0, span >= 1, half_life > 0 or 0 < alpha <= 1")
+        return self._apply(
+            sequences.WeightedMean(alpha, adjust, whole_number("min_samples", min_samples, 0), ignore_nulls)
+        )
+
     cum_sum, cum_prod, cum_count = _cumulative("sum"), _cumulative("prod"), _cumulative("count")
     cum_min, cum_max = _cumulative("min"), _cumulative("max")
 
@@ -190,7 +238,7 @@ class Sequences(Aggregates):
 
     def _rolling(
         self,
-        statistic: rolling.Statistic,
+        statistic: Statistic,
         window_size: int,
         min_samples: int | None,
         center: bool,
@@ -203,4 +251,4 @@ class Sequences(Aggregates):
             raise ValueError(f"`min_samples` ({least}) cannot be more than `window_size` ({size})")
         after = (size - 1) // 2 if center else 0
         quantile = ordering.Median() if statistic == "median" else quantile
-        return self._apply(rolling.RollingRows(statistic, least, ddof, quantile, size - 1 - after, after))
+        return self._apply(RollingRows(statistic, least, ddof, quantile, size - 1 - after, after))

@@ -8,7 +8,7 @@ from morselflow.api.arguments import as_conditions, as_expressions, as_interval,
 from morselflow.api.datatypes import List, from_arrow
 from morselflow.api.expr import Expr
 from morselflow.api.expr.operators import all_of
-from morselflow.api.expr.sequences import Flags
+from morselflow.api.expr.sequences import Flags, over_time
 from morselflow.api.functions import col, lit, row_index
 from morselflow.api.group_by import LazyGroupBy
 from morselflow.api.lazyframe.columns import Columns
@@ -123,6 +123,12 @@ class Rows(Columns):
     min, max = _of_every_column(Expr.min), _of_every_column(Expr.max)
     count, null_count = _of_every_column(Expr.count), _of_every_column(Expr.null_count)
 
+    def std(self, ddof: int = 1) -> Self:
+        return _of_every_column(lambda values: values.std(ddof))(self)
+
+    def var(self, ddof: int = 1) -> Self:
+        return _of_every_column(lambda values: values.var(ddof))(self)
+
     def group_by(self, *by: Any, maintain_order: bool = False, **named_by: Any) -> LazyGroupBy[Self]:
         keys, line = as_expressions(by, named_by), caller()
         return LazyGroupBy(
@@ -131,6 +137,20 @@ class Rows(Columns):
             ),
             _open_lists,
         )
+
+    def rolling(
+        self,
+        index_column: Any,
+        *,
+        period: str | timedelta,
+        offset: str | timedelta | None = None,
+        closed: Closed = "right",
+        group_by: Any = None,
+    ) -> LazyGroupBy[Self]:
+        """A group for each row: the rows within a `period` of it, in a column sorted within `group_by`."""
+        op, index = over_time(period, offset, closed), as_expressions([index_column])
+        by = as_expressions([] if group_by is None else [group_by])
+        return LazyGroupBy(lambda aggs: self._then(building.rolling, op, index, by, aggs), _open_lists)
 
     def group_by_dynamic(
         self,

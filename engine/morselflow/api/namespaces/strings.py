@@ -18,8 +18,9 @@ class StringNamespace(Namespace):
     len_chars, len_bytes = method_for(strings.LenChars()), method_for(strings.LenBytes())
     to_uppercase, to_lowercase = method_for(strings.Uppercase()), method_for(strings.Lowercase())
 
-    def contains(self, pattern: Any, *, literal: bool = False) -> "Expr":
-        return self._expr._apply(strings.Contains(literal), as_value(pattern))
+    def contains(self, pattern: Any, *, literal: bool = False, strict: bool = True) -> "Expr":
+        """Without `strict`, a pattern that is not valid gives null."""
+        return self._expr._apply(strings.Contains(literal, strict), as_value(pattern))
 
     def starts_with(self, prefix: Any) -> "Expr":
         return self._expr._apply(strings.StartsWith(), as_value(prefix))

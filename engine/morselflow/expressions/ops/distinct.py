@@ -13,6 +13,7 @@ from morselflow.compute.buffers import Array
 from morselflow.compute.grouping import Groups, group_rows
 from morselflow.compute.jit import Flags, Rows
 from morselflow.compute.segments import Segments
+from morselflow.expressions.binding import NamesItsArguments
 from morselflow.expressions.coercion import unified
 from morselflow.expressions.ops.comparison import IsIn, require_searchable
 from morselflow.expressions.ops.literal import value_of
@@ -76,6 +77,37 @@ class Mode(Resizing):
         owners, most = column.groups.ids[first_rows], np.zeros(len(column.sizes), np.int64)
         np.maximum.at(most, owners, groups.sizes())
         return column.keep(first_rows[groups.sizes() == most[owners]])
+
+
+@dataclass(frozen=True)
+class ValueCounts(NamesItsArguments, Resizing):
+    """Each value with how often it occurs, as a struct. With `sort`, the most frequent come first."""
+
+    name = "value_counts"
+    sort: bool = False
+    count_name: str = "count"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], keys.is_key_type)
+        types.require_distinct([*self.field_names, self.count_name], "Pass another name=")
+        return Expression(
+            self, args, pa.struct({self.field_names[0]: args[0].dtype, self.count_name: types.INDEX})
+        )
+
+    def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
+        [column] = args
+        groups, first_rows = equal_values(column)
+        counts = groups.sizes()
+        order = np.lexsort((-counts * self.sort, column.groups.ids[first_rows]))
+        values = column.keep(first_rows[order])
+        fields = [
+            buffers.exported(values.values, dtype[0].type),
+            buffers.column_of(counts[order], types.INDEX),
+        ]
+        return values.with_values(pa.StructArray.from_arrays(fields, fields=dtype))
+
+    def show(self, args: Sequence[str]) -> str:
+        return f"{args[0]}.value_counts()"
 
 
 @dataclass(frozen=True)

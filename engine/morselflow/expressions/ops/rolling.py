@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -15,7 +14,7 @@ from morselflow.compute.calendar import Interval
 from morselflow.compute.jit import NO_ROW, Flags, Words
 from morselflow.compute.segments import Segments
 from morselflow.compute.sorting import Direction, sorted_rows
-from morselflow.compute.time_windows import Closed, rows_between
+from morselflow.compute.time_windows import Closed, rows_within_segments
 from morselflow.expressions.ops.cast import converted
 from morselflow.expressions.ops.ordering import Quantile, between, sorted_within
 from morselflow.expressions.ops.reductions import sum_type
@@ -129,12 +128,14 @@ class RollingBy(Rolling):
         if not any(self.size[1:4]) and types.is_datetime(times.type):
             times = times.view(pa.timestamp(times.type.unit))  # Hours are elapsed time in any zone.
         ticks, per_day = calendar.ticks_of(buffers.take(times, buffers.as_indices(order)))
-        lower = self.size.added_to(ticks, per_day, -1)
-        starts, ends = np.empty_like(ticks), np.empty_like(ticks)
-        for first, last in pairwise([0, *np.cumsum(groups.sizes()).tolist()]):
-            own = slice(first, last)
-            found = rows_between(ticks[own], np.maximum.accumulate(lower[own]), ticks[own], self.closed)
-            starts[own], ends[own] = (first + each for each in found)
+        offsets, lower = (
+            np.concatenate([[0], np.cumsum(groups.sizes())]),
+            self.size.added_to(ticks, per_day, -1),
+        )
+        # Around the end of a month, a month ago can move back as time moves on. A window's bounds must not.
+        starts, ends = map(
+            np.maximum.accumulate, rows_within_segments(ticks, offsets, lower, ticks, self.closed)
+        )
         results = self.over_windows(buffers.take(column.values, buffers.as_indices(rows)), starts, ends)
         places = np.full(len(column.values), NO_ROW)
         places[rows] = np.arange(len(rows))

@@ -185,6 +185,29 @@ class Interpolate(WholeColumn):
         )
 
 
+@dataclass(frozen=True)
+class WeightedMean(WholeColumn):
+    name = "ewm_mean"
+    alpha: float
+    adjust: bool = True
+    min_samples: int = 1
+    ignore_nulls: bool = False
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], types.is_numeric)
+        dtype = args[0].dtype if types.is_float(args[0].dtype) else types.FLOAT64
+        return Expression(self, [converted(args[0], dtype)], dtype)
+
+    def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
+        [column] = args
+        valid = buffers.valid_flags(column.values)
+        means = running.weighted_means(column, self.alpha, adjust=self.adjust, ignore_nulls=self.ignore_nulls)
+        seen = running.totals(column.with_values(buffers.column_of(valid, types.INT64)), multiply=False)
+        return column.with_values(
+            buffers.column_of(means, dtype, valid & (buffers.values_of(seen) >= self.min_samples))
+        )
+
+
 def _runs(column: Segments) -> Flags:
     return run_starts([buffers.as_indices(column.groups.ids), column.values])
 

@@ -11,6 +11,7 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.patterns import arrow_pattern
+from morselflow.exceptions import ComputeError
 from morselflow.expressions.ops.cast import converted
 from morselflow.expressions.ops.literal import value_of
 from morselflow.expressions.tree import Elementwise, Expression
@@ -60,11 +61,17 @@ class Search(TextFunction):
 class Contains(Search):
     name = "str.contains"
     literal: bool = False
+    strict: bool = True
 
     def search(self, texts: Array, pattern: str) -> Array:
         if self.literal:
             return pc.match_substring(texts, pattern)
-        return pc.match_substring_regex(texts, arrow_pattern(pattern))
+        try:
+            return pc.match_substring_regex(texts, arrow_pattern(pattern))
+        except ComputeError:
+            if self.strict:
+                raise
+            return pa.nulls(len(texts))
 
 
 @dataclass(frozen=True)

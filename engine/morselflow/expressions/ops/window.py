@@ -1,10 +1,20 @@
 """`over`: an expression worked out within groups of rows, and set back beside those rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+import pyarrow as pa
+
+from morselflow import types
+from morselflow.compute import buffers, calendar
+from morselflow.compute.calendar import Interval
+from morselflow.compute.jit import Words
+from morselflow.compute.segments import Segments
 from morselflow.compute.sorting import Direction
+from morselflow.compute.time_windows import Closed, rows_within_segments
+from morselflow.exceptions import ComputeError, InvalidOperationError
 from morselflow.expressions.ops.nested import Implode
 from morselflow.expressions.tree import Expression, Extent, Operation
 
@@ -36,3 +46,43 @@ class Over(Operation):
         options += ["descending=True"] * self.direction.descending
         options += [f"mapping_strategy={self.mapping!r}"] * (self.mapping != "group_to_rows")
         return f"{args[0]}.over({', '.join([args[1], *options])})"
+
+
+@dataclass(frozen=True)
+class OverTime(Over):
+    """For each row, the expression over the rows whose index is from `offset` away and a `period` further.
+
+    The arguments are the expression, and the sorted index column as `Keys`.
+    """
+
+    name = "rolling"
+    period: Interval = field(kw_only=True)
+    offset: Interval = field(kw_only=True)
+    closed: Closed = field(kw_only=True)
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        [index] = args[1].args
+        self.require(index, types.is_integer, types.is_datetime, types.DATE.equals)
+        for interval in (self.period, self.offset):
+            interval.require_fit(index.dtype)
+        return super().bind(args)
+
+    def windows(self, index: Segments) -> tuple[Words, Words]:
+        """The first row of each row's window, and the row after its last."""
+        if index.values.null_count:
+            raise ComputeError("`rolling` cannot place a row whose index is null. Drop such rows first")
+        column = index.values
+        if types.is_datetime(column.type) and not any(self.period[1:4] + self.offset[1:4]):
+            column = column.view(pa.timestamp(column.type.unit))  # Hours are elapsed time in any zone.
+        ticks, per_day = calendar.ticks_of(column)
+        if ((np.diff(buffers.values_of(column)) < 0) & (np.diff(index.groups.ids) == 0)).any():
+            raise InvalidOperationError(
+                "`rolling` needs its input sorted by the index, and it is not. Sort it first"
+            )
+        lower = self.offset.added_to(ticks, per_day)
+        ends_at_row = self.offset[1:] == tuple(-part for part in self.period[1:])
+        upper = ticks if ends_at_row else self.period.added_to(lower, per_day)
+        return rows_within_segments(ticks, index.offsets, lower, upper, self.closed)
+
+    def show(self, args: Sequence[str]) -> str:
+        return f"{args[0]}.rolling({args[1]}, period={self.period!r})"
