@@ -15,7 +15,7 @@ from morselflow.logical.explain import explain
 from morselflow.logical.node import LogicalNode
 from morselflow.nodes.in_memory_sink import InMemorySinkNode
 from morselflow.nodes.whole_query import WholeQueryNode
-from morselflow.optimizer import optimize
+from morselflow.optimizer import RuleObserver, optimize
 from morselflow.physical.drawing import physical_dot
 from morselflow.physical.lower_plan import lower_plan
 from morselflow.physical.plan import PhysicalNode, to_graph
@@ -38,10 +38,16 @@ class Query:
     """Planned when it is made, with the settings of that moment. It can be run once."""
 
     def __init__(
-        self, sinks: Sequence[LogicalNode], engine: Engine = "auto", *, optimized: bool = True
+        self,
+        sinks: Sequence[LogicalNode],
+        engine: Engine = "auto",
+        *,
+        optimized: bool = True,
+        after_rule: RuleObserver | None = None,
     ) -> None:
         self.settings = current_settings()
-        sinks = optimize(sinks, self.settings.disabled_rules) if optimized else sinks
+        sinks = optimize(sinks, self.settings.disabled_rules, after_rule) if optimized else sinks
+        self.logical_plan = sinks
         try:
             self._sinks = lower_plan(sinks, self.settings)
         except NotStreamableError as signal:
@@ -55,6 +61,12 @@ class Query:
         """After an error: the node that raised it."""
         self.updating: GraphNode | None = None
         """After an error in a state update: the node that was being updated."""
+        self._run: GraphRun | None = None
+
+    @property
+    def at_work(self) -> list[GraphNode]:
+        """The nodes whose code is running at this moment. Any thread may ask."""
+        return self._run.at_work if self._run else []
 
     def run(
         self, observers: Sequence[Observer] = (), cancelled: threading.Event | None = None
@@ -65,7 +77,7 @@ class Query:
         observers = [*observers, VerboseLog()] if self.settings.verbose else observers
         if self.settings.verbose and isinstance(whole := self._sinks[0].compute, WholeQueryNode):
             log(f"falling back: the engine {whole.reason}")
-        run = GraphRun(self.graph, self.settings, observers, cancelled or threading.Event())
+        run = self._run = GraphRun(self.graph, self.settings, observers, cancelled or threading.Event())
         try:
             run.run()
         except BaseException as error:

@@ -2,8 +2,10 @@
 
 from functools import cache
 
+import morselflow as pl
 from planscope.queries.job import Job, Options
 from planscope.queries.query_file import QueryFile, from_gallery
+from planscope.recording.model import Recording
 
 SCALE = 0.01
 
@@ -46,3 +48,31 @@ def query_file(text):
 
 def run_text(text):
     return Job(query_file(text), Options()).run()
+
+
+def bare(recording):
+    """Only the keys that every recording must have, as another engine might give them."""
+    full = recording.model_dump()
+
+    def only(parts, *keys):
+        return [{key: part[key] for key in keys} for part in parts]
+
+    return Recording(
+        engine={"name": "other"},
+        outcome=full["outcome"],
+        nodes=only(full["nodes"], "id", "kind", "style"),
+        pipes=only(full["pipes"], "id", "sender", "send_port", "receiver", "recv_port"),
+        phases=[{**phase, "inferred": True} for phase in only(full["phases"], "running", "ports")],
+    )
+
+
+def wide_query(branches, steps):
+    """Chains of `steps` streaming nodes, each from a table to a group-by, and joined one after another."""
+    query = None
+    for branch in range(branches):
+        frame = pl.LazyFrame({"key": list(range(200)), "value": list(range(200))})
+        for _ in range(steps):
+            frame = frame.with_columns(pl.col("value") * 3 % 1000)
+        frame = frame.group_by("key").agg(pl.col("value").sum().alias(f"sum_{branch}"))
+        query = frame if query is None else query.join(frame, on="key")
+    return query

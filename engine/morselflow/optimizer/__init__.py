@@ -15,6 +15,8 @@ from morselflow.optimizer.slice_pushdown import slice_pushdown
 from morselflow.optimizer.top_k import top_k
 
 Rule = Callable[[Sequence[LogicalNode]], list[LogicalNode]]
+RuleObserver = Callable[[str, Sequence[LogicalNode]], None]
+"""Is given each rule's name and the plan after its turn, even if the rule is disabled."""
 
 RULES: tuple[Rule, ...] = (
     constant_folding,
@@ -31,7 +33,9 @@ RULES: tuple[Rule, ...] = (
 RULE_NAMES = tuple(dict.fromkeys(rule.__name__ for rule in RULES))
 
 
-def optimize(roots: Sequence[LogicalNode], disabled: Set[str] = frozenset()) -> list[LogicalNode]:
+def optimize(
+    roots: Sequence[LogicalNode], disabled: Set[str] = frozenset(), after_rule: RuleObserver | None = None
+) -> list[LogicalNode]:
     for name in sorted(disabled - set(RULE_NAMES)):
         raise ConfigError(f'there is no optimizer rule "{name}". The rules are: {", ".join(RULE_NAMES)}')
     schemas = _schemas(roots)
@@ -40,6 +44,8 @@ def optimize(roots: Sequence[LogicalNode], disabled: Set[str] = frozenset()) -> 
             roots = rule(roots)
             if _schemas(roots) != schemas:
                 raise PanicException(f"the optimizer rule {rule.__name__} changed the result's columns")
+        if after_rule is not None:
+            after_rule(rule.__name__, roots)
     return list(roots)
 
 

@@ -19,6 +19,14 @@ from morselflow.runtime.metrics import NodeMetrics
 Work = Coroutine[Any, Any, None]
 
 
+class Poll(NamedTuple):
+    thread: int
+    owner: object
+    started_ns: int
+    elapsed_ns: int
+    cpu_ns: int
+
+
 class Reason(Enum):
     INPUT = "input from"
     ROOM = "room in"
@@ -86,8 +94,13 @@ class Task:
 class Executor:
     """Polls tasks on its own threads, but only during `run`. Use it as a context manager."""
 
-    def __init__(self, threads: int, cancelled: threading.Event) -> None:
+    def __init__(
+        self, threads: int, cancelled: threading.Event, on_poll: Callable[[Poll], None] | None = None
+    ) -> None:
         self.failed_owner: object = None
+        self.at_work: list[object] = [None] * threads
+        """For each thread, the owner of the task that it is polling."""
+        self._on_poll = on_poll
         self._cancelled = cancelled
         self._lock = threading.Lock()
         self._has_work = threading.Condition(self._lock)
@@ -98,7 +111,7 @@ class Executor:
         self._running = self._closed = False
         self._error: BaseException | None = None
         self._threads = [
-            threading.Thread(target=self._work, name=f"morselflow-{index}", daemon=True)
+            threading.Thread(target=self._work, args=(index,), name=f"morselflow-{index}", daemon=True)
             for index in range(threads)
         ]
 
@@ -159,9 +172,9 @@ class Executor:
     def _nothing_to_poll(self) -> bool:
         return self._being_polled == 0 and not self._may_poll()
 
-    def _work(self) -> None:
+    def _work(self, thread: int) -> None:
         while (task := self._next_task()) is not None:
-            self._poll(task)
+            self._poll(task, thread)
 
     def _next_task(self) -> Task | None:
         with self._lock:
@@ -174,8 +187,9 @@ class Executor:
             self._being_polled += 1
             return self._ready.popleft()
 
-    def _poll(self, task: Task) -> None:
+    def _poll(self, task: Task, thread: int) -> None:
         wait, error = None, None
+        self.at_work[thread] = task.owner
         started, cpu_started = time.perf_counter_ns(), time.thread_time_ns()
         try:
             wait = task.work.send(None)
@@ -184,6 +198,9 @@ class Executor:
         except BaseException as raised:
             error = raised
         cpu_ended, ended = time.thread_time_ns(), time.perf_counter_ns()
+        self.at_work[thread] = None
+        if self._on_poll is not None:
+            self._on_poll(Poll(thread, task.owner, started, ended - started, cpu_ended - cpu_started))
 
         with self._lock:
             task.metrics.polls += 1

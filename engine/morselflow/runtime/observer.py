@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from morselflow.runtime.executor import Poll
 from morselflow.runtime.graph import GraphNode
 from morselflow.runtime.morsel import Morsel
 from morselflow.runtime.ports import Pipe, Ports
@@ -27,7 +28,7 @@ class PhasePlan(NamedTuple):
 class Observer:
     """Each method is called as its event happens, and does nothing unless overridden.
 
-    The two morsel methods are called on the executor's threads, and the others on the query's own.
+    `task_polled` and the morsel methods are called on the executor's threads, the others on the query's.
     """
 
     def fixpoint_started(self) -> None:
@@ -40,6 +41,9 @@ class Observer:
         """The fixpoint and its subphase tasks are over. If nothing is running, so is the query."""
 
     def phase_ended(self) -> None:
+        pass
+
+    def task_polled(self, poll: Poll) -> None:
         pass
 
     def morsel_sent(self, pipe: Pipe, lane: int, morsel: Morsel) -> None:

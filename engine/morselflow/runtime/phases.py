@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from morselflow.config import Settings
 from morselflow.exceptions import PanicException
-from morselflow.runtime.executor import Executor
+from morselflow.runtime.executor import Executor, Poll
 from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.runtime.morsel import Morsel
 from morselflow.runtime.observer import Ends, Observer, PhasePlan
@@ -27,7 +27,7 @@ class GraphRun:
         """The node whose `update_state` is being called, or whose call raised."""
         self._graph = graph
         self._observers = observers
-        self._executor = Executor(settings.threads, cancelled)
+        self._executor = Executor(settings.threads, cancelled, self._task_polled if observers else None)
         self._state = ExecutionState(settings, self._executor)
 
     @property
@@ -35,6 +35,12 @@ class GraphRun:
         """After an error: the node in whose state update or task it was raised."""
         owner = self._executor.failed_owner
         return self.updating or next((node for node in self._graph.nodes if node.compute is owner), None)
+
+    @property
+    def at_work(self) -> list[GraphNode]:
+        """The nodes whose code is running at this moment. Any thread may ask."""
+        updating, owners = self.updating, list(self._executor.at_work)
+        return [node for node in self._graph.nodes if node is updating or node.compute in owners]
 
     def run(self) -> None:
         before = None
@@ -110,6 +116,10 @@ class GraphRun:
         """Differs from one phase to the next, unless the query is going round in circles."""
         pipes = [(pipe.send_state, pipe.recv_state, pipe.sent.morsels) for pipe in self._graph.pipes]
         return pipes, [node.compute.stage for node in self._graph.nodes]
+
+    def _task_polled(self, poll: Poll) -> None:
+        for observer in self._observers:
+            observer.task_polled(poll)
 
     def _morsel_sent(self, pipe: Pipe, lane: int, morsel: Morsel) -> None:
         for observer in self._observers:

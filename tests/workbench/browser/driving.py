@@ -16,6 +16,10 @@ expect.set_options(timeout=20_000)
 WINDOW = {"width": 1440, "height": 900}
 SLOW = PATIENCE_SECONDS * 1000
 
+PORTS = """pipes => Object.fromEntries(
+    pipes.map(pipe => [pipe.dataset.pipe, {send: pipe.dataset.send, recv: pipe.dataset.recv}]))"""
+IDS = "nodes => nodes.map(node => node.dataset.node)"
+
 
 def find_browser():
     return next(filter(None, map(shutil.which, _BROWSERS)), None)
@@ -35,12 +39,8 @@ def inside(inner, outer):
 
 
 class Tab:
-    def __init__(
-        self,
-        browser,
-        url,
-    ):
-        self.page = page = browser.new_page(viewport=WINDOW, reduced_motion="reduce")
+    def __init__(self, browser, url, *, offline=False):
+        self.page = page = browser.new_page(viewport=WINDOW, reduced_motion="reduce", offline=offline)
         self.errors, self.requests = [], []
         page.on("pageerror", lambda error: self.errors.append(error.message))
         page.on("dialog", lambda dialog: (self.errors.append(dialog.message), dialog.dismiss()))
@@ -51,7 +51,7 @@ class Tab:
         self.position = page.locator(".position")
         self.failure = page.locator(".failure")
         self.editor = page.locator("iframe").first.content_frame
-        self._own = (f"http://{urlsplit(url).netloc}/", "data:", "blob:")
+        self._own = (f"http://{urlsplit(url).netloc}/", url, "data:", "blob:")
         page.goto(url)
 
     def close(self):

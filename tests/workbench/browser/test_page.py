@@ -160,3 +160,56 @@ def test_the_page_outlives_a_cancelled_query_and_a_crash(tab):
     expect(tab.failure).to_contain_text("ended by signal 9", timeout=SLOW)
     tab.pick("tpch/q06")
     expect(tab.canvas).to_be_visible()
+
+
+def test_a_worker_that_is_killed_leaves_the_node_that_was_at_work(tab, tmp_path):
+    mark = tmp_path / "pid"
+    tab.write(
+        f"{START}import os, time\n"
+        f"def stuck(frame):\n    open({str(mark)!r}, 'w').write(str(os.getpid()))\n    time.sleep(600)\n"
+        "query = frame.map_batches(stuck)"
+    )
+    tab.run()
+    until(lambda: mark.exists() and mark.read_text())
+    worker = psutil.Process(int(mark.read_text()))
+    # The first report may have been put together before the function was called.
+    for _ in range(3):
+        written = worker.io_counters().write_chars
+        until(lambda written=written: worker.io_counters().write_chars > written)
+    worker.kill()
+    expect(tab.failure).to_contain_text("ended by signal 9")
+    expect(tab.page.locator('[data-node].failed[aria-pressed="true"]')).to_contain_text("last seen")
+
+
+def test_the_optimizers_choices_can_be_changed_and_the_runs_compared(tab):
+    tab.pick("tpch/q03")
+    tab.show_table("Optimizer")
+    badges = tab.page.locator(".planscope header .badge")
+    tab.page.get_by_label("Build side of the join on c_custkey").select_option("right")
+    expect(badges).to_have_text(["1 side forced"])
+    assert (
+        next(n for n in tab.recording()["nodes"] if n["kind"] == "equi-join")["facts"]["build side"]
+        == "right"
+    )
+    tab.page.get_by_label("Use top_k").click()
+    expect(badges).to_have_text(["1 rule off"])
+
+    tab.show_table("Compare")
+    expect(tab.page.locator('[data-change="removed"]')).to_contain_text(["top-k"])
+    expect(tab.page.locator('[data-change="added"]')).to_contain_text(["sort", "slice"])
+    tab.page.get_by_label("Compare with").select_option(index=1)
+    expect(tab.page.locator(".totals")).to_contain_text("Result rows 5 → 10")
+
+
+def test_the_editor_and_the_plan_mark_each_other_and_the_download_holds_no_rows(tab):
+    tab.editor.get_by_text("group_by").click(force=True)
+    expect(tab.page.locator("[data-node].marked")).to_contain_text(["group-by"])
+    tab.page.locator("[data-node]", has_text="equi-join").click()
+    mark, line = tab.editor.locator(".chosen"), tab.editor.locator(".ace_line", has_text=".join(")
+    assert mark.bounding_box()["y"] == pytest.approx(line.bounding_box()["y"], abs=2)
+
+    page = tab.download("HTML")
+    assert "FURNITURE" not in page and "last listed" not in page
+    tab.page.set_content(page)
+    expect(tab.page).to_have_title("examples/three_colours · planscope")
+    expect(tab.position).to_contain_text("Phase 1 ")

@@ -1,6 +1,5 @@
 """The viewer shows what the recording holds."""
 
-import json
 import re
 from contextlib import closing
 from xml.etree import ElementTree
@@ -9,14 +8,11 @@ import pygraphviz
 import pytest
 from playwright.sync_api import expect
 
-from tests.workbench.browser.driving import WINDOW, Tab, inside
-from tests.workbench.runs import gallery_run
+from tests.workbench.browser.driving import IDS, PORTS, WINDOW, Tab, inside
+from tests.workbench.runs import bare, gallery_run
 
-PORTS = """pipes => Object.fromEntries(
-    pipes.map(pipe => [pipe.dataset.pipe, {send: pipe.dataset.send, recv: pipe.dataset.recv}]))"""
 MARKS = """pipes => Object.fromEntries(pipes.map(pipe => [
     pipe.dataset.pipe, [...pipe.querySelectorAll(".port")].map(mark => mark.getAttribute("d"))]))"""
-IDS = "nodes => nodes.map(node => node.dataset.node)"
 
 
 @pytest.fixture(scope="module")
@@ -157,20 +153,7 @@ def test_zoom_pan_and_fit(tab):
 
 
 def test_what_a_recording_does_not_know_is_shown_as_unknown(tab):
-    """Only the keys that every recording must have, as another engine might give them."""
-    full = gallery_run("tpch/q03").model_dump()
-
-    def only(parts, *keys):
-        return [{key: part[key] for key in keys} for part in parts]
-
-    bare = {
-        **only([full], "format", "version", "outcome")[0],
-        "engine": {"name": "other"},
-        "nodes": only(full["nodes"], "id", "kind", "style"),
-        "pipes": only(full["pipes"], "id", "sender", "send_port", "receiver", "recv_port"),
-        "phases": [{**phase, "inferred": True} for phase in only(full["phases"], "running", "ports")],
-    }
-    tab.upload("bare.json", json.dumps(bare))
+    tab.upload("bare.json", bare(gallery_run("tpch/q03")).model_dump_json())
     tab.wait_for("bare.json")
     expect(tab.page.locator(".sentence")).to_contain_text("Inferred")
     tab.page.locator("[data-node].running").first.click()

@@ -5,28 +5,12 @@ Everything said is read from the phase's own entry: its blockers, node states an
 
 import networkx as nx
 
-from morselflow.text import printable
-from planscope.analysis.naming import in_words, is_scan, name_of
-from planscope.recording.graph import Graph, graph_of, input_pipes, plan_graph
+from planscope.analysis.activities import Activities
+from planscope.analysis.naming import in_words, name_of
+from planscope.recording.graph import Graph, graph_of
 from planscope.recording.model import Phase, Recording
 
 _MAX_BLOCKERS = 2
-
-# What a blocker does with its input, by kind and state.
-_WORK = {
-    ("equi-join", "sampling"): "samples its inputs to choose a build side",
-    ("equi-join", "building"): "gathers rows for its hash table",
-    ("semi-join", "building"): "gathers the keys to look for",
-    ("anti-join", "building"): "gathers the keys to leave out",
-    ("cross-join", "building"): "gathers the rows to pair with",
-    ("group-by", "collecting"): "folds rows into groups",
-    ("reduce", "collecting"): "folds all rows into one",
-    ("top-k", "collecting"): "keeps the best rows that it sees",
-    ("sort", "collecting"): "gathers every row before it sorts",
-    ("in-memory-map", "collecting"): "gathers its whole input for the in-memory executor",
-    ("columnar-function", "collecting"): "gathers whole columns for the in-memory executor",
-    ("in-memory-sink", "collecting"): "collects the result",
-}
 
 _ENDINGS = {
     "error": "The query failed",
@@ -45,9 +29,8 @@ def phase_sentences(recording: Recording) -> list[str]:
 class _Narrator:
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
-        self.nodes = {node.id: node for node in recording.nodes}
-        self.inputs = input_pipes(recording)
-        self.plan = plan_graph(recording)
+        self.activities = Activities(recording)
+        self.nodes, self.inputs = self.activities.nodes, self.activities.inputs
 
     def describe(self, phase: Phase) -> str:
         if phase.running:
@@ -80,12 +63,9 @@ class _Narrator:
     def _work(self, phase: Phase, blockers: list[str]) -> str:
         if len(blockers) > _MAX_BLOCKERS:
             return f"{len(blockers)} pipeline blockers run together: {self._names(blockers)}"
-        clauses = []
-        for id in blockers:
-            node, state = self.nodes[id], phase.states.get(id)
-            work = _WORK.get((node.kind, state or ""), f"is {state}" if state else "takes in rows")
-            clauses.append(f"{name_of(node)} {work}")
-        return ", while ".join(clauses)
+        return ", while ".join(
+            f"{name_of(self.nodes[id])} {self.activities.does(id, phase)}" for id in blockers
+        )
 
     def _supply(self, phase: Phase, flowing: Graph, blockers: list[str]) -> str | None:
         sources = [id for id in flowing if flowing.in_degree(id) == 0 and id not in blockers]
@@ -112,7 +92,7 @@ class _Narrator:
         who = "they" if all(sources <= nx.ancestors(flowing, id) for id in passed) else "some"
         if not probed:
             return f"{who} stream through {self._names(passed)}"
-        origin = self._built_from(probed[0]) if len(probed) == 1 else None
+        origin = self.activities.built_from(probed[0]) if len(probed) == 1 else None
         return f"on the way {who} probe {self._names(probed)}" + (f", built from {origin}" if origin else "")
 
     def _backlog(self, phase: Phase, flowing: Graph) -> str | None:
@@ -128,18 +108,6 @@ class _Narrator:
         ]
         return f"the multiplexer keeps a backlog for {self._bystanders(phase, later)}" if later else None
 
-    def _built_from(self, join: str) -> str | None:
-        """The tables behind a join's build side, if the recording says which side that is."""
-        port = {"left": 0, "right": 1}.get(self.nodes[join].facts.get("build side", ""))
-        feeders = [pipe.sender for pipe in self.inputs[join] if pipe.recv_port == port]
-        if not feeders:
-            return None
-        behind = {feeders[0], *nx.ancestors(self.plan, feeders[0])}
-        leaves = [node for id, node in self.nodes.items() if id in behind and not self.inputs[id]]
-        tables = [node.subject for node in leaves if is_scan(node) and node.subject]
-        names = [printable(table, 36) for table in dict.fromkeys(tables)]
-        return in_words(names) if len(tables) == len(leaves) and len(names) <= 3 else None
-
     def _waiting(self, phase: Phase) -> str | None:
         """The sources that have rows to offer, which nobody takes in this phase."""
         offering = {pipe.sender for pipe in self.recording.pipes if phase.ports[pipe.id].send == "ready"}
@@ -153,6 +121,8 @@ class _Narrator:
     def _rest(self, phase: Phase) -> str:
         if any(ports.send != "done" or ports.recv != "done" for ports in phase.ports.values()):
             return "nothing runs, although some ports are not done"
+        if len(self.nodes) == 1 and self.recording.nodes[0].style == "in-memory-fallback":
+            return "nothing streams: the whole query ran on the in-memory executor, inside one state update"
         return "every pipe is done at both ends, so the query has finished"
 
     def _ending(self, last: Phase) -> str | None:
@@ -162,6 +132,9 @@ class _Narrator:
             return None
         if outcome.updating:
             return f"{ending} after this phase, in a state update of {name_of(self.nodes[outcome.updating])}"
+        if outcome.last_seen:
+            at_work = name_of(self.nodes[outcome.last_seen])
+            return f"{ending} in this phase or later. At its last report, {at_work} was at work"
         where = f", in {name_of(self.nodes[outcome.node])}" if outcome.node else ""
         return f"{ending} {'during' if last.end_ns is None else 'after'} this phase{where}"
 

@@ -1,35 +1,14 @@
 """What one browser tab has open, and what the user can do to it. Nothing here draws."""
 
-from dataclasses import dataclass
 from itertools import count
 
 from planscope.app.documents import Document, GalleryQuery, SavedRun, built_in
+from planscope.app.sheet import PREVIOUS_RUN, Choices, Sheet
 from planscope.queries.job import Options
+from planscope.recording.model import Recording
 from planscope.render.limits import TooLargeError
 from planscope.render.view import view_of
 from planscope.worker.client import Run, Worker
-
-
-@dataclass
-class Sheet:
-    """A document, with the user's edits to it and its last run. Both outlast a visit to another sheet."""
-
-    document: Document
-    text: str = ""
-    view: str | None = None
-    notice: str = "Nothing has run yet. Press Run, or Ctrl-Enter in the editor."
-    """What to say in place of a view."""
-    error_line: int | None = None
-
-    def __post_init__(self) -> None:
-        if isinstance(self.document, SavedRun):
-            self.view = self.document.view
-        else:
-            self.text = self.document.file.text
-
-    @property
-    def edited(self) -> bool:
-        return not isinstance(self.document, SavedRun) and self.text != self.document.file.text
 
 
 class Desk:
@@ -56,6 +35,17 @@ class Desk:
         self.label = label
         self.revision += 1
         self.wants_run = isinstance(self.sheet.document, GalleryQuery) and not self.sheet.edited
+        if self.wants_run:
+            self.sheet.choices = Choices()
+
+    @property
+    def baselines(self) -> dict[str, Recording]:
+        """The runs that the one on show can be compared with."""
+        others = {label: sheet.recording for label, sheet in self.sheets.items() if sheet is not self.sheet}
+        return {label: run for label, run in {PREVIOUS_RUN: self.sheet.previous, **others}.items() if run}
+
+    def run_with(self, choices: Choices) -> None:
+        self.sheet.choices, self.wants_run = choices, True
 
     def open(self, document: Document) -> None:
         """Put a file at the top of the list. One of the same name stays, since it may hold edits."""
@@ -81,6 +71,10 @@ class Desk:
             if sheet.edited and isinstance(sheet.document, GalleryQuery)
             else file.name
         )
+        # A forced side belongs to a node's id, which means another node once the text has changed.
+        if sheet.view is None or sheet.view.files.get(file.file) != sheet.text:
+            sheet.choices.build_sides = {}
+        options = options.model_copy(update=sheet.choices.model_dump())
         run = worker.start(file.model_copy(update={"name": name, "text": sheet.text}), options)
         self.running, self.wants_run = (sheet, run), False
         return run
@@ -95,10 +89,7 @@ class Desk:
         self.running = None
         sheet.error_line = run.finished.error_line if sheet.text == run.file.text else None
         try:
-            view = view_of(run.finished.recording, run.finished.results, {run.file.file: run.file.text})
-            sheet.view = view.model_dump_json()
+            sheet.show(view_of(run.finished.recording, run.finished.results, {run.file.file: run.file.text}))
         except TooLargeError as error:
-            sheet.view, sheet.notice = (
-                None,
-                f"{run.finished.recording.outcome.message or 'The query ran.'} {error}",
-            )
+            sheet.show(None)
+            sheet.notice = f"{run.finished.recording.outcome.message or 'The query ran.'} {error}"

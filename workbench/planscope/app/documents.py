@@ -9,7 +9,7 @@ from morselflow.text import printable
 from planscope.queries.query_file import QueryFile, from_bytes, from_gallery
 from planscope.recording.model import Recording
 from planscope.recording.reading import parse
-from planscope.render.view import view_of
+from planscope.render.view import View, view_of
 
 OPENING_EXAMPLE = "examples/three_colours"
 
@@ -48,7 +48,7 @@ class OwnQuery:
 @dataclass(frozen=True)
 class SavedRun:
     label: str
-    view: str
+    view: View
 
 
 Document = GalleryQuery | OwnQuery | SavedRun
@@ -57,7 +57,7 @@ Document = GalleryQuery | OwnQuery | SavedRun
 def saved_run(recording: Recording, file_name: str) -> SavedRun:
     label = printable(file_name)
     named = recording.model_copy(update={"name": recording.name or label})
-    return SavedRun(label, view_of(named).model_dump_json())
+    return SavedRun(label, view_of(named))
 
 
 def uploaded(file_name: str, content: bytes) -> Document:

@@ -43,7 +43,7 @@ def take_input(desk: Desk) -> None:
 def draw(desk: Desk) -> None:
     sheet = desk.sheet
     if isinstance(sheet.document, SavedRun):
-        st.caption("This is a saved recording. It holds no query text and no rows, so it cannot run again.")
+        st.caption("This is a saved recording. It holds neither the query nor its data, so it cannot run.")
         return
     markers = []
     if sheet.error_line:

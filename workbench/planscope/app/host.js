@@ -1,15 +1,30 @@
-// The viewer as a Streamlit component. Python puts the viewer's own URL in this import.
-import { createViewer } from "planscope:viewer";
+// The viewer as a Streamlit component. Python puts `createViewer`, `pageAroundView` and editor-link.js first.
 
 const mounted = new WeakMap();
 
-// Streamlit calls this again whenever the data or the theme changes, so the viewer is made only once.
-export default function render({ parentElement, data }) {
-  if (!mounted.has(parentElement)) mounted.set(parentElement, { viewer: createViewer(parentElement) });
-  const host = mounted.get(parentElement);
+function mount(parentElement) {
+  const host = { viewer: createViewer(parentElement), files: {} };
+  followEditor(() => host.files, host.viewer.selectLine);
+  mounted.set(parentElement, host);
+  return host;
+}
 
+// Streamlit calls this again whenever the data or the theme changes, so the viewer is made only once.
+export default function render({ parentElement, data, setTriggerValue }) {
+  const host = mounted.get(parentElement) ?? mount(parentElement);
   if (data.view === null) host.viewer.showNotice(data.notice);
-  else if (data.view !== host.view) host.viewer.show(JSON.parse(data.view));
+  else if (data.view !== host.view) {
+    const view = JSON.parse(data.view);
+    host.files = view.files;
+    host.viewer.show(view, {
+      pageAroundView,
+      rerun: data.can_run && ((choices) => setTriggerValue("rerun", choices)),
+      baselines: data.baselines,
+      baseline: data.baseline,
+      compareWith: (label) => setTriggerValue("compare", label),
+      markLines: (sources) => markInEditor(view.files, sources),
+    });
+  }
   host.view = data.view;
   host.viewer.setStale(data.stale);
 }

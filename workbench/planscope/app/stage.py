@@ -1,23 +1,48 @@
 """The main area: the viewer, and the progress of a run over it."""
 
+import json
 from importlib.resources import files
 
 import streamlit as st
 
 from planscope.app.desk import Desk
-from planscope.render.assets import module_url, stylesheet
+from planscope.app.documents import SavedRun
+from planscope.app.sheet import Choices
+from planscope.render.assets import stylesheet, viewer_script
+from planscope.render.standalone import page_around_view
 from planscope.worker.client import Run, Worker
 
 _POLL_SECONDS = 0.25
 
-_HOST = (files(__package__) / "host.js").read_text("utf-8").replace("planscope:viewer", module_url())
-_viewer = st.components.v2.component("planscope_viewer", js=_HOST, css=stylesheet())
+_SCRIPT = [
+    viewer_script(),
+    f"const pageAroundView = {json.dumps(page_around_view())};",
+    *((files(__package__) / name).read_text("utf-8") for name in ("editor-link.js", "host.js")),
+]
+_viewer = st.components.v2.component("planscope_viewer", js="\n".join(_SCRIPT), css=stylesheet())
 
 
 def draw(desk: Desk, worker: Worker) -> None:
     sheet = desk.sheet
     stale = desk.running is not None and desk.running[0] is sheet
-    _viewer(key="viewer", data={"view": sheet.view, "notice": "" if stale else sheet.notice, "stale": stale})
+
+    def rerun() -> None:
+        if choices := st.session_state.viewer.rerun:
+            desk.run_with(Choices.model_validate(choices))
+
+    def compare() -> None:
+        if label := st.session_state.viewer.compare:
+            sheet.compare_with(label, desk.baselines.get(label))
+
+    data = {
+        "view": sheet.view_json,
+        "notice": "" if stale else sheet.notice,
+        "stale": stale,
+        "can_run": not isinstance(sheet.document, SavedRun),
+        "baselines": list(desk.baselines),
+        "baseline": sheet.baseline,
+    }
+    _viewer(key="viewer", data=data, on_rerun_change=rerun, on_compare_change=compare)
     if desk.running:
         _draw_progress(desk.running[1], worker)
 

@@ -1,7 +1,7 @@
 """Running a morselflow query so as to get its Recording."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import morselflow
@@ -9,10 +9,13 @@ from morselflow.api.lazyframe import recipes_of
 from morselflow.api.recipe import resolve_to_sinks
 from morselflow.exceptions import QueryCancelledError
 from morselflow.query import Query, warm_up
-from planscope.capture.graph import nodes_of, pipes_of
+from planscope.capture.graph import Counters, nodes_of, pipes_of
 from planscope.capture.memory import MemorySampler
+from planscope.capture.origins import code_of
 from planscope.capture.phases import PhaseLog
-from planscope.recording.model import Engine, Outcome, Recording
+from planscope.capture.planning import Planned, planned
+from planscope.capture.spans import SpanLog
+from planscope.recording.model import Engine, Outcome, Recording, Side, Thinning
 
 Queries = morselflow.LazyFrame | Sequence[morselflow.LazyFrame]
 
@@ -28,30 +31,36 @@ def record(query: Queries) -> Recording:
 
 def plan(query: Queries) -> Recording:
     """The plan alone, with the status "not-run"."""
-    return _unrun(_planned(query), Outcome(status="not-run"))
+    return _recording_of(_planned(query, {}), Outcome(status="not-run"), None)
 
 
 class _Run(NamedTuple):
-    query: Query
+    plan: Planned
     log: PhaseLog
+    spans: SpanLog
     memory: MemorySampler
 
 
 class Recorder:
     """Records one run. Other threads may look at it, or cancel it, while it goes on."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_start: Callable[[], None] = lambda: None) -> None:
+        """`on_start` is called once there is a plan to take a snapshot of, before any of it runs."""
+        self._on_start = on_start
+        self._plan: Planned | None = None
         self._run: _Run | None = None
         self._cancelled = threading.Event()
 
-    def run(self, query: Queries) -> Recording:
+    def run(self, query: Queries, build_sides: Mapping[str, Side] = {}) -> Recording:
         try:
-            planned = _planned(query)
+            plan = self._plan = _planned(query, build_sides)
             warm_up()
-            log = PhaseLog(planned.graph)
-            with MemorySampler(planned.graph, log.now) as memory:
-                self._run = _Run(planned, log, memory)
-                tables = planned.run([log, memory], self._cancelled)
+            self._on_start()
+            log = PhaseLog(plan.query.graph)
+            spans = SpanLog(plan.query.graph, log.origin)
+            with MemorySampler(plan.query.graph, log.now) as memory:
+                self._run = _Run(plan, log, spans, memory)
+                tables = plan.query.run([log, spans, memory], self._cancelled)
         except (Exception, KeyboardInterrupt) as error:
             error.recording = self._recording(self._outcome_of(error))  # type: ignore[union-attr]
             raise
@@ -61,11 +70,13 @@ class Recorder:
         return recording
 
     def snapshot(self) -> Recording:
-        return self._recording(Outcome(status="incomplete"))
+        at_work = self._run.plan.query.at_work if self._run else []
+        fullest = max(at_work, key=lambda node: node.compute.memory.held, default=None)
+        return self._recording(Outcome(status="incomplete", last_seen=fullest.id if fullest else None))
 
     def progress(self) -> float | None:
         """The share of their rows that the scans have read, or None if that is not known."""
-        nodes = self._run.query.graph.nodes if self._run else []
+        nodes = self._run.plan.query.graph.nodes if self._run else []
         scans = [progress for node in nodes if (progress := node.compute.progress())]
         total = sum(rows for _, rows in scans)
         return sum(read for read, _ in scans) / total if total else None
@@ -74,7 +85,7 @@ class Recorder:
         self._cancelled.set()
 
     def _outcome_of(self, error: BaseException) -> Outcome:
-        query = self._run.query if self._run else None
+        query = self._run.plan.query if self._run else None
         was_cancelled = isinstance(error, QueryCancelledError | KeyboardInterrupt)
         return Outcome(
             status="cancelled" if was_cancelled else "error",
@@ -84,28 +95,40 @@ class Recorder:
         )
 
     def _recording(self, outcome: Outcome) -> Recording:
-        if self._run is None:
+        if self._plan is None:
             return Recording(engine=_engine(None), outcome=outcome, nodes=[], pipes=[])
-        query, log, memory = self._run
+        if self._run is None:
+            return _recording_of(self._plan, outcome, None)
+        plan, log, spans, memory = self._run
         phases, totals = log.so_far()
-        return Recording(
-            engine=_engine(query),
-            outcome=outcome,
-            wall_ns=phases[-1].end_ns if outcome.status == "ok" else log.now(),
-            nodes=nodes_of(query.graph, totals),
-            pipes=pipes_of(query.graph, has_run=True),
-            phases=phases,
-            memory=memory.samples,
+        return _recording_of(plan, outcome, totals).model_copy(
+            update={
+                "wall_ns": phases[-1].end_ns if outcome.status == "ok" else log.now(),
+                "phases": phases,
+                "memory": memory.samples,
+                "spans": spans.so_far(),
+                "thinned": Thinning(memory_ns=memory.thinned_to_ns, spans_ns=spans.grain_ns),
+            }
         )
 
 
-def _planned(query: Queries) -> Query:
-    return Query(resolve_to_sinks(recipes_of(query if isinstance(query, list | tuple) else [query])))  # type: ignore[list-item]
+def _planned(query: Queries, build_sides: Mapping[str, Side]) -> Planned:
+    frames = query if isinstance(query, list | tuple) else [query]
+    return planned(resolve_to_sinks(recipes_of(frames)), build_sides)  # type: ignore[arg-type]
 
 
-def _unrun(query: Query, outcome: Outcome) -> Recording:
-    nodes, pipes = nodes_of(query.graph, None), pipes_of(query.graph, has_run=False)
-    return Recording(engine=_engine(query), outcome=outcome, nodes=nodes, pipes=pipes)
+def _recording_of(plan: Planned, outcome: Outcome, totals: list[Counters] | None) -> Recording:
+    nodes = nodes_of(plan.query.graph, totals)
+    for node in nodes:
+        node.other_sources = plan.other_sources.get(node.id, [])
+    return Recording(
+        engine=_engine(plan.query),
+        outcome=outcome,
+        nodes=nodes,
+        pipes=pipes_of(plan.query.graph, has_run=totals is not None),
+        optimizer=plan.optimization,
+        code=code_of(nodes),
+    )
 
 
 def _engine(query: Query | None) -> Engine:

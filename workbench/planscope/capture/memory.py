@@ -1,28 +1,35 @@
 """Sampling the process's memory, and what each node holds, while a query runs."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Self
 
 import psutil
 
-from morselflow.runtime.graph import Graph
-from morselflow.runtime.observer import Observer, PhasePlan
+from morselflow.runtime.executor import Poll
+from morselflow.runtime.graph import Graph, GraphNode
+from morselflow.runtime.observer import Ends, Observer, PhasePlan
 from planscope.recording.model import MemorySample
 
 _FIRST_INTERVAL_SECONDS = 0.01
-_MOST_SAMPLES = 400
+MOST_SAMPLES = 400
+_NEW_HIGH = 1.01
 
 
 class MemorySampler(Observer):
-    """Samples at each edge of a phase and on a timer. As a run grows, the samples are thinned out."""
+    """Samples at each edge of a phase, on a timer, and at each new high. A long run's are thinned out."""
 
     def __init__(self, graph: Graph, now: Callable[[], int]) -> None:
         self.samples: list[MemorySample] = []
         self._graph, self._now = graph, now
+        self._nodes: dict[object, GraphNode] = {node.compute: node for node in graph.nodes}
+        self._noted = dict.fromkeys(graph.nodes, (0, 0))
+        """What each node held, and its peak, after it last worked."""
+        self._total = self._highest = 0
+        self._climbing: MemorySample | None = None
         self._process = psutil.Process()
         self._interval = _FIRST_INTERVAL_SECONDS
-        self._lock, self._stopped = threading.Lock(), threading.Event()
+        self._lock, self._stopped = threading.RLock(), threading.Event()
         self._timer = threading.Thread(
             target=self._sample_until_stopped, name="planscope-memory", daemon=True
         )
@@ -36,28 +43,59 @@ class MemorySampler(Observer):
         self._stopped.set()
         self._timer.join()
 
+    @property
+    def thinned_to_ns(self) -> int | None:
+        return round(self._interval * 1e9) if self._interval > _FIRST_INTERVAL_SECONDS else None
+
+    def node_updated(self, node: GraphNode, far: Ends, own: Ends, elapsed_ns: int) -> None:
+        self._after_work(node)
+
+    def task_polled(self, poll: Poll) -> None:
+        if node := self._nodes.get(poll.owner):
+            self._after_work(node)
+
     def phase_started(self, phase: PhasePlan) -> None:
         self._sample()
 
     def phase_ended(self) -> None:
         self._sample()
 
+    def _after_work(self, node: GraphNode) -> None:
+        """The timer would miss a peak that comes and goes within one call, as a fallback's does."""
+        held, peak = node.compute.memory.held, node.compute.memory.peak
+        if self._noted[node] == (held, peak):
+            return
+        with self._lock:
+            was_held, old_peak = self._noted[node]
+            others, most = self._total - was_held, peak if peak > old_peak else held
+            self._noted[node], self._total = (held, peak), others + held
+            if others + most <= self._highest * _NEW_HIGH:
+                return
+            if self.samples[-1] is self._climbing:  # Of a steady climb, only the top is needed.
+                self.samples = self.samples[:-1]
+            self._sample({node: most})
+            self._highest, self._climbing = others + most, self.samples[-1]
+
     def _sample_until_stopped(self) -> None:
         while not self._stopped.wait(self._interval):
             self._sample()
 
-    def _sample(self) -> None:
+    def _sample(self, instead: Mapping[GraphNode, int] = {}) -> None:
         with self._lock:
-            held = {node.id: size for node in self._graph.nodes if (size := node.compute.memory.held)}
+            held = {n.id: size for n in self._graph.nodes if (size := instead.get(n, n.compute.memory.held))}
             samples = [
                 *self.samples,
                 MemorySample(t_ns=self._now(), rss=self._process.memory_info().rss, by_node=held),
             ]
-            if len(samples) > _MOST_SAMPLES:  # Keeping the higher of each pair keeps the peaks.
-                samples = [max(samples[at : at + 2], key=_height) for at in range(0, len(samples), 2)]
+            if len(samples) > MOST_SAMPLES:
+                samples = _halved(samples)
                 self._interval *= 2
             self.samples = samples
 
 
-def _height(sample: MemorySample) -> tuple[int, int]:
-    return sample.rss or 0, sum((sample.by_node or {}).values())
+def _halved(samples: list[MemorySample]) -> list[MemorySample]:
+    """The fuller of each pair. The first sample stays as the baseline, and so does the process's peak."""
+    places = range(len(samples))
+    kept = {max(places[at : at + 2], key=lambda place: samples[place].held or 0) for at in places[::2]}
+    kept |= {0, max(places, key=lambda place: samples[place].rss or 0)}
+    return [samples[place] for place in sorted(kept)]

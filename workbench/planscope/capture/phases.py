@@ -3,10 +3,11 @@
 import threading
 import time
 
-from morselflow.runtime.graph import Graph
-from morselflow.runtime.observer import Observer, PhasePlan
+from morselflow.runtime.graph import Graph, GraphNode
+from morselflow.runtime.observer import Ends, Observer, PhasePlan
 from morselflow.runtime.ports import Pipe
 from planscope.capture.graph import Counters, counters_of
+from planscope.capture.updates import UpdateLog
 from planscope.recording.model import Flow, Phase, Ports
 
 
@@ -15,19 +16,24 @@ class PhaseLog(Observer):
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._origin = time.perf_counter_ns()
+        self.origin = time.perf_counter_ns()
         self._lock = threading.Lock()
         self._finished: list[Phase] = []
         self._open: Phase | None = None
         self._update_start_ns = 0
+        self._updates = UpdateLog(graph)
         self._counted = [Counters()] * len(graph.nodes)
         self._sent_before: dict[Pipe, tuple[int, int]] = {}
 
     def now(self) -> int:
-        return time.perf_counter_ns() - self._origin
+        return time.perf_counter_ns() - self.origin
 
     def fixpoint_started(self) -> None:
         self._update_start_ns = self.now()
+        self._updates.begin()
+
+    def node_updated(self, node: GraphNode, far: Ends, own: Ends, elapsed_ns: int) -> None:
+        self._updates.add(node, own, self.now() - elapsed_ns, elapsed_ns)
 
     def phase_started(self, phase: PhasePlan) -> None:
         entry = Phase(
@@ -36,6 +42,9 @@ class PhaseLog(Observer):
             running=[node.id for node in phase.running],
             runnable=[node.id for node in phase.runnable],
             blockers=[node.id for node in phase.chosen],
+            expensive=[n.id for n in phase.runnable if n.compute.is_memory_intensive_pipeline_blocker()],
+            updates=self._updates.kept,
+            updates_left_out=self._updates.left_out,
             ports={p.id: Ports(send=p.send_state.value, recv=p.recv_state.value) for p in self._graph.pipes},
             states={node.id: node.compute.stage.value for node in self._graph.nodes if node.compute.stage},
         )

@@ -1,5 +1,6 @@
 """`planscope export`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -7,20 +8,56 @@ import typer
 
 from morselflow.text import printable
 from planscope.cli.exits import fail, refusing_bad_input
-from planscope.cli.outputs import PLAN_FORMATS, check_target, write_plan
+from planscope.cli.outputs import PLAN_FORMATS, check_target, ending_of, write_bytes, write_plan
+from planscope.recording.model import Recording
 from planscope.recording.reading import load
+from planscope.recording.redaction import redacted
+from planscope.render.trace import trace
+
+_RUN_FORMATS: dict[str, Callable[[Recording], str]] = {
+    ".html": Recording.to_html,
+    ".trace.json": trace,
+    ".json": Recording.model_dump_json,
+}
 
 
 def export(
     file: Annotated[Path, typer.Argument(metavar="RECORDING", help="A file that `run --record` saved.")],
     output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="FILE", help="A .dot, .svg or .png file.")
+        Path,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="The viewer (.html), the plan (.dot, .svg, .png), a trace (.trace.json) or a copy (.json).",
+        ),
     ],
+    phase: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Draw this phase's states into the plan. Phases count from 1."),
+    ] = None,
+    redact: Annotated[
+        bool, typer.Option("--redact", help="Leave out paths, literals and source text.")
+    ] = False,
 ) -> None:
-    """Draw the plan of a saved recording."""
+    """Write a saved recording as an offline page, a picture, or a trace for Perfetto."""
     with refusing_bad_input():
-        check_target(output, PLAN_FORMATS)
-        recording = load(file)
+        check_target(output, [*PLAN_FORMATS, *_RUN_FORMATS])
+        ending, name = ending_of(output, _RUN_FORMATS), printable(str(file))
+        if ending and phase is not None:
+            fail(f"--phase is for {' or '.join(PLAN_FORMATS)}. A {ending} file holds every phase.")
+        recording = redacted(load(file)) if redact else load(file)
+        if output.exists() and output.samefile(file):
+            fail(f"Cannot write {name}: it is the recording itself.")
         if not recording.nodes:
-            fail(f"{printable(str(file))} holds no plan: its query ended before one was made.")
-        write_plan(recording, output)
+            fail(f"{name} holds no plan: its query ended before one was made.")
+        if phase is not None and not 1 <= phase <= len(recording.phases):
+            known = f"it takes 1 to {len(recording.phases)}" if recording.phases else "it holds no phases"
+            fail(f"--phase {phase} is not in {name}: {known}.")
+        if ending == ".trace.json" and all(entry.start_ns is None for entry in recording.phases):
+            fail(f"{name} holds no times, so there is no trace to write.")
+
+        if ending:
+            write_bytes(_RUN_FORMATS[ending](recording).encode(), output)
+        else:
+            write_plan(recording, output, None if phase is None else phase - 1)

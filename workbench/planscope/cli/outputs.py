@@ -14,12 +14,13 @@ from morselflow.text import printable
 from planscope.cli.exits import fail
 from planscope.files import replacing
 from planscope.recording.model import Recording
+from planscope.render.dot import phase_dot, plan_dot
 from planscope.render.images import draw
 
-PLAN_FORMATS: dict[str, Callable[[Recording], bytes]] = {
-    ".dot": lambda recording: recording.to_dot().encode(),
-    ".svg": lambda recording: draw(recording, "svg"),
-    ".png": lambda recording: draw(recording, "png"),
+PLAN_FORMATS: dict[str, Callable[[Recording, str], bytes]] = {
+    ".dot": lambda _, dot: dot.encode(),
+    ".svg": lambda recording, dot: draw(recording, "svg", dot),
+    ".png": lambda recording, dot: draw(recording, "png", dot),
 }
 
 RESULT_FORMATS: dict[str, Callable[[pa.Table, str], None]] = {
@@ -37,11 +38,15 @@ def show(text: RenderableType) -> None:
     console.print(text)
 
 
+def ending_of(path: Path, endings: Collection[str]) -> str | None:
+    return next((ending for ending in endings if "".join(path.suffixes).lower().endswith(ending)), None)
+
+
 def check_target(path: Path | None, endings: Collection[str]) -> None:
     """Refuse a file that could not be written, before the work and not after it."""
     if path is None:
         return
-    if path.suffix.lower() not in endings:
+    if ending_of(path, endings) is None:
         problem = f"its name must end in {' or '.join(endings)}"
     elif path.is_dir():
         problem = "it is a folder"
@@ -54,8 +59,12 @@ def check_target(path: Path | None, endings: Collection[str]) -> None:
     fail(printable(f"Cannot write {path}: {problem}."))
 
 
-def write_plan(recording: Recording, path: Path) -> None:
-    content = PLAN_FORMATS[path.suffix.lower()](recording)
+def write_plan(recording: Recording, path: Path, phase_index: int | None = None) -> None:
+    dot = plan_dot(recording) if phase_index is None else phase_dot(recording, phase_index)
+    write_bytes(PLAN_FORMATS[path.suffix.lower()](recording, dot), path)
+
+
+def write_bytes(content: bytes, path: Path) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)
 

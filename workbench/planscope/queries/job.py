@@ -1,22 +1,31 @@
 """One run of one query file, which another thread can watch and cancel."""
 
+import gc
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
 import morselflow
 import planscope_gallery
-from morselflow.compute.jit import load_kernels
 from morselflow.exceptions import QueryCancelledError
+from morselflow.query import warm_up
 from planscope.capture.engine import Recorder, plan
 from planscope.queries.evaluation import Query, evaluate
 from planscope.queries.failure import explain
 from planscope.queries.query_file import QueryFile
-from planscope.recording.model import Engine, Outcome, Recording, Status
+from planscope.recording.model import Engine, Outcome, Recording, Side, Status
 from planscope.recording.urls import without_secrets
 
 LOADING_KERNELS = "Loading the engine's kernels (the first time, they are compiled)"
+
+
+@cache
+def warm_up_process() -> None:
+    """Load the engine, and hide all that it made from the garbage collector, whose pauses nodes would pay."""
+    warm_up()
+    gc.freeze()
 
 
 class Options(BaseModel):
@@ -25,6 +34,9 @@ class Options(BaseModel):
     threads: int | None = None
     morsel_rows: int | None = None
     scale: float | None = None
+    disabled_rules: list[str] = []
+    build_sides: dict[str, Side] = {}
+    """Joins to force, by node id."""
 
 
 class Progress(NamedTuple):
@@ -37,10 +49,12 @@ class Job:
 
     def __init__(self, file: QueryFile, options: Options, *, scale_must_matter: bool = False) -> None:
         self.error_line: int | None = None
+        self.on_start: Callable[[], None] = lambda: None
+        """Called when the plan is made, before any of it runs."""
         self._file = file
         self._options = options
         self._scale_must_matter = scale_must_matter
-        self._recorder = Recorder()
+        self._recorder = Recorder(lambda: self.on_start())
         self._progress = Progress(f"Reading {file.name}")
         self._scale: float | None = None
         self._running = False
@@ -72,7 +86,11 @@ class Job:
         scale = planscope_gallery.DEFAULT_SCALE if options.scale is None else options.scale
         try:
             with (
-                morselflow.Config(threads=options.threads, morsel_rows=options.morsel_rows),
+                morselflow.Config(
+                    threads=options.threads,
+                    morsel_rows=options.morsel_rows,
+                    disabled_rules=options.disabled_rules or None,
+                ),
                 planscope_gallery.dataset(scale, report=self._report) as data,
             ):
                 query = evaluate(self._file)
@@ -87,10 +105,10 @@ class Job:
 
     def _execute(self, query: Query) -> Recording:
         self._report(LOADING_KERNELS, None)
-        load_kernels()
+        warm_up_process()
         self._report(f"Running {self._file.name}", None)
         self._running = True
-        return self._recorder.run(query)
+        return self._recorder.run(query, self._options.build_sides)
 
     def _report(self, activity: str, share: float | None) -> None:
         if self._cancelled:

@@ -16,14 +16,23 @@ def contradictions(recording: Recording) -> Iterator[str]:
     for parts, counts in (("nodes", nodes), ("pipes", pipes)):
         yield from (f"{count} {parts} have the id {id!r}" for id, count in counts.items() if count > 1)
 
-    yield from _strangers("outcome", "node", [recording.outcome.node, recording.outcome.updating], nodes)
+    outcome = recording.outcome
+    yield from _strangers("outcome", "node", [outcome.node, outcome.updating, outcome.last_seen], nodes)
+    yield from _strangers("spans", "node", (span.node for span in recording.spans or []), nodes)
+    if recording.optimizer:
+        yield from _strangers("optimizer", "node", recording.optimizer.build_sides, nodes)
+    for index, sample in enumerate(recording.memory):
+        yield from _strangers(f"memory[{index}]", "node", sample.by_node or {}, nodes)
     for index, pipe in enumerate(recording.pipes):
         yield from _strangers(f"pipes[{index}]", "node", [pipe.sender, pipe.receiver], nodes)
     for index, phase in enumerate(recording.phases):
         place = f"phases[{index}]"
-        chosen = [*(phase.runnable or []), *(phase.blockers or [])]
+        chosen = [*(phase.runnable or []), *(phase.blockers or []), *(phase.expensive or [])]
         yield from _strangers(place, "node", [*phase.running, *phase.states, *phase.metrics, *chosen], nodes)
         yield from _strangers(place, "pipe", [*phase.ports, *phase.flows], pipes)
+        for update in phase.updates or []:
+            yield from _strangers(f"{place}.updates", "node", [update.node], nodes)
+            yield from _strangers(f"{place}.updates", "pipe", update.changes, pipes)
         yield from (f"{place}.ports lacks the pipe {id!r}" for id in pipes if id not in phase.ports)
 
     graph = plan_graph(recording)

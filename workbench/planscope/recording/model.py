@@ -8,8 +8,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, PositiveInt, PrivateAttr
 
-from morselflow.dot import DotNode, plan_digraph
-from morselflow.style import Style
 from planscope.files import replacing
 from planscope.recording.urls import UserText
 
@@ -270,15 +268,21 @@ class Recording(Part):
         with replacing(path) as draft:
             draft.write_text(self.model_dump_json() + "\n", encoding="utf-8")
 
+    # These three are shorthands for the layer above, which is loaded only when something is drawn.
+
     def to_dot(self) -> str:
         """The plan as DOT, in the three colours and with a legend."""
-        # Ids in a loaded file are anyone's text, and DOT gives meaning to colons and brackets in a name.
-        names = {
-            node.id: node.id if node.id.isascii() and node.id.isalnum() else f"node_{index}"
-            for index, node in enumerate(self.nodes)
-        }
-        nodes = (DotNode(names[node.id], node.kind, Style(node.style), node.detail) for node in self.nodes)
-        place = {id: index for index, id in enumerate(names)}
-        pipes = sorted(self.pipes, key=lambda pipe: (place[pipe.receiver], pipe.recv_port))
-        dot: str = plan_digraph(nodes, [(names[pipe.sender], names[pipe.receiver]) for pipe in pipes]).source
-        return dot
+        from planscope.render.dot import plan_dot
+
+        return plan_dot(self)
+
+    def to_html(self) -> str:
+        """The whole viewer as one page that needs no network. It holds no rows of the result."""
+        from planscope.render.standalone import standalone_page
+
+        return standalone_page(self)
+
+    def _repr_html_(self) -> str:
+        from planscope.render.standalone import notebook_frame
+
+        return notebook_frame(self)

@@ -11,10 +11,11 @@ from planscope.render.limits import GRAPHVIZ_LOCK, bounded_effort, levels_to_dra
 _PNG = {"dpi": "144", "size": "55,55"}
 
 
-def draw(recording: Recording, format: Literal["svg", "png"]) -> bytes:
+def draw(recording: Recording, format: Literal["svg", "png"], dot: str | None = None) -> bytes:
+    """`dot` is a drawing of the recording to use in place of its bare plan."""
     levels_to_draw(recording)
     with GRAPHVIZ_LOCK:
-        graph = pygraphviz.AGraph(string=recording.to_dot())
+        graph = pygraphviz.AGraph(string=dot or recording.to_dot())
         graph.graph_attr.update(pad="0.15", **bounded_effort(len(graph)), **(_PNG if format == "png" else {}))
         image: bytes = graph.draw(format=format, prog="dot")
         graph.close()

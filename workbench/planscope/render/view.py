@@ -4,6 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
 
+from planscope.analysis.blocked import Waits, waits_of
+from planscope.analysis.compare import Comparison
+from planscope.analysis.findings import Finding, findings_of
+from planscope.analysis.folding import cheap_chains, subtree_parents, with_chains_folded
+from planscope.analysis.memory import Peak, peak_of
+from planscope.analysis.naming import name_of
+from planscope.analysis.rule_changes import PlanLine, rule_changes
 from planscope.analysis.sentences import phase_sentences
 from planscope.recording.model import Recording
 from planscope.render.images import draw
@@ -11,31 +18,54 @@ from planscope.render.layout import Layout, lay_out
 from planscope.render.preview import Preview
 
 
+class Folding(BaseModel):
+    chains: list[list[str]]
+    layout: Layout | None
+    """With the chains folded, if there are any."""
+    parents: dict[str, str]
+
+
 class View(BaseModel):
     recording: Recording
     layout: Layout
+    folding: Folding
+    names: dict[str, str]
+    """What each node is called in a sentence."""
     sentences: list[str]
-    """One for each phase."""
-    lines: dict[str, str]
-    """The text of the line that made each node, where the host has it."""
-    results: list[Preview]
+    waits: list[Waits]
+    """These two have an item for each phase."""
+    peak: Peak | None
+    rule_changes: list[list[PlanLine] | None]
+    findings: list[Finding]
     dot: str
     svg: str
+    results: list[Preview]
+    files: dict[str, str]
+    comparison: Comparison | None = None
+    """These three are not part of the recording, and are left out of a page that is passed on."""
 
 
 def view_of(recording: Recording, results: Sequence[Preview] = (), files: Mapping[str, str] = {}) -> View:
-    """Raises TooLargeError. `files` holds the text of the query's files, by the names in its nodes."""
-    texts = {file: dict(enumerate(text.split("\n"), start=1)) for file, text in files.items()}
+    """Raises TooLargeError. `files` holds the whole text of the query's files, by the names in its nodes."""
+    layout = lay_out(recording)
+    findings = findings_of(recording)
+    chains = cheap_chains(recording, {finding.node for finding in findings})
     return View(
         recording=recording,
-        layout=lay_out(recording),
+        layout=layout,
+        folding=Folding(
+            chains=chains,
+            layout=lay_out(with_chains_folded(recording, chains)) if chains else None,
+            parents=subtree_parents(recording),
+        ),
+        names={node.id: name_of(node) for node in recording.nodes},
         sentences=phase_sentences(recording),
-        lines={
-            node.id: line.strip()
-            for node in recording.nodes
-            if node.source and (line := texts.get(node.source.file, {}).get(node.source.line))
-        },
-        results=list(results),
+        waits=waits_of(recording),
+        peak=peak_of(recording),
+        rule_changes=rule_changes(recording),
+        findings=findings,
         dot=recording.to_dot(),
         svg=draw(recording, "svg").decode(),
+        results=list(results),
+        files=dict(files),
     )

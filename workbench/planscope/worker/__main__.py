@@ -1,28 +1,36 @@
 """The worker's side. It runs queries on its main thread, and exits when the page closes its pipe."""
 
+import gc
 import os
 import sys
 import threading
+import time
 from queue import SimpleQueue
 from typing import IO
 
-from morselflow.compute.jit import load_kernels
-from planscope.queries.job import Job
+import pyarrow as pa
+
+from planscope.queries.job import Job, warm_up_process
 from planscope.render.preview import preview
 from planscope.worker.messages import Cancel, Finished, Start, Update, Warm, receive, send
 from planscope.worker.processes import kill_family
 
 UPDATE_SECONDS = 0.25
+# A report holds the GIL, so a large one is sent less often, lest it slow the run that it describes.
+_REPORTING_SHARE = 0.03
 
 
 def main() -> None:
     requests, replies = _take_pipes()
     jobs: SimpleQueue[Job] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
-    load_kernels()
+    warm_up_process()
     send(replies, Warm())
     while True:
         send(replies, _run(jobs.get(), replies))
+        # Or the next run would fill memory that is resident already, and seem to need none.
+        gc.collect()
+        pa.default_memory_pool().release_unused()
 
 
 def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
@@ -47,14 +55,22 @@ def _listen(requests: IO[bytes], jobs: SimpleQueue[Job]) -> None:
 
 
 def _run(job: Job, replies: IO[bytes]) -> Finished:
-    over = threading.Event()
+    over, reporting = threading.Event(), threading.Lock()
 
     def report() -> None:
-        while not over.wait(UPDATE_SECONDS):
+        with reporting:
             activity, share = job.progress()
             send(replies, Update(activity=activity, share=share, snapshot=job.snapshot()))
 
-    reporter = threading.Thread(target=report, daemon=True)
+    def keep_reporting() -> None:
+        pause = UPDATE_SECONDS
+        while not over.wait(pause):
+            started = time.thread_time()
+            report()
+            pause = max(UPDATE_SECONDS, (time.thread_time() - started) / _REPORTING_SHARE)
+
+    job.on_start = report  # However soon the process dies, the page then has the plan.
+    reporter = threading.Thread(target=keep_reporting, daemon=True)
     reporter.start()
     recording = job.run()
     over.set()

@@ -12,10 +12,16 @@ export class Camera {
   scale = 1;
 
   /** `frame` takes up the scaled size inside `canvas`. `sheet` is the plan at its own size. */
-  constructor(canvas, frame, sheet, { width, height }) {
-    Object.assign(this, { canvas, frame, sheet, width, height });
+  constructor(canvas, frame, sheet) {
+    Object.assign(this, { canvas, frame, sheet });
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     canvas.addEventListener("pointerdown", (event) => this.#drag(event));
+  }
+
+  /** Take in a plan of another size. */
+  resize({ width, height }) {
+    Object.assign(this, { width, height });
+    Object.assign(this.sheet.style, { width: `${width}px`, height: `${height}px` });
   }
 
   /** The scale at which the whole plan shows. Scroll bars do not count, since they would then be gone. */

@@ -1,53 +1,98 @@
 // The tabs under the plan. A click on the open tab closes the drawer, and gives its room to the plan.
 
-import { fill, html, iconButton } from "./dom.js";
+import { compareView } from "./compare.js";
+import { choice, fill, html, iconButton } from "./dom.js";
+import { findingsView } from "./findings.js";
 import { count, plural } from "./format.js";
+import { MEMORY_SCALES, memoryView } from "./memory.js";
 import { nodeTable, pipeTable } from "./metric-tables.js";
+import { optimizerView } from "./optimizer.js";
 import { results } from "./result.js";
+import { sourceView } from "./source.js";
+import { timelineView } from "./timeline.js";
 
 const SCOPES = { run: "Whole run", phase: "This phase" };
 
-export function drawer(run, store) {
+/** Each tab is redrawn when what it `follows` changes, and is handed its own `choices`, which outlast that. */
+function tabsOf(run) {
   const rows = run.view.results.reduce((sum, { height }) => sum + height, 0);
-  const tabs = [
-    { name: "Result", note: run.view.results.length > 0 && plural(rows, "row"), draw: results, fixed: true },
-    { name: "Nodes", note: count(run.nodes.size), draw: nodeTable, order: {} },
-    { name: "Pipes", note: count(run.pipes.length), draw: pipeTable, order: {} },
-  ];
+  const figures = ["phase", "selected", "pipe", "scope"];
+  return [
+    run.view.results.length > 0 && { name: "Result", note: plural(rows, "row"), draw: results },
+    { name: "Findings", note: count(run.view.findings.length), draw: findingsView, follows: ["selected"] },
+    { name: "Memory", draw: memoryView, follows: ["phase", "selected", "memoryScale"] },
+    { name: "Timeline", draw: timelineView, follows: figures },
+    { name: "Nodes", draw: nodeTable, follows: figures },
+    { name: "Pipes", draw: pipeTable, follows: figures },
+    { name: "Source", draw: sourceView, follows: ["selected", "line"] },
+    { name: "Optimizer", draw: optimizerView },
+    run.host.compareWith && { name: "Compare", draw: compareView, follows: ["selected"] },
+  ]
+    .filter(Boolean)
+    .map((tab) => ({ follows: [], choices: {}, ...tab }));
+}
+
+export function drawer(run, store) {
+  const tabs = tabsOf(run);
+  if (!tabs.some(({ name }) => name === store.state.tab)) store.set({ tab: "Nodes" });
   const choose = (name) => store.set({ tab: name, open: name !== store.state.tab || !store.state.open });
   const buttons = tabs.map(({ name, note }) =>
     html(
       "button",
       { role: "tab", onclick: () => choose(name) },
       name,
-      " ",
-      html("span", { class: "quiet" }, note),
+      note && [" ", html("span", { class: "quiet" }, note)],
     ),
   );
-  const scopes = Object.entries(SCOPES).map(([scope, name]) =>
-    html("button", { value: scope, onclick: () => store.set({ scope }) }, name),
-  );
-  const scopeSwitch = html("div", { class: "switch", role: "group", "aria-label": "Figures cover" }, scopes);
-  const toggle = iconButton("Open or close the tables", "M3.5 10 8 5.5l4.5 4.5", () =>
-    choose(store.state.tab),
+  const scopeSwitch = choice("Figures cover", SCOPES, store, "scope");
+  const scaleSwitch = choice("The chart shows", MEMORY_SCALES, store, "memoryScale");
+  const toggle = iconButton("Open or close the tabs", "M3.5 10 8 5.5l4.5 4.5", () => choose(store.state.tab));
+  const enlarge = iconButton("More room for the tabs", "M8 2v12M5 5l3-3 3 3M5 11l3 3 3-3", () =>
+    store.set({ tall: !store.state.tall, open: true }),
   );
   const panel = html("div", { class: "panel", role: "tabpanel", tabindex: 0 });
 
+  store.watch(["tall"], ({ tall }) => {
+    enlarge.ariaPressed = tall;
+    panel.classList.toggle("tall", tall);
+  });
+
   const current = () => tabs.find(({ name }) => name === store.state.tab);
-  const redraw = () => fill(panel, store.state.open && current().draw(run, store, current().order));
+  const redraw = () => {
+    const controls = () => [...panel.querySelectorAll("button, input")];
+    const focused = controls().findIndex((control) => control.matches(":focus"));
+    fill(panel, store.state.open && current().draw(run, store, current().choices));
+    controls()[focused]?.focus({ preventScroll: true });
+  };
+  const revealChosen = () => {
+    const row = panel.querySelector(".source .chosen, .findings .chosen")?.getBoundingClientRect();
+    const { top, bottom, height } = panel.getBoundingClientRect();
+    if (row && (row.top < top || row.top + 20 > bottom)) panel.scrollBy(0, row.top - top - height / 3);
+  };
   store.watch(["tab", "open"], ({ tab, open }) => {
     buttons.forEach((button, index) => (button.ariaSelected = open && tabs[index].name === tab));
     toggle.ariaExpanded = open;
     panel.hidden = !open;
-    scopeSwitch.hidden = !open || current().fixed || run.phases.length === 0;
+    panel.dataset.tab = tab;
+    scopeSwitch.hidden = !open || !current().follows.includes("scope") || run.phases.length === 0;
+    scaleSwitch.hidden = !open || tab !== "Memory" || run.view.peak === null;
     redraw();
     panel.scrollTo(0, 0);
+    revealChosen();
   });
-  store.watch(["phase", "selected", "scope"], ({ scope }) => {
-    for (const button of scopes) button.ariaPressed = button.value === scope;
-    if (!current().fixed) redraw();
+  store.watch(["phase", "selected", "pipe", "line", "scope", "memoryScale"], (_, changed) => {
+    if (current().follows.some((key) => changed.includes(key))) redraw();
+    if (changed.includes("selected")) revealChosen();
   });
 
-  const bar = html("div", { class: "tabs" }, html("div", { role: "tablist" }, buttons), scopeSwitch, toggle);
+  const bar = html(
+    "div",
+    { class: "tabs" },
+    html("div", { role: "tablist" }, buttons),
+    scopeSwitch,
+    scaleSwitch,
+    enlarge,
+    toggle,
+  );
   return html("section", { class: "drawer" }, bar, panel);
 }

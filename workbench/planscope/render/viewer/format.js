@@ -18,4 +18,5 @@ export const shortCount = (value) => (value < 10_000 ? count(value) : compact.fo
 export const duration = (nanoseconds) =>
   nanoseconds === 0 ? "0" : inUnits(nanoseconds, ["ns", "µs", "ms", "s"]);
 export const size = (bytes) => (bytes === 0 ? "0" : inUnits(bytes, ["B", "kB", "MB", "GB", "TB"]));
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;

@@ -1,7 +1,7 @@
 // The top bar: which run this is, its main figures, and the downloads.
 
 import { html } from "./dom.js";
-import { count, duration, plural } from "./format.js";
+import { count, duration, plural, size } from "./format.js";
 
 const STATUSES = {
   error: "Failed",
@@ -16,17 +16,23 @@ export function header(run) {
   const figures = [
     engine.name,
     wall_ns !== null && duration(wall_ns),
+    run.view.peak?.held > 0 && `peak ${size(run.view.peak.held)}`,
     tpch_scale !== null && `scale ${tpch_scale}`,
     engine.threads !== null && plural(engine.threads, "thread"),
     engine.morsel_rows !== null && `morsels of ${count(engine.morsel_rows)} rows`,
   ];
   const summary = figures.filter(Boolean).join(" · ");
+  const { steps = [], build_sides = {} } = run.recording.optimizer ?? {};
+  const off = new Set(steps.filter(({ enabled }) => !enabled).map(({ rule }) => rule)).size;
+  const forced = Object.values(build_sides).filter(Boolean).length;
   const status = STATUSES[outcome.status];
   return html(
     "header",
     { "data-status": outcome.status },
     html("h1", { class: "cut", title: name }, name ?? "Query"),
     status && html("span", { class: run.failed ? "badge alarm" : "badge" }, status),
+    off > 0 && html("span", { class: "badge" }, `${plural(off, "rule")} off`),
+    forced > 0 && html("span", { class: "badge" }, `${plural(forced, "side")} forced`),
     html("span", { class: "figures quiet cut", title: summary }, summary),
     run.nodes.size > 0 && downloads(run),
   );
@@ -38,7 +44,7 @@ export function failure(run) {
   return message && html("pre", { class: "failure", role: "alert" }, message);
 }
 
-function downloads({ view, recording }) {
+function downloads({ view, recording, host }) {
   const stem = (recording.name ?? "plan").replace(/\.(py|json)$/, "").replace(/[^\p{L}\p{N}]+/gu, "-");
   const offer = (label, ending, type, content) =>
     html(
@@ -50,10 +56,18 @@ function downloads({ view, recording }) {
     "div",
     { class: "downloads", role: "group", "aria-label": "Download" },
     html("span", { class: "quiet" }, "Download"),
+    host.pageAroundView &&
+      offer("HTML", "html", "text/html", () => standalonePage(view, host.pageAroundView)),
     offer("DOT", "dot", "text/vnd.graphviz", () => view.dot),
     offer("SVG", "svg", "image/svg+xml", () => view.svg),
     offer("Recording", "json", "application/json", () => JSON.stringify(recording)),
   );
+}
+
+/** The page that `Recording.to_html` gives. It is for passing on, so it has no rows and no whole files. */
+function standalonePage(view, around) {
+  const shared = { ...view, results: [], files: {}, comparison: null };
+  return around.join(JSON.stringify(shared).replaceAll("<", "\\u003c"));
 }
 
 function save(name, type, content) {

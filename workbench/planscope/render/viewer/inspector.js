@@ -1,17 +1,22 @@
 // All that is known about the selected node.
 
 import { html, iconButton } from "./dom.js";
+import { findingLinks } from "./findings.js";
+import { toggleFold } from "./folding.js";
 import { nodeLink, portLabel, swatch } from "./marks.js";
 import { METRICS, STYLES } from "./vocabulary.js";
+import { whyBlocked } from "./waiting.js";
 
 export function nodeDetails(run, store) {
-  const { phase, selected } = store.state;
+  const { phase, update, selected, folded } = store.state;
   const node = run.nodes.get(selected);
   const close = iconButton("Close", "M4 4l8 8M12 4l-8 8", () => store.set({ selected: null }));
   const style = STYLES[node.style];
   return [
     html("h2", {}, html("span", {}, node.kind, " ", html("span", { class: "quiet" }, node.id)), close),
-    activity(run, phase, node),
+    update === null && activity(run, phase, node),
+    whyBlocked(run, store),
+    findingLinks(run, store, node.id),
     html(
       "p",
       {},
@@ -26,6 +31,12 @@ export function nodeDetails(run, store) {
     section("Inputs", ports(run, store, node, "receiver")),
     section("Outputs", ports(run, store, node, "sender")),
     section("Columns sent", pairs(node.columns ?? {})),
+    run.hasSubtree(node.id) &&
+      html(
+        "button",
+        { onclick: () => toggleFold(run, store, node.id) },
+        folded.has(node.id) ? "Unfold its inputs" : "Fold its inputs",
+      ),
   ];
 }
 
@@ -46,7 +57,7 @@ function activity(run, phase, node) {
 }
 
 function sourceLine(run, node) {
-  const text = run.line(node.id);
+  const text = run.sourceFiles().get(node.source.file).get(node.source.line)?.trim();
   return text ? html("pre", {}, text) : [];
 }
 
@@ -81,16 +92,21 @@ function pairs(object) {
 function ports(run, store, node, role) {
   const [far, port] = role === "sender" ? ["receiver", "send_port"] : ["sender", "recv_port"];
   const pipes = run.pipes.filter((pipe) => pipe[role] === node.id).sort((a, b) => a[port] - b[port]);
+  const moment = run.moment(store.state.phase, store.state.update);
   const items = pipes.map((pipe) => {
-    const states = run.ports(store.state.phase, pipe);
+    const states = moment.ports(pipe);
     return html(
       "li",
       {},
       nodeLink(run.nodes.get(pipe[far]), store),
       states &&
         html(
-          "div",
-          { class: "ends quiet" },
+          "button",
+          {
+            class: "ends quiet",
+            title: `Inspect pipe ${pipe.id}`,
+            onclick: () => store.set({ pipe: pipe.id }),
+          },
           "sender",
           portLabel(states.send),
           "receiver",

@@ -1,10 +1,11 @@
 // What the colours and marks mean.
 
-import { html, svg } from "./dom.js";
+import { fill, html, svg } from "./dom.js";
+import { COLOURINGS, hottest } from "./heat.js";
 import { portMark, swatch } from "./marks.js";
 import { PORT_STATES, STYLES } from "./vocabulary.js";
 
-export function legend() {
+export function legend(run, store) {
   const entry = (sign, name, title) => html("li", { title }, sign, name);
   const flowing = svg(
     "svg",
@@ -21,11 +22,18 @@ export function legend() {
     ),
     entry(flowing, "Rows flow up", "Rows cross a pipe only when both of its ends are ready."),
   ];
+  const scale = html("p", { class: "heat-scale" });
+  store.watch(["colour"], ({ colour }) => {
+    const { key, format, meaning } = COLOURINGS[colour];
+    scale.hidden = !key;
+    if (key) fill(scale, `${meaning}: 0`, html("span"), format(hottest(run, key)));
+  });
   return html(
     "section",
     { class: "legend", "aria-label": "Legend" },
+    scale,
     html("ul", {}, nodes),
     html("ul", {}, pipes),
-    html("p", { class: "quiet" }, "On a pipe: the rows carried so far."),
+    html("p", { class: "quiet" }, "On a pipe: its rows so far. Wider carries more."),
   );
 }

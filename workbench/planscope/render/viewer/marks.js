@@ -22,18 +22,12 @@ export const swatch = (style) => html("span", { class: `swatch ${style}` });
 export const caption = (node) => node.subject ?? node.detail[0] ?? "";
 
 /** A node's name, which selects it when clicked. */
-export function nodeLink(node, store) {
+export function nodeLink(node, store, words = caption(node)) {
   const title = `${node.id} ${node.kind} ${caption(node)}`;
   return html(
     "button",
     { class: "node-link", title, onclick: () => store.set({ selected: node.id }) },
     swatch(node.style),
-    html(
-      "span",
-      { class: "cut" },
-      html("b", {}, node.kind),
-      " ",
-      html("span", { class: "quiet" }, caption(node)),
-    ),
+    html("span", { class: "cut" }, html("b", {}, node.kind), " ", html("span", { class: "quiet" }, words)),
   );
 }

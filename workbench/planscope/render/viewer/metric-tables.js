@@ -43,7 +43,12 @@ export function pipeTable(run, store, order) {
   };
   const link = (pipe) => (run.phases.length > 0 ? run.flow(phase, pipe).link : null);
   const columns = [
-    { name: "Id", value: (pipe) => pipe.id },
+    {
+      name: "Id",
+      value: (pipe) => pipe.id,
+      cell: ({ id }) =>
+        html("button", { class: "node-link", onclick: () => store.set({ pipe: id }) }, html("b", {}, id)),
+    },
     end("Sender", "sender"),
     end("Receiver", "receiver"),
     port("Send", "send"),
@@ -58,6 +63,9 @@ export function pipeTable(run, store, order) {
     },
   ];
   return sortableTable(columns, run.pipes, order, (pipe) => ({
-    class: rowClass(run.isFlowing(phase, pipe), pipe.sender === selected || pipe.receiver === selected),
+    class: rowClass(
+      run.isFlowing(phase, pipe),
+      [pipe.sender, pipe.receiver].includes(selected) || pipe.id === store.state.pipe,
+    ),
   }));
 }

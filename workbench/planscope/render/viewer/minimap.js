@@ -1,26 +1,32 @@
 // The whole plan in small, with a frame around the part in view. It shows only if the plan does not fit.
 
-import { svg } from "./dom.js";
+import { fill, svg } from "./dom.js";
 import { curve } from "./plan-pipes.js";
 
 export function minimap(run, store, camera) {
-  const { layout } = run.view;
-  const boxes = [...run.nodes.values()].map(({ id, style }) => ({
-    id,
-    element: svg("rect", { class: `thumb ${style}`, ...run.box(id) }),
-  }));
-  const lines = svg("path", { class: "line", d: Object.values(layout.pipes).map(curve).join(" ") });
   const frame = svg("rect", { class: "in-view" });
-  const map = svg(
-    "svg",
-    { class: "minimap", viewBox: `0 0 ${layout.width} ${layout.height}`, "aria-hidden": true },
-    lines,
-    boxes.map(({ element }) => element),
-    frame,
-  );
-
-  store.watch(["phase"], ({ phase }) => {
-    for (const { id, element } of boxes) element.classList.toggle("running", run.isRunning(phase, id));
+  const map = svg("svg", { class: "minimap", "aria-hidden": true });
+  let thumbs = [];
+  store.watch(["drawing"], ({ drawing }) => {
+    thumbs = [...drawing.boxes].map(([id, box]) => ({
+      members: drawing.members.get(id) ?? [id],
+      element: svg("rect", { class: `thumb ${run.nodes.get(id).style}`, ...box }),
+    }));
+    const lines = svg("path", { class: "line", d: [...drawing.paths.values()].map(curve).join(" ") });
+    map.setAttribute("viewBox", `0 0 ${drawing.width} ${drawing.height}`);
+    fill(
+      map,
+      lines,
+      thumbs.map(({ element }) => element),
+      frame,
+    );
+  });
+  store.watch(["drawing", "phase"], ({ phase }) => {
+    for (const { members, element } of thumbs)
+      element.classList.toggle(
+        "running",
+        members.some((id) => run.isRunning(phase, id)),
+      );
   });
 
   const follow = () => {
@@ -28,11 +34,11 @@ export function minimap(run, store, camera) {
     const shown = {
       x: Math.max(0, x),
       y: Math.max(0, y),
-      width: Math.min(width, layout.width),
-      height: Math.min(height, layout.height),
+      width: Math.min(width, camera.width),
+      height: Math.min(height, camera.height),
     };
     for (const [name, value] of Object.entries(shown)) frame.setAttribute(name, value);
-    map.classList.toggle("needed", shown.width < layout.width - 2 || shown.height < layout.height - 2);
+    map.classList.toggle("needed", shown.width < camera.width - 2 || shown.height < camera.height - 2);
   };
   camera.canvas.addEventListener("scroll", follow);
   camera.canvas.addEventListener("zoom", follow);

@@ -11,11 +11,12 @@ export function phaseDetails(run, store) {
   const hint = html(
     "p",
     { class: "quiet hint" },
-    "Click a node to inspect it. The left and right arrow keys step.",
+    "Click a node or a pipe to see what it waits for. The left and right arrow keys step.",
   );
   if (run.phases.length === 0) return html("p", { class: "quiet" }, "Click a node to inspect it.");
 
   const entry = run.phases[phase];
+  const { choice } = run.view.waits[phase];
   const inPhase = (id, key) => run.added(phase, id, key);
   const inRun = (id, key) => run.nodes.get(id).metrics[key];
   const topDown = [...entry.running].sort((a, b) => run.box(a).y - run.box(b).y);
@@ -24,6 +25,7 @@ export function phaseDetails(run, store) {
   const busiest = [...run.nodes.keys()].filter((id) => busy(id) !== null).sort((a, b) => busy(b) - busy(a));
   return [
     html("h2", {}, run.phaseName(phase)),
+    choice && html("p", { "data-choice": "" }, choice),
     html(
       "dl",
       {},

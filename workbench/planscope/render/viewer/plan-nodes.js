@@ -1,43 +1,103 @@
-// The plan's nodes: boxes that are made once, and lit or dimmed on each step.
+// The plan's nodes: boxes that are made once, and then placed, coloured, and lit or dimmed.
 
 import { html } from "./dom.js";
+import { toggleFold } from "./folding.js";
+import { plural } from "./format.js";
+import { COLOURINGS, figureOf, hottest } from "./heat.js";
 import { caption } from "./marks.js";
+import { chainOf } from "./waiting.js";
 
 export function planNodes(run, store) {
   const boxes = [...run.nodes.values()].map((node) => nodeBox(run, store, node));
 
-  store.watch(["phase"], ({ phase }) => {
-    const somethingRuns = run.phases[phase]?.running.length > 0;
-    const atFailure = run.failed && phase >= run.phases.length - 1;
-    for (const { id, element, state } of boxes) {
-      const running = run.isRunning(phase, id);
-      const failed = atFailure && id === run.culprit;
-      element.classList.toggle("running", running);
-      element.classList.toggle("resting", somethingRuns && !running && !failed);
-      element.classList.toggle("failed", failed);
-      state.textContent = failed ? "failed" : (run.state(phase, id) ?? "");
+  store.watch(["drawing"], (state) => boxes.forEach((box) => place(box, run, state)));
+  store.watch(["drawing", "phase", "update"], (state) => light(boxes, run, state));
+  store.watch(["drawing", "colour"], (state) => colour(boxes, run, state));
+  store.watch(["drawing", "phase", "update", "selected", "pipe", "found", "line"], (state) => {
+    const chain = chainOf(run, state);
+    const marked = new Set([...state.found, ...(state.line ? run.nodesOfLine(state.line) : [])]);
+    for (const { node, element, members } of boxes) {
+      element.ariaPressed = node.id === state.selected;
+      element.classList.toggle(
+        "marked",
+        members.some((id) => marked.has(id)),
+      );
+      element.classList.toggle("in-chain", chain !== null && members.some((id) => chain.nodes.includes(id)));
+      element.classList.toggle("cause", members.includes(chain?.cause));
     }
-  });
-  store.watch(["selected"], ({ selected }) => {
-    for (const { id, element } of boxes) element.ariaPressed = id === selected;
   });
   return boxes.map(({ element }) => element);
 }
 
 function nodeBox(run, store, node) {
-  const { x, y, width, height } = run.box(node.id);
-  const state = html("span", { class: "state" });
+  const parts = {
+    kind: html("span", { class: "kind cut" }),
+    state: html("span", { class: "state" }),
+    words: html("span", { class: "caption cut" }),
+    figure: html("b", { class: "figure" }),
+    more: html("span", { class: "more" }),
+  };
+  const findings = run.findingsOf(node.id);
   const element = html(
     "button",
     {
       class: `node ${node.style}`,
       "data-node": node.id,
-      style: `left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px`,
       title: `${node.id} ${node.kind}\n${caption(node)}`,
-      onclick: () => store.set({ selected: node.id }),
+      onclick: () => {
+        const { drawing, folded } = store.state;
+        store.set({
+          selected: node.id,
+          ...(drawing.chainOf.has(node.id) && !folded.has(node.id) && { chains: false }),
+        });
+      },
+      ondblclick: () => toggleFold(run, store, node.id),
     },
-    html("span", { class: "first-line" }, html("span", { class: "kind cut" }, node.kind), state),
-    html("span", { class: "caption cut" }, caption(node)),
+    html("span", { class: "first-line" }, parts.kind, parts.state),
+    html("span", { class: "first-line" }, parts.words, parts.figure),
+    parts.more,
+    findings.length > 0 &&
+      html("span", { class: "flag", title: findings.map(({ title }) => title).join("\n") }, "!"),
   );
-  return { id: node.id, element, state };
+  return { node, element, ...parts, members: [node.id] };
+}
+
+function place(box, run, { drawing, folded }) {
+  const { node, element } = box;
+  const at = drawing.boxes.get(node.id);
+  element.hidden = !at;
+  if (!at) return;
+  for (const [name, value] of Object.entries({ left: at.x, top: at.y, width: at.width, height: at.height }))
+    element.style[name] = `${value}px`;
+  box.members = drawing.members.get(node.id) ?? [node.id];
+  const chain = !folded.has(node.id) && drawing.chainOf.get(node.id);
+  element.classList.toggle("folded", box.members.length > 1);
+  box.kind.textContent = chain ? plural(chain.length, "node") : node.kind;
+  box.words.textContent = chain ? chain.map((id) => run.nodes.get(id).kind).join(", ") : caption(node);
+  box.more.textContent = box.members.length > 1 && !chain ? `+${box.members.length - 1} folded` : "";
+}
+
+function light(boxes, run, { phase, update }) {
+  const moment = run.moment(phase, update);
+  const atFailure = run.failed && phase >= run.phases.length - 1 && update === null;
+  for (const { node, element, state, members } of boxes) {
+    const running = members.some((id) => moment.active.has(id));
+    const failed = atFailure && node.id === run.culprit;
+    element.classList.toggle("running", running);
+    element.classList.toggle("resting", moment.active.size > 0 && !running && !failed);
+    element.classList.toggle("failed", failed);
+    const text = failed ? run.culpritLabel : (moment.state(node.id) ?? "");
+    if (state.textContent !== text) state.textContent = text;
+  }
+}
+
+function colour(boxes, run, state) {
+  const { key, format } = COLOURINGS[state.colour];
+  const most = key && hottest(run, key);
+  for (const { element, figure, members } of boxes) {
+    const value = key ? figureOf(run, members, key) : null;
+    element.classList.toggle("heated", Boolean(key));
+    element.style.setProperty("--heat", most && value ? Math.min(1, value / most) : 0);
+    figure.textContent = key ? format(value) : "";
+  }
 }

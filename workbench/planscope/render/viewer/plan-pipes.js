@@ -4,26 +4,39 @@ import { svg } from "./dom.js";
 import { plural, shortCount } from "./format.js";
 import { PORT_SHAPES } from "./marks.js";
 import { PORT_STATES } from "./vocabulary.js";
+import { chainOf } from "./waiting.js";
 
 // A mark sits this far outside its node, so that it covers none of the node's text.
 const MARK_OFFSET = 3;
 // A node with more outputs has no room for their figures. The tooltips and the table still give them.
 const MOST_FIGURES = 3;
+const THINNEST = 1.5;
+const THICKEST = 7;
 
 export function planPipes(run, store) {
-  const fanOut = new Map();
-  for (const { sender } of run.pipes) fanOut.set(sender, (fanOut.get(sender) ?? 0) + 1);
-  const drawn = run.pipes.map((pipe) =>
-    pipeDrawing(pipe, run.view.layout.pipes[pipe.id], fanOut.get(pipe.sender)),
-  );
-  store.watch(["phase"], ({ phase }) => drawn.forEach((drawing) => update(drawing, run, phase)));
-
-  const { width, height } = run.view.layout;
-  return svg(
+  const mostRows = Math.max(1, ...run.pipes.map(({ rows }) => rows));
+  const drawn = run.pipes.map((pipe) => pipeDrawing(pipe, run, store, mostRows));
+  const layer = svg(
     "svg",
-    { class: "pipes", width, height },
+    { class: "pipes" },
     drawn.map(({ element }) => element),
   );
+
+  store.watch(["drawing"], ({ drawing }) =>
+    drawn.forEach((each) => place(each, drawing.paths.get(each.pipe.id))),
+  );
+  store.watch(["phase", "update"], (state) => {
+    const moment = run.moment(state.phase, state.update);
+    for (const each of drawn) show(each, run, moment, state);
+  });
+  store.watch(["phase", "update", "selected", "pipe"], (state) => {
+    const chain = new Set(chainOf(run, state)?.pipes);
+    for (const { pipe, element } of drawn) {
+      element.classList.toggle("in-chain", chain.has(pipe));
+      element.classList.toggle("chosen", pipe.id === state.pipe);
+    }
+  });
+  return layer;
 }
 
 /** A path through `points` that is upright at each of them. */
@@ -36,29 +49,45 @@ export function curve(points) {
   return `M${points[0].join(" ")} ${steps.join(" ")}`;
 }
 
-function pipeDrawing(pipe, points, fanOut) {
+function pipeDrawing(pipe, run, store, mostRows) {
+  const fanOut = run.pipesAt(pipe.sender).filter(({ sender }) => sender === pipe.sender).length;
+  const parts = {
+    tip: svg("title"),
+    reach: svg("path", { class: "reach" }),
+    line: svg("path", { class: "line" }),
+    send: svg("path"),
+    recv: svg("path"),
+    label: svg("text", { visibility: fanOut > MOST_FIGURES ? "hidden" : null }),
+  };
+  const onclick = () => store.set({ pipe: pipe.id });
+  const element = svg("g", { class: "pipe", "data-pipe": pipe.id, onclick }, Object.values(parts));
+  element.style.setProperty(
+    "--width",
+    `${THINNEST + (THICKEST - THINNEST) * Math.sqrt(pipe.rows / mostRows)}px`,
+  );
+  return { pipe, element, ...parts };
+}
+
+function place({ element, reach, line, send, recv, label }, points) {
+  element.toggleAttribute("hidden", !points);
+  if (!points) return;
   const [[startX, startY], [endX, endY]] = [points[0], points.at(-1)];
   const start = [startX, startY - MARK_OFFSET];
   const end = [endX, endY + MARK_OFFSET];
-  const send = svg("path", { transform: `translate(${start})` });
-  const recv = svg("path", { transform: `translate(${end})` });
+  send.setAttribute("transform", `translate(${start})`);
+  recv.setAttribute("transform", `translate(${end})`);
+  for (const path of [reach, line]) path.setAttribute("d", curve([start, ...points.slice(1, -1), end]));
 
   // The figure goes on the side that the pipe bends away from.
   const onLeft = points[1][0] > startX + 4;
-  const label = svg("text", {
-    x: startX + (onLeft ? -10 : 10),
-    y: startY - 7,
-    "text-anchor": onLeft ? "end" : "start",
-    visibility: fanOut > MOST_FIGURES ? "hidden" : null,
-  });
-  const tip = svg("title");
-  const line = svg("path", { class: "line", d: curve([start, ...points.slice(1, -1), end]) });
-  const element = svg("g", { class: "pipe", "data-pipe": pipe.id }, tip, line, send, recv, label);
-  return { pipe, element, marks: { send, recv }, label, tip };
+  label.setAttribute("x", startX + (onLeft ? -10 : 10));
+  label.setAttribute("y", startY - 7);
+  label.setAttribute("text-anchor", onLeft ? "end" : "start");
 }
 
-function update({ pipe, element, marks, label, tip }, run, phase) {
-  const ports = run.ports(phase, pipe);
+function show(drawing, run, moment, { phase, update }) {
+  const { pipe, element, label, tip } = drawing;
+  const ports = moment.ports(pipe);
   if (ports === null) return;
   const lines = [`Pipe ${pipe.id}`];
   for (const [end, who] of [
@@ -66,15 +95,18 @@ function update({ pipe, element, marks, label, tip }, run, phase) {
     ["recv", "The receiver"],
   ]) {
     const state = ports[end];
-    element.dataset[end] = state;
-    marks[end].setAttribute("class", `port ${state}`);
-    marks[end].setAttribute("d", PORT_SHAPES[state]);
     lines.push(`${who} is ${state}: it ${PORT_STATES[state][end]}.`);
+    if (element.dataset[end] === state) continue;
+    element.dataset[end] = state;
+    drawing[end].setAttribute("class", `port ${state}`);
+    drawing[end].setAttribute("d", PORT_SHAPES[state]);
   }
-  const flowing = run.isFlowing(phase, pipe);
-  const rows = run.rowsSoFar(phase, pipe);
+  const flowing = update === null && run.isFlowing(phase, pipe);
+  const rows = run.rowsSoFar(update === null ? phase : phase - 1, pipe);
   element.classList.toggle("flowing", flowing);
-  label.textContent = rows !== null && (rows > 0 || flowing || ports.send === "done") ? shortCount(rows) : "";
-  if (rows !== null) lines.push(`${plural(rows, "row")} by the end of this phase.`);
+  element.classList.toggle("changed", moment.changed.has(pipe.id));
+  const figure = rows !== null && (rows > 0 || flowing || ports.send === "done") ? shortCount(rows) : "";
+  if (label.textContent !== figure) label.textContent = figure;
+  if (rows !== null) lines.push(`${plural(rows, "row")} so far.`);
   tip.textContent = lines.join("\n");
 }

@@ -2,20 +2,17 @@
 
 import { Camera, LEGIBLE } from "./camera.js";
 import { html, iconButton } from "./dom.js";
+import { toggleFold } from "./folding.js";
 import { minimap } from "./minimap.js";
 import { planNodes } from "./plan-nodes.js";
 import { planPipes } from "./plan-pipes.js";
+import { toolbar } from "./toolbar.js";
+import { chainOf } from "./waiting.js";
 
 const ZOOM_STEP = 1.25;
 
 export function plan(run, store) {
-  const { width, height } = run.view.layout;
-  const sheet = html(
-    "div",
-    { class: "sheet", style: `width: ${width}px; height: ${height}px` },
-    planNodes(run, store),
-    planPipes(run, store),
-  );
+  const sheet = html("div", { class: "sheet" }, planNodes(run, store), planPipes(run, store));
   const frame = html("div", { class: "frame" }, sheet);
   const canvas = html(
     "div",
@@ -28,15 +25,17 @@ export function plan(run, store) {
     },
     frame,
   );
-  const camera = new Camera(canvas, frame, sheet, run.view.layout);
+  const camera = new Camera(canvas, frame, sheet);
+  store.watch(["drawing"], ({ drawing }) => camera.resize(drawing));
 
-  const zoom = {
+  const keys = {
     "+": () => camera.zoomTo(camera.scale * ZOOM_STEP),
     "-": () => camera.zoomTo(camera.scale / ZOOM_STEP),
     0: () => camera.zoomTo(camera.fitScale),
+    f: () => toggleFold(run, store, store.state.selected),
   };
   canvas.addEventListener("keydown", (event) => {
-    if (!event.ctrlKey && !event.metaKey) zoom[event.key === "=" ? "+" : event.key]?.();
+    if (!event.ctrlKey && !event.metaKey) keys[event.key === "=" ? "+" : event.key]?.();
   });
   const rail = html(
     "div",
@@ -44,39 +43,56 @@ export function plan(run, store) {
     html(
       "div",
       { class: "zoom" },
-      iconButton("Zoom in", "M3 8h10M8 3v10", zoom["+"]),
-      iconButton("Zoom out", "M3 8h10", zoom["-"]),
-      iconButton("Fit the whole plan", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10", zoom[0]),
+      iconButton("Zoom in", "M3 8h10M8 3v10", keys["+"]),
+      iconButton("Zoom out", "M3 8h10", keys["-"]),
+      iconButton("Fit the whole plan", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10", keys[0]),
     ),
     minimap(run, store, camera),
   );
 
   keepInView(run, store, camera);
-  return html("div", { class: "plan" }, canvas, rail);
+  return html(
+    "div",
+    { class: "main" },
+    toolbar(run, store, canvas),
+    html("div", { class: "plan" }, canvas, rail),
+  );
 }
 
 function keepInView(run, store, camera) {
   const motion = matchMedia("(prefers-reduced-motion: reduce)").matches ? "instant" : "smooth";
-  const selection = () => (store.state.selected === null ? [] : [run.box(store.state.selected)]);
+  const boxesOf = (ids) => {
+    const { boxes, standIns } = store.state.drawing;
+    return [...ids].map((id) => boxes.get(standIns.get(id)));
+  };
+  const selection = () => {
+    const { selected, pipe, line, found } = store.state;
+    const ends = pipe === null ? [] : [run.pipe(pipe).receiver, run.pipe(pipe).sender];
+    const chosen = [
+      selected ?? [],
+      ends,
+      chainOf(run, store.state)?.nodes ?? [],
+      run.nodesOfLine(line),
+    ].flat();
+    return boxesOf(chosen.length > 0 ? chosen : found);
+  };
+  /** The nodes at work, from the top down. When there are none, the top of the plan. */
+  const action = () => {
+    const { active } = run.moment(store.state.phase, store.state.update);
+    const boxes = boxesOf(active.size > 0 ? active : run.nodes.keys()).sort((a, b) => a.y - b.y);
+    return active.size > 0 ? boxes : boxes.slice(0, 1);
+  };
   // The scale that was last chosen here. Once the user has chosen another, a resize leaves it alone.
   let chosen = null;
-
-  new ResizeObserver(() => {
+  const fit = () => {
     if (camera.canvas.offsetHeight === 0) return;
     const automatic = chosen === null || camera.scale === chosen;
     if (automatic) chosen = Math.max(LEGIBLE, camera.fitScale);
     camera.zoomTo(automatic ? chosen : camera.scale);
-    if (automatic) camera.reveal([...selection(), ...action(run, store.state.phase)], "instant");
-  }).observe(camera.canvas, { box: "border-box" });
-
-  store.watch(["phase"], ({ phase }) => camera.reveal(action(run, phase), motion));
-  store.watch(["selected"], () => camera.reveal(selection(), motion));
-}
-
-/** The boxes of the running nodes, from the top down. When nothing runs, the top of the plan. */
-function action(run, phase) {
-  const running = run.phases[phase]?.running ?? [];
-  const boxes = (running.length > 0 ? running : [...run.nodes.keys()]).map((id) => run.box(id));
-  boxes.sort((a, b) => a.y - b.y);
-  return running.length > 0 ? boxes : boxes.slice(0, 1);
+    camera.reveal([...selection(), ...(automatic ? action() : [])], "instant");
+  };
+  new ResizeObserver(fit).observe(camera.canvas, { box: "border-box" });
+  store.watch(["drawing"], fit);
+  store.watch(["phase", "update"], () => camera.reveal(action(), motion));
+  store.watch(["selected", "pipe", "line", "found"], () => camera.reveal(selection(), motion));
 }

@@ -3,15 +3,8 @@
 import { html } from "./dom.js";
 import { count, plural } from "./format.js";
 
-export function results({ view, recording }) {
-  if (view.results.length > 0)
-    return view.results.map((result, index) => resultTable(result, index, view.results.length));
-  const reason =
-    recording.outcome.status === "ok"
-      ? "A saved recording holds no rows."
-      : "The query has not given a result.";
-  return html("p", { class: "quiet remark" }, reason);
-}
+export const results = ({ view }) =>
+  view.results.map((result, index) => resultTable(result, index, view.results.length));
 
 function resultTable({ height, width, columns }, index, total) {
   const shown = columns[0]?.cells.length ?? 0;

@@ -1,10 +1,20 @@
 // Questions about a recording. A phase is given by its index, and a missing figure is null.
 
+import { phaseMoment, updateMoment } from "./moment.js";
+
 // Ids are anyone's text, "constructor" included.
-const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : null);
+export const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : null);
+
+export const lineKey = ({ file, line }) => `${line}:${file}`;
 
 export class Run {
-  constructor(view) {
+  #pipes;
+  #pipesAt;
+  #makers = new Map();
+
+  /** `host` is what the page around the viewer offers. See `show` in viewer.js. */
+  constructor(view, host) {
+    this.host = host;
     this.view = view;
     this.recording = view.recording;
     this.phases = view.recording.phases;
@@ -12,6 +22,13 @@ export class Run {
     this.nodes = new Map(view.recording.nodes.map((node) => [node.id, node]));
     this.runningSets = this.phases.map((phase) => new Set(phase.running));
     this.carried = new Map(this.pipes.map((pipe) => [pipe.id, this.#runningTotals(pipe)]));
+    this.#pipes = new Map(this.pipes.map((pipe) => [pipe.id, pipe]));
+    this.#pipesAt = new Map([...this.nodes.keys()].map((id) => [id, []]));
+    for (const end of ["receiver", "sender"])
+      for (const pipe of this.pipes) this.#pipesAt.get(pipe[end]).push(pipe);
+    for (const id of this.nodes.keys())
+      for (const key of this.sourcesOf(id).map(lineKey))
+        this.#makers.set(key, [...this.nodesOfLine(key), id]);
   }
 
   get failed() {
@@ -20,7 +37,59 @@ export class Run {
 
   /** The node that the run ended in, if it ended badly. */
   get culprit() {
-    return this.recording.outcome.node ?? this.recording.outcome.updating;
+    const { node, updating, last_seen } = this.recording.outcome;
+    return node ?? updating ?? last_seen;
+  }
+
+  get culpritLabel() {
+    const { status, node, updating } = this.recording.outcome;
+    if ((node ?? updating) === null) return "last seen";
+    return status === "cancelled" ? "stopped" : "failed";
+  }
+
+  /** The latest time that the recording speaks of. */
+  get endTime() {
+    const { wall_ns, memory } = this.recording;
+    return Math.max(
+      wall_ns,
+      memory.at(-1)?.t_ns ?? 0,
+      this.phases.at(-1)?.start_ns ?? 0,
+      this.phases.at(-1)?.end_ns ?? 0,
+    );
+  }
+
+  pipe(id) {
+    return this.#pipes.get(id);
+  }
+
+  /** A node's inputs, and then its outputs. */
+  pipesAt(node) {
+    return this.#pipesAt.get(node) ?? [];
+  }
+
+  /** Such as "the join on o_orderkey". */
+  name(node) {
+    return own(this.view.names, node);
+  }
+
+  findingsOf(node) {
+    return this.view.findings.filter((finding) => finding.node === node);
+  }
+
+  /** The nodes that would hide this one if they were folded, the nearest first. */
+  foldsOver(node) {
+    const above = [];
+    while ((node = own(this.view.folding.parents, node)) !== null) above.push(node);
+    return above;
+  }
+
+  hasSubtree(node) {
+    return Object.values(this.view.folding.parents).includes(node);
+  }
+
+  /** `update` is the index of a call in the phase's fixpoint, or null for the phase itself. */
+  moment(phase, update) {
+    return update === null ? phaseMoment(this, phase) : updateMoment(this, phase, update);
   }
 
   /** A finished run has one more entry than this, in which nothing runs. */
@@ -72,6 +141,7 @@ export class Run {
 
   /** The rows that the pipe had carried when the phase ended. */
   rowsSoFar(index, pipe) {
+    if (index < 0) return 0;
     return index === this.phases.length - 1 ? pipe.rows : (this.carried.get(pipe.id)[index] ?? null);
   }
 
@@ -79,9 +149,29 @@ export class Run {
     return this.view.layout.nodes[node];
   }
 
-  /** The text of the user's line that made the node. */
-  line(node) {
-    return own(this.view.lines, node);
+  /** The line that made the node, and the others whose expressions it evaluates. */
+  sourcesOf(node) {
+    const { source, other_sources } = this.nodes.get(node);
+    return source ? [source, ...other_sources] : other_sources;
+  }
+
+  nodesOfLine(key) {
+    return this.#makers.get(key) ?? [];
+  }
+
+  /** For each file, the text of its lines by number: all of them if the host has it, and null if unknown. */
+  sourceFiles() {
+    const files = new Map();
+    const put = ({ file, line, text = null }) =>
+      files.set(file, (files.get(file) ?? new Map()).set(line, text));
+    [...this.nodes.keys()].flatMap((id) => this.sourcesOf(id)).forEach(put);
+    this.recording.code.forEach(put);
+    for (const [file, whole] of Object.entries(this.view.files))
+      whole
+        .trimEnd()
+        .split("\n")
+        .forEach((text, index) => put({ file, line: index + 1, text }));
+    return files;
   }
 
   #runningTotals(pipe) {

@@ -4,12 +4,21 @@ import { fill, html } from "./dom.js";
 import { nodeDetails } from "./inspector.js";
 import { legend } from "./legend.js";
 import { phaseDetails } from "./phase-details.js";
+import { pipeDetails } from "./pipe-details.js";
+import { updateDetails } from "./updates.js";
 
 export function side(run, store) {
   const inspector = html("div", { class: "inspector", "data-inspector": "" });
-  store.watch(["phase", "selected"], ({ selected }) => {
-    fill(inspector, selected === null ? phaseDetails(run, store) : nodeDetails(run, store));
-  });
-  store.watch(["selected"], () => inspector.scrollTo(0, 0));
-  return html("aside", { "aria-label": "Inspector" }, inspector, legend());
+  store.watch(["phase", "update", "selected", "pipe", "folded"], (state) =>
+    fill(inspector, details(state)(run, store)),
+  );
+  const aside = html("aside", { "aria-label": "Inspector" }, inspector, legend(run, store));
+  store.watch(["selected", "pipe"], () => aside.scrollTo(0, 0));
+  return aside;
+}
+
+function details({ selected, pipe, update }) {
+  if (pipe !== null) return pipeDetails;
+  if (selected !== null) return nodeDetails;
+  return update === null ? phaseDetails : updateDetails;
 }

@@ -1,6 +1,7 @@
-// Moving between phases by button, slider, key or timer, and the sentence about the phase shown.
+// Moving between phases, or state updates, by button, slider, key or timer, and the sentence about the step.
 
 import { fill, html, iconButton } from "./dom.js";
+import { updateSentence } from "./updates.js";
 
 const PLAY_MILLISECONDS = 1500;
 
@@ -19,16 +20,17 @@ export function stepper(run, store, keyboard) {
     return html("p", { class: "stepper quiet" }, reason);
   }
   const last = run.phases.length - 1;
-  const goTo = (index) => store.set({ phase: Math.max(0, Math.min(last, index)), playing: false });
+  const goTo = (index) => store.set({ phase: index, update: null, playing: false });
+  const step = (direction) => store.set({ ...neighbour(run, store.state, direction), playing: false });
   const moves = {
     Home: () => goTo(0),
-    ArrowLeft: () => goTo(store.state.phase - 1),
-    ArrowRight: () => goTo(store.state.phase + 1),
+    ArrowLeft: () => step(-1),
+    ArrowRight: () => step(1),
     End: () => goTo(last),
   };
   keyboard.addEventListener("keydown", (event) => {
     const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-    if (modified || !Object.hasOwn(moves, event.key)) return;
+    if (modified || event.target.matches("select, .logical") || !Object.hasOwn(moves, event.key)) return;
     event.preventDefault();
     moves[event.key]();
   });
@@ -51,15 +53,20 @@ export function stepper(run, store, keyboard) {
   const position = html("b", { class: "position" });
   const sentence = html("p", { class: "sentence", "aria-live": "polite" });
 
-  store.watch(["phase"], ({ phase }) => {
+  store.watch(["phase", "update", "fine"], (state) => {
+    const { phase, update } = state;
+    const calls = run.phases[phase].updates?.length;
     position.textContent = run.isEnd(phase) ? "End" : `${run.phaseName(phase)} of ${run.phaseCount}`;
+    if (update !== null) position.textContent = `Update ${update + 1} of ${calls}`;
     slider.value = phase;
     slider.ariaValueText = position.textContent;
     // A button that was truly disabled would drop the focus, and the arrow keys with it.
-    for (const button of backwards) button.ariaDisabled = phase === 0;
-    for (const button of forwards) button.ariaDisabled = phase === last;
+    for (const button of backwards) button.ariaDisabled = neighbour(run, state, -1) === null;
+    for (const button of forwards) button.ariaDisabled = neighbour(run, state, 1) === null;
     const doubt = run.phases[phase].inferred && html("span", { class: "badge" }, "Inferred");
-    fill(sentence, doubt, run.view.sentences[phase]);
+    const before = run.isEnd(phase) ? "Before the end" : `Before phase ${phase + 1}`;
+    if (update === null) fill(sentence, doubt, run.view.sentences[phase]);
+    else fill(sentence, html("span", { class: "badge" }, before), updateSentence(run, phase, update));
   });
 
   const controls = html(
@@ -67,21 +74,47 @@ export function stepper(run, store, keyboard) {
     { class: "controls" },
     backwards,
     forwards,
-    playButton(store, last),
+    playButton(run, store),
+    fineButton(run, store),
     position,
     slider,
   );
   return html("section", { class: "stepper", "aria-label": "Phases" }, controls, sentence);
 }
 
-function playButton(store, last) {
+/** The next or the previous step, or null. In the finer steps, a phase comes after the calls that led to it. */
+function neighbour(run, { phase, update, fine }, direction) {
+  const calls = (index) => (fine ? (run.phases[index].updates?.length ?? 0) : 0);
+  const place = (update ?? calls(phase)) + direction;
+  if (place >= 0 && place <= calls(phase)) return { phase, update: place < calls(phase) ? place : null };
+  const next = phase + direction;
+  if (next < 0 || next >= run.phases.length) return null;
+  return { phase: next, update: direction > 0 && calls(next) > 0 ? 0 : null };
+}
+
+function fineButton(run, store) {
+  const onclick = () => {
+    const { fine, phase } = store.state;
+    store.set({ fine: !fine, update: !fine && run.phases[phase].updates?.length > 0 ? 0 : null });
+  };
+  const recorded = run.phases.some(({ updates }) => updates !== null);
+  const title = recorded
+    ? "Step through each update_state call before a phase"
+    : "This recording holds no state updates";
+  const button = html("button", { class: "fine", title, onclick, disabled: recorded ? null : "" }, "Updates");
+  store.watch(["fine"], ({ fine }) => (button.ariaPressed = fine));
+  return button;
+}
+
+function playButton(run, store) {
+  const atEnd = () => neighbour(run, store.state, 1) === null;
   const toggle = () => {
-    const { playing, phase } = store.state;
-    store.set({ playing: !playing, phase: !playing && phase === last ? 0 : phase });
+    const { playing } = store.state;
+    store.set({ playing: !playing, ...(!playing && atEnd() && { phase: 0 }) });
   };
   const advance = () => {
-    const phase = Math.min(last, store.state.phase + 1);
-    store.set({ phase, playing: phase < last && button.isConnected });
+    store.set({ ...neighbour(run, store.state, 1) });
+    store.set({ playing: !atEnd() && button.isConnected });
   };
   const button = html("button", { class: "play", onclick: toggle });
   let timer;

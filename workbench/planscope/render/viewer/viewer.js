@@ -3,9 +3,10 @@
 import { LEGIBLE } from "./camera.js";
 import { fill, html } from "./dom.js";
 import { drawer } from "./drawer.js";
+import { keepArranged, opensFolded } from "./folding.js";
 import { failure, header } from "./header.js";
 import { plan } from "./plan.js";
-import { Run } from "./run.js";
+import { lineKey, Run } from "./run.js";
 import { side } from "./side.js";
 import { stepper } from "./stepper.js";
 import { Store } from "./store.js";
@@ -15,10 +16,15 @@ export function createViewer(parent) {
   parent.append(root);
   // The user's choice of tab outlasts a run. Until there is one, the drawer opens only if the plan has room.
   let drawerChoice = null;
+  let selectLine = null;
 
   return {
-    show(view) {
-      const run = new Run(view);
+    /**
+     * A host may offer `rerun(choices)`; `baselines`, `baseline` and `compareWith(label)`;
+     * `markLines(sources)`; and `pageAroundView`, the two halves of the standalone page.
+     */
+    show(view, host = {}) {
+      const run = new Run(view, host);
       if (run.nodes.size === 0) {
         const remark = html("p", { class: "notice quiet" }, "There is no plan to show.");
         fill(root, html("div", { class: "run" }, header(run), failure(run), remark));
@@ -27,17 +33,40 @@ export function createViewer(parent) {
       const store = new Store({
         phase: run.failed ? Math.max(0, run.phases.length - 1) : 0,
         selected: run.culprit,
+        pipe: null,
+        line: null,
+        found: new Set(),
+        update: null,
+        fine: false,
         playing: false,
+        colour: "kind",
+        chains: opensFolded(run),
+        folded: new Set(),
         scope: "run",
-        ...(drawerChoice ?? { tab: view.results.length > 0 ? "Result" : "Nodes", open: true }),
+        memoryScale: "growth",
+        tall: false,
+        ...(drawerChoice ?? { tab: firstTab(view), open: true }),
       });
       const canvas = assemble(root, run, store);
-      if (drawerChoice === null && canvas.offsetHeight < view.layout.height * LEGIBLE)
+      if (drawerChoice === null && canvas.offsetHeight < store.state.drawing.height * LEGIBLE)
         store.set({ open: false });
       root.querySelector(".tabs").addEventListener("click", () => {
-        drawerChoice = { tab: store.state.tab, open: store.state.open };
+        const { tab, open, tall } = store.state;
+        drawerChoice = { tab, open, tall };
       });
-      if (document.activeElement === document.body) canvas.focus({ preventScroll: true });
+      store.watch(["selected"], ({ selected }) =>
+        host.markLines?.(selected === null ? [] : run.sourcesOf(selected)),
+      );
+      selectLine = (source) =>
+        store.set({ line: source && run.nodesOfLine(lineKey(source)).length > 0 ? lineKey(source) : null });
+      // In a frame, such as a notebook's, the focus is somebody else's.
+      if (window.top === window && document.activeElement === document.body)
+        canvas.focus({ preventScroll: true });
+    },
+
+    /** Mark the nodes that `{file, line}` made. Null takes the marks away. */
+    selectLine(source) {
+      selectLine?.(source);
     },
 
     /** Say why there is nothing to show. */
@@ -53,26 +82,36 @@ export function createViewer(parent) {
   };
 }
 
+function firstTab({ results, findings }) {
+  if (results.length > 0) return "Result";
+  return findings.length > 0 ? "Findings" : "Nodes";
+}
+
 /** Put the parts together in `root`, and return the canvas. */
 function assemble(root, run, store) {
   const element = html("div", { class: "run" });
-  const planView = plan(run, store);
-  const canvas = planView.querySelector("[data-viewer]");
-  const main = html("div", { class: "main" }, planView, drawer(run, store));
+  // One thing is selected at a time: a node, a pipe or a line.
+  const nothing = { selected: null, pipe: null, line: null };
+  for (const key of Object.keys(nothing))
+    store.watch([key], (state) => state[key] !== null && store.set({ ...nothing, [key]: state[key] }));
+  keepArranged(run, store);
+  const main = plan(run, store);
+  const canvas = main.querySelector("[data-viewer]");
   fill(
     element,
     header(run),
     failure(run),
     stepper(run, store, element),
     html("div", { class: "body" }, main, side(run, store)),
+    drawer(run, store),
   );
 
-  element.addEventListener("keydown", (event) => event.key === "Escape" && store.set({ selected: null }));
+  element.addEventListener("keydown", (event) => event.key === "Escape" && store.set(nothing));
   // A step or a selection redraws the inspector and the tables. The keys must outlast a focus in there.
   let focused = null;
   element.addEventListener("focusin", (event) => (focused = event.target));
-  store.watch(["phase", "selected"], () => {
-    if (focused?.isConnected === false && document.activeElement === document.body)
+  store.watch(["phase", "update", "selected", "pipe", "drawing"], () => {
+    if (focused?.checkVisibility() === false && document.activeElement === document.body)
       canvas.focus({ preventScroll: true });
   });
 

@@ -1,0 +1,87 @@
+"""What a node is doing in a phase, in words that suit its kind and state."""
+
+from typing import NamedTuple
+
+import networkx as nx
+
+from morselflow.text import printable
+from planscope.analysis.naming import in_words, is_scan
+from planscope.recording.graph import input_pipes, plan_graph
+from planscope.recording.model import Phase, Recording
+
+
+class _Work(NamedTuple):
+    does: str
+    doing: str
+    what: str
+
+
+def _gathers(what: str) -> _Work:
+    return _Work("gathers", "gathering", what)
+
+
+_WORK = {
+    ("equi-join", "sampling"): _Work("samples", "sampling", "its inputs to choose a build side"),
+    ("equi-join", "building"): _gathers("rows for its hash table"),
+    ("semi-join", "building"): _gathers("the keys to look for"),
+    ("anti-join", "building"): _gathers("the keys to leave out"),
+    ("is-in", "building"): _gathers("the values to look for"),
+    ("cross-join", "building"): _gathers("the rows to pair with"),
+    ("range-join", "building"): _gathers("the rows to sort and search"),
+    ("gather", "building"): _gathers("the values to pick from"),
+    ("group-by", "collecting"): _Work("folds", "folding", "rows into groups"),
+    ("reduce", "collecting"): _Work("folds", "folding", "all rows into one"),
+    ("top-k", "collecting"): _Work("keeps", "keeping", "the best rows that it sees"),
+    ("slice", "collecting"): _Work("keeps", "keeping", "the latest rows until its input ends"),
+    ("sort", "collecting"): _gathers("every row before it sorts"),
+    ("reverse", "collecting"): _gathers("every row before it sends the last one first"),
+    ("window", "collecting"): _gathers("every row before it computes its partitions"),
+    ("in-memory-map", "collecting"): _gathers("its whole input for the in-memory executor"),
+    ("in-memory-join", "collecting"): _gathers("both inputs for the in-memory executor"),
+    ("columnar-function", "collecting"): _gathers("whole columns for the in-memory executor"),
+    ("in-memory-sink", "collecting"): _Work("collects", "collecting", "the result"),
+}
+_WRITES = _Work("writes", "writing", "the result as it arrives")
+
+
+class Activities:
+    def __init__(self, recording: Recording) -> None:
+        self.nodes = {node.id: node for node in recording.nodes}
+        self.inputs = input_pipes(recording)
+        self._plan = plan_graph(recording)
+
+    def does(self, id: str, phase: Phase) -> str:
+        """For a pipeline blocker: "folds rows into groups"."""
+        state = phase.states.get(id)
+        if work := self._work(id, state):
+            return f"{work.does} {work.what}"
+        return f"is {printable(state, 36)}" if state else "takes in rows"
+
+    def doing(self, id: str, phase: Phase) -> str:
+        """For any node that runs: "building its table from orders"."""
+        kind, state = self.nodes[id].kind, phase.states.get(id)
+        if (kind, state) == ("equi-join", "building") and (origin := self.built_from(id)):
+            return f"building its table from {origin}"
+        if work := self._work(id, state):
+            return f"{work.doing} {work.what}"
+        if kind == "ordered-union":
+            return "passing on an earlier input"
+        return printable(state, 36) if state else "working on other rows"
+
+    def built_from(self, join: str) -> str | None:
+        """The tables behind a join's build side, if the recording says which side that is."""
+        port = {"left": 0, "right": 1}.get(self.nodes[join].facts.get("build side", ""))
+        feeders = [pipe.sender for pipe in self.inputs[join] if pipe.recv_port == port]
+        if not feeders:
+            return None
+        behind = {feeders[0], *nx.ancestors(self._plan, feeders[0])}
+        leaves = [node for id, node in self.nodes.items() if id in behind and not self.inputs[id]]
+        tables = [node.subject for node in leaves if is_scan(node) and node.subject]
+        names = [printable(table, 36) for table in dict.fromkeys(tables)]
+        return in_words(names) if len(tables) == len(leaves) and len(names) <= 3 else None
+
+    def _work(self, id: str, state: str | None) -> _Work | None:
+        kind = self.nodes[id].kind
+        return (
+            _WRITES if kind.endswith("-sink") and kind != "in-memory-sink" else _WORK.get((kind, state or ""))
+        )

@@ -1,0 +1,56 @@
+"""Why a phase ran the blockers that it did. The reason is checked against the recorded ports."""
+
+from planscope.analysis.naming import in_words, name_of
+from planscope.recording.model import Phase, Recording
+
+
+def choice_sentence(recording: Recording, phase: Phase) -> str | None:
+    if not phase.running or phase.runnable is None or not phase.blockers:
+        return None
+    nodes = {node.id: node for node in recording.nodes}
+
+    def names(ids: list[str]) -> str:
+        return in_words([name_of(nodes[id]) for id in ids])
+
+    passed_over = [id for id in phase.runnable if id not in phase.blockers]
+    picked = [id for id in phase.blockers if id in (phase.expensive or [])]
+    cheap = [id for id in phase.blockers if id not in picked]
+    if not passed_over and len(phase.blockers) == 1:
+        sentences = [f"{names(phase.blockers)} was the only pipeline blocker that could run"]
+    elif not passed_over:
+        sentences = ["every pipeline blocker that could run does"]
+        if phase.expensive is not None:
+            sentences.append("only those that fill large buffers take turns, and sinks alone need not")
+    elif len(picked) == 1 and (reason := _reason(recording, phase, picked[0], passed_over)):
+        sentences = [
+            "blockers that fill large buffers take turns",
+            f"{names(picked)} was picked over {names(passed_over)}, because {reason}",
+        ]
+        if cheap:
+            sentences.append(
+                f"{names(cheap)} {'runs' if len(cheap) == 1 else 'run'} too, as cheap blockers always do"
+            )
+    else:
+        sentences = [f"{names(passed_over)} could have run too", "the recording does not say why not"]
+    return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences)
+
+
+def _reason(recording: Recording, phase: Phase, picked: str, rivals: list[str]) -> str | None:
+    """The first of the scheduler's three tests that puts `picked` ahead of its closest rival."""
+    created = {node.id: index for index, node in enumerate(recording.nodes)}
+    demand: dict[str, list[str]] = {id: [] for id in (picked, *rivals)}
+    for pipe in recording.pipes:
+        if pipe.sender in demand:
+            demand[pipe.sender].append(phase.ports[pipe.id].recv)
+
+    def urgency(id: str) -> tuple[int, int, int]:
+        return demand[id].count("ready"), len(demand[id]), created[id]
+
+    own, best = urgency(picked), max(map(urgency, rivals))
+    if own < best:
+        return None
+    if own[0] > best[0]:
+        return "a consumer is ready for its rows, so its buffer can be emptied soonest"
+    if own[1] > best[1]:
+        return "it has more outputs"
+    return "none has more consumers ready or more outputs, and a tie goes to the node created last"

@@ -1,0 +1,63 @@
+"""One entry of the page's list, with all that the user has done to it."""
+
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
+
+from planscope.analysis.compare import compare
+from planscope.app.documents import Document, SavedRun
+from planscope.recording.model import Recording, Side
+from planscope.render.view import View
+
+PREVIOUS_RUN = "the previous run"
+
+
+class Choices(BaseModel):
+    """What the user has changed in the viewer's Optimizer tab."""
+
+    disabled_rules: list[str] = []
+    build_sides: dict[str, Side] = {}
+
+
+@dataclass
+class Sheet:
+    """A document, with the user's edits to it and its last runs. They outlast a visit to another sheet."""
+
+    document: Document
+    text: str = ""
+    choices: Choices = field(default_factory=Choices)
+    view: View | None = None
+    view_json: str | None = None
+    previous: Recording | None = None
+    """The last run before this one that had a plan."""
+    baseline: str | None = None
+    """The label of the run that the view is compared with."""
+    notice: str = "Nothing has run yet. Press Run, or Ctrl-Enter in the editor."
+    """What to say in place of a view."""
+    error_line: int | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.document, SavedRun):
+            self.show(self.document.view)
+        else:
+            self.text = self.document.file.text
+
+    @property
+    def edited(self) -> bool:
+        return not isinstance(self.document, SavedRun) and self.text != self.document.file.text
+
+    @property
+    def recording(self) -> Recording | None:
+        return self.view.recording if self.view and self.view.recording.nodes else None
+
+    def show(self, view: View | None) -> None:
+        self.previous = self.recording or self.previous
+        self.view = view
+        self.compare_with(PREVIOUS_RUN, self.previous)
+
+    def compare_with(self, label: str, other: Recording | None) -> None:
+        comparison = compare(other, self.recording) if other and self.recording else None
+        self.baseline = label if comparison else None
+        self.view_json = (
+            self.view.model_copy(update={"comparison": comparison}).model_dump_json() if self.view else None
+        )

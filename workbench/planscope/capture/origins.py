@@ -1,0 +1,68 @@
+"""From the nodes that run back to the logical plan, and from there to the user's lines."""
+
+import linecache
+import tokenize
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from morselflow.logical.node import LogicalNode, inputs_of
+from morselflow.query import Query
+from morselflow.text import printable
+from morselflow.traversal import post_order
+from planscope.recording.model import CodeLine, Node, Source
+
+MAX_LINE_LENGTH = 300
+
+
+def origins_of(query: Query) -> dict[str, LogicalNode]:
+    """The logical node behind each node that has one of its own: they share a line and a description."""
+    waiting: dict[object, list[LogicalNode]] = defaultdict(list)
+    for logical in post_order(query.logical_plan, inputs_of):
+        waiting[logical.source, tuple(logical.schema), tuple(logical.describe())].append(logical)
+    origins = {}
+    for node in query.graph.nodes:  # Both plans are walked from the leaves up, so twins pair off in order.
+        told = node.description
+        if twins := waiting[told.source, tuple(told.schema), tuple(told.detail)]:
+            origins[node.id] = twins.pop(0)
+    return origins
+
+
+def other_sources(logical: LogicalNode) -> list[Source]:
+    """The lines that wrote the node's expressions, apart from its own."""
+    parts = post_order(logical.expressions(), lambda expression: expression.args)
+    places = {part.source for part in parts if part.source and part.source != logical.source}
+    return [Source(file=file, line=line) for file, line in sorted(places)]
+
+
+def code_of(nodes: Sequence[Node]) -> list[CodeLine]:
+    """The text of the nodes' lines. One that makes a table in memory may spell out rows, and is left out."""
+    places = _places(source for node in nodes for source in (node.source, *node.other_sources))
+    for file, line in _places(node.source for node in nodes if node.kind == "in-memory-source"):
+        places -= {(file, number) for number in range(line, _where_brackets_close(file, line) + 1)}
+    texts = (
+        (file, line, linecache.getline(file, line).rstrip().expandtabs(4)) for file, line in sorted(places)
+    )
+    return [
+        CodeLine(file=file, line=line, text=printable(text, MAX_LINE_LENGTH))
+        for file, line, text in texts
+        if text
+    ]
+
+
+def _where_brackets_close(file: str, first: int) -> int:
+    """The last line of what is opened on the line `first`."""
+    last, depth = first, 0
+    lines = iter(linecache.getlines(file)[first - 1 :])
+    with suppress(tokenize.TokenError, SyntaxError):  # The line may begin in the middle of a statement.
+        for token in tokenize.generate_tokens(lambda: next(lines, "")):
+            last = first + token.end[0] - 1
+            if token.type == tokenize.OP:
+                depth = max(0, depth + (token.string in "([{") - (token.string in ")]}"))
+            elif depth == 0 and token.type in (tokenize.NL, tokenize.NEWLINE):
+                break
+    return last
+
+
+def _places(sources: Iterable[Source | None]) -> set[tuple[str, int]]:
+    return {(source.file, source.line) for source in sources if source}

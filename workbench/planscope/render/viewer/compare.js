@@ -1,0 +1,106 @@
+// This run beside an earlier one: the nodes that came and went, and the change in rows, time and memory.
+
+import { html, remark } from "./dom.js";
+import { count, duration, size } from "./format.js";
+import { nodeLink, swatch } from "./marks.js";
+import { sortableTable } from "./table.js";
+
+const STATUSES = { same: "", changed: "changed", added: "came", removed: "went" };
+
+export function compareView(run, store, order) {
+  const { baselines, baseline, compareWith } = run.host;
+  if (baselines.length === 0)
+    return remark("Run this query again, or run or open another, and compare the two here.");
+  const option = (value, text = value) =>
+    html("option", { value, selected: value === (baseline ?? "") ? "" : null }, text);
+  const picker = html(
+    "select",
+    { "aria-label": "Compare with", onchange: () => compareWith(picker.value) },
+    baseline === null && option("", "Choose a run"),
+    baselines.map((label) => option(label)),
+  );
+  const { comparison } = run.view;
+  const findings = (title, list) =>
+    list.length > 0 && html("p", {}, html("b", {}, `${title}: `), list.map((each) => each.title).join("; "));
+  return [
+    html(
+      "div",
+      { class: "compared" },
+      html("label", {}, "From ", picker, " to this run"),
+      comparison && [
+        totals(comparison),
+        findings("Findings gone", comparison.findings_gone),
+        findings("New findings", comparison.findings_new),
+      ],
+    ),
+    comparison && nodeChanges(run, store, comparison.nodes, order),
+  ];
+}
+
+export function totals({ wall_ns, peak_bytes, result_rows, nodes }) {
+  const number = (missing) => nodes.filter(({ status }) => status !== missing).length;
+  const figures = [
+    ["Time", wall_ns, duration],
+    ["Peak memory", peak_bytes, size],
+    ["Result rows", result_rows, count],
+    ["Nodes", { before: number("added"), after: number("removed") }, count],
+  ];
+  return html(
+    "p",
+    { class: "totals" },
+    figures.map(([name, change, format]) =>
+      html("span", {}, html("span", { class: "quiet" }, name), " ", shift(change, format)),
+    ),
+  );
+}
+
+function shift({ before, after }, format, status) {
+  if (status === "added" || status === "removed") return format(before ?? after);
+  if (before === after) return format(after);
+  const share = before && after !== null ? Math.round((100 * (after - before)) / before) : 0;
+  const note =
+    share >= 200 ? `×${count(Math.round(after / before))}` : `${share > 0 ? "+" : "−"}${Math.abs(share)}%`;
+  return [
+    `${format(before)} → `,
+    html("b", {}, format(after)),
+    share !== 0 && html("span", { class: "quiet" }, ` ${note}`),
+  ];
+}
+
+function nodeChanges(run, store, nodes, order) {
+  const figure = (name, key, format) => ({
+    name,
+    meaning: "Sorts by the size of the change.",
+    numeric: true,
+    value: (node) =>
+      node[key].before === null && node[key].after === null
+        ? null
+        : Math.abs(node[key].after - node[key].before),
+    cell: (node) => shift(node[key], format, node.status),
+  });
+  const name = ({ b, kind, style, subject, lines_removed, lines_added }) => [
+    b === null
+      ? html(
+          "span",
+          { class: "node-link" },
+          swatch(style),
+          html("s", { class: "cut" }, `${kind} ${subject ?? ""}`),
+        )
+      : nodeLink(run.nodes.get(b), store),
+    [...lines_removed.map((line) => `− ${line}`), ...lines_added.map((line) => `+ ${line}`)].map((line) =>
+      html("div", { class: "detail quiet cut", title: line }, line),
+    ),
+  ];
+  const columns = [
+    { name: "Change", value: ({ status }) => STATUSES[status] || null },
+    { name: "Node", value: ({ kind }) => kind, cell: name },
+    figure("Rows out", "rows_out", count),
+    figure("Busy", "busy_ns", duration),
+    figure("Peak memory", "peak_bytes", size),
+  ];
+  order.by ??= "Change";
+  return sortableTable(columns, nodes, order, ({ b, status }) => ({
+    "data-change": status,
+    class: b !== null && b === store.state.selected ? "chosen" : null,
+  }));
+}

@@ -1,0 +1,43 @@
+// What is wrong with the run, the costliest first, and what to try.
+
+import { html, remark } from "./dom.js";
+import { duration } from "./format.js";
+import { nodeLink } from "./marks.js";
+
+const COST = "The busy time of the node and of those that the fault gives work to. A mend saves some of it.";
+
+export function findingsView(run, store) {
+  if (run.view.findings.length === 0) return remark("No rule found a fault in what this recording holds.");
+  const cards = run.view.findings.map(({ rule, node, source, title, evidence, advice, rewrite, cost_ns }) =>
+    html(
+      "li",
+      { "data-finding": rule, class: node === store.state.selected ? "chosen" : null },
+      html(
+        "div",
+        { class: "about" },
+        html("h3", {}, title),
+        nodeLink(run.nodes.get(node), store),
+        source && html("p", { class: "quiet" }, `${source.file}, line ${source.line}`),
+        html("p", { class: "quiet", title: COST }, `${rule} · cost ${duration(cost_ns)}`),
+      ),
+      html(
+        "div",
+        {},
+        html("p", {}, evidence),
+        html("p", {}, html("b", {}, "Try: "), advice),
+        rewrite && html("pre", {}, rewrite),
+      ),
+    ),
+  );
+  return html("ol", { class: "findings" }, cards);
+}
+
+/** For the inspector: the titles of a node's findings, which open the tab. */
+export function findingLinks(run, store, node) {
+  const onclick = () => store.set({ tab: "Findings", open: true });
+  return run
+    .findingsOf(node)
+    .map(({ title }) =>
+      html("button", { class: "finding-link", onclick }, html("span", { class: "flag" }, "!"), title),
+    );
+}

@@ -1,0 +1,105 @@
+// The logical plan before and after each rule. A host that can run the query lets the user change its choices.
+
+import { totals } from "./compare.js";
+import { fill, html, remark } from "./dom.js";
+import { nodeLink } from "./marks.js";
+
+const SIGNS = { same: " ", removed: "−", added: "+" };
+const SIDES = { "": "engine's choice", left: "build left", right: "build right" };
+
+export function optimizerView(run, store, choices) {
+  const { optimizer } = run.recording;
+  if (optimizer === null) return remark("This recording does not hold the optimizer's steps.");
+  const { rerun } = run.host;
+  const changes = run.view.rule_changes;
+  const disabled = [...new Set(optimizer.steps.filter(({ enabled }) => !enabled).map(({ rule }) => rule))];
+  const plan = html("pre", { class: "logical", tabindex: 0, "aria-label": "The logical plan" });
+  const show = (index) => {
+    choices.step = index;
+    buttons.forEach((button, at) => (button.ariaPressed = at - 1 === index));
+    fill(plan, planLines(optimizer, changes, index));
+    // On opening, the plan is not yet in the page and has no size.
+    queueMicrotask(() => plan.scrollTo(0, (plan.querySelector(".added, .removed")?.offsetTop ?? 0) - 40));
+  };
+  const button = (index, name, note) =>
+    html(
+      "button",
+      { onclick: () => show(index) },
+      html("span", { class: "cut" }, name),
+      html("span", { class: "quiet" }, note),
+    );
+  const buttons = [
+    button(-1, "As written"),
+    ...optimizer.steps.map(({ rule, enabled }, index) =>
+      button(index, rule, enabled ? tally(changes[index]) : "off"),
+    ),
+  ];
+  const toggle = ({ rule, enabled }) =>
+    html("input", {
+      type: "checkbox",
+      checked: enabled ? "" : null,
+      "aria-label": `Use ${rule}`,
+      title: `Switch it ${enabled ? "off" : "on"} and run again`,
+      // Other rules give the nodes other ids, so no forced side is carried over.
+      onchange: () =>
+        rerun({
+          disabled_rules: enabled ? [...disabled, rule] : disabled.filter((name) => name !== rule),
+          build_sides: {},
+        }),
+    });
+  const rules = buttons.map((each, at) =>
+    html("li", {}, rerun && (at > 0 ? toggle(optimizer.steps[at - 1]) : html("span")), each),
+  );
+  show(choices.step ?? changes.findIndex(Boolean));
+
+  const joins = buildSides(run, store, disabled);
+  const list = html(
+    "div",
+    { class: "rules" },
+    html("ol", {}, rules),
+    joins.length > 0 && [html("h3", {}, "Build sides"), html("ul", {}, joins)],
+  );
+  const { comparison } = run.view;
+  const difference =
+    comparison &&
+    html("div", { class: "compared", title: `From ${run.host.baseline} to this run` }, totals(comparison));
+  return html("div", { class: "optimizer" }, list, html("div", { class: "plot" }, difference, plan));
+}
+
+function tally(lines) {
+  const number = (mark) => lines.filter((line) => line.mark === mark).length;
+  return lines && `−${number("removed")} +${number("added")}`;
+}
+
+function planLines({ written, steps }, changes, index) {
+  const note = (text) => html("div", { class: "quiet" }, text);
+  if (written === null) return note("The plans are not in this recording.");
+  const latest = steps.slice(0, index + 1).findLast(({ plan }) => plan)?.plan ?? written;
+  const lines = changes[index] ?? latest.map((text) => ({ mark: "same", text }));
+  return [
+    index >= 0 &&
+      !changes[index] &&
+      note(steps[index].enabled ? "This rule changed nothing." : "This rule was switched off."),
+    lines.map(({ mark, text }) => html("div", { class: mark }, `${SIGNS[mark]} ${text}`)),
+  ];
+}
+
+function buildSides(run, store, disabled_rules) {
+  const { rerun } = run.host;
+  const sides = Object.entries(run.recording.optimizer.build_sides);
+  return sides
+    .filter(([, side]) => rerun || side)
+    .map(([id, side]) => {
+      const onchange = ({ target }) => {
+        const chosen = [...sides.filter(([other]) => other !== id), [id, target.value]];
+        rerun({ disabled_rules, build_sides: Object.fromEntries(chosen.filter(([, each]) => each)) });
+      };
+      const options = Object.entries(SIDES).map(([value, name]) =>
+        html("option", { value, selected: value === (side ?? "") ? "" : null }, name),
+      );
+      const control = rerun
+        ? html("select", { "aria-label": `Build side of ${run.name(id)}`, onchange }, options)
+        : `forced ${side}`;
+      return html("li", {}, nodeLink(run.nodes.get(id), store), control);
+    });
+}

@@ -1,0 +1,130 @@
+// Each thread's work over time, the state updates between phases, and where each node's time went.
+
+import { AXIS_ROW, canvasOf, palette, PHASE_ROW, rowLabel, seriesLink, timeAxis } from "./chart.js";
+import { html, remark, svg } from "./dom.js";
+import { capital, duration, plural } from "./format.js";
+
+const LANE = 20;
+const MOST_LISTED = 12;
+const TIMES = [
+  ["busy_ns", "Busy", "By the wall clock, in polls and state updates. It includes waits for the GIL."],
+  ["cpu_ns", "Thread time", "The same work, by the threads' own clocks."],
+  ["input_wait_ns", "Waits for input", "Summed over the node's tasks. No thread is held meanwhile."],
+  [
+    "output_wait_ns",
+    "Waits for room",
+    "Downstream. Summed over the node's tasks. No thread is held meanwhile.",
+  ],
+];
+
+export function timelineView(run, store) {
+  if (run.phases.every(({ start_ns }) => start_ns === null)) return remark("This recording holds no times.");
+  const { phase, scope } = store.state;
+  const entry = run.phases[phase];
+  const inPhase = scope === "phase" && entry.start_ns !== null;
+  const entries = inPhase ? [entry] : run.phases;
+  const period = inPhase
+    ? [entry.update_start_ns ?? entry.start_ns, entry.end_ns ?? run.endTime]
+    : [0, run.endTime];
+  const time = (id, key) => (inPhase ? run.added(phase, id, key) : run.nodes.get(id).metrics[key]);
+  const busiest = (figure) => [...run.nodes.keys()].sort((a, b) => figure(b) - figure(a));
+  const { classOf } = palette(busiest((id) => run.nodes.get(id).metrics.busy_ns));
+
+  const spans = run.recording.spans ?? [];
+  const threads = [...new Set(spans.map(({ thread }) => thread))].sort((a, b) => a - b);
+  const lanes = [
+    ...threads.map((thread) => [`Thread ${thread + 1}`, spans.filter((span) => span.thread === thread)]),
+    ["Updates", entries.flatMap(({ updates }) => updates ?? [])],
+  ];
+  const chart = canvasOf("Each thread's work over time", (...area) =>
+    draw(run, store, lanes, classOf, period, ...area),
+  );
+  chart.style.flex = `0 0 ${PHASE_ROW + lanes.length * LANE + AXIS_ROW}px`;
+
+  const listed = busiest((id) => time(id, "busy_ns")).slice(0, MOST_LISTED);
+  return html(
+    "div",
+    { class: "plot" },
+    summary(run, entries, period),
+    chart,
+    times(run, store, listed, time, classOf),
+  );
+}
+
+function summary(run, entries, [from, to]) {
+  const gaps = entries.map(({ update_start_ns, start_ns }) =>
+    update_start_ns === null || start_ns === null ? null : start_ns - update_start_ns,
+  );
+  const between = gaps.includes(null) ? null : gaps.reduce((sum, gap) => sum + gap, 0);
+  const { spans, thinned } = run.recording;
+  return html(
+    "p",
+    {},
+    html("b", {}, duration(to - from)),
+    " by the wall clock",
+    between === null
+      ? ". "
+      : `, ${duration(between)} of it between phases, in state updates and the tasks that they start. `,
+    html(
+      "span",
+      { class: "quiet" },
+      spans === null && "What each thread did is unknown.",
+      thinned.spans_ns !== null &&
+        `Thinned: each node's polls are added up within stretches of ${duration(thinned.spans_ns)}.`,
+    ),
+  );
+}
+
+function draw(run, store, lanes, classOf, [from, to], width, height) {
+  const { x, marks } = timeAxis(run, store, [from, to], width, height);
+  const { selected } = store.state;
+  const bar = ({ node, start_ns, busy_ns, cpu_ns, polls }, top) => {
+    const left = x(start_ns);
+    const who = node === null ? "Moving morsels between lanes" : capital(run.name(node));
+    const what = polls ? plural(polls, "poll") : "a state update";
+    return svg(
+      "rect",
+      {
+        class: `${classOf(node)} ${selected !== null && node !== selected ? "faint" : ""}`,
+        "data-work": node,
+        x: left,
+        y: top + 2,
+        width: Math.max(0.3, x(start_ns + busy_ns) - left),
+        height: LANE - 4,
+        onclick: () => store.set({ selected: node }),
+      },
+      svg(
+        "title",
+        {},
+        `${who}: ${what}\n${duration(busy_ns)} by the wall clock, ${duration(cpu_ns)} of thread time`,
+      ),
+    );
+  };
+  const inPeriod = ({ start_ns, busy_ns }) => start_ns !== null && start_ns < to && start_ns + busy_ns > from;
+  return [
+    marks,
+    lanes.map(([name, work], index) => {
+      const top = PHASE_ROW + index * LANE;
+      return [rowLabel(name, top + 14), work.filter(inPeriod).map((each) => bar(each, top))];
+    }),
+  ];
+}
+
+function times(run, store, ids, time, classOf) {
+  const head = TIMES.map(([, name, title]) => html("th", { scope: "col", class: "number", title }, name));
+  const rows = ids.map((id) =>
+    html(
+      "tr",
+      { class: id === store.state.selected ? "chosen" : null },
+      html("td", {}, seriesLink(run, store, id, classOf)),
+      TIMES.map(([key]) => html("td", { class: "number" }, duration(time(id, key)))),
+    ),
+  );
+  const title = ids.length < run.nodes.size ? `The ${ids.length} busiest nodes` : "Node";
+  return html(
+    "table",
+    { class: "grid" },
+    html("thead", {}, html("tr", {}, html("th", { scope: "col" }, title), head)),
+    html("tbody", {}, rows),
+  );
+}
