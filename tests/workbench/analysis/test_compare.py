@@ -62,6 +62,16 @@ def test_of_many_equal_nodes_one_more_is_one_added():
     assert differences(chain(30), chain(31)) == [("added", "with-columns")]
 
 
+def test_one_more_of_many_equal_branches_is_just_its_nodes():
+    def branches(number):
+        return pl.concat([pl.LazyFrame({"age": [n]}).with_columns(age + 1) for n in range(number)])
+
+    assert differences(branches(12), branches(13)) == [
+        ("added", "in-memory-source"),
+        ("added", "with-columns"),
+    ]
+
+
 def test_another_build_side_is_a_change():
     a, b = (planscope.record(PEOPLE.head(rows).join(TOWNS, on="town")) for rows in (2, 4))
     [join] = (node for node in compare(a, b).nodes if node.kind == "equi-join")

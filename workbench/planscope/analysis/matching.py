@@ -54,8 +54,9 @@ def match_nodes(a: Recording, b: Recording) -> dict[str, str]:
             for id, place in places.items():
                 groups[key(place)][side].append(id)
         for ones, others in groups.values():
-            if len(ones) == len(others):  # Otherwise their surroundings must tell which came or went.
-                for one, other in zip(ones, others, strict=True):
+            # Among a few, their surroundings can tell which one came or went. Many go by their order.
+            if len(ones) == len(others) or max(len(ones), len(others)) > _CANDIDATES_PER_NODE:
+                for one, other in zip(ones, others, strict=False):
                     pair(one, other)
 
     pair_equal(lambda place: place.subplan)

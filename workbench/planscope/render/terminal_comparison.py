@@ -94,7 +94,7 @@ def _title(node: NodeChange) -> Text:
     return Text.assemble(
         (f"{sign} ", colour),
         (f"{mark} ", mark_colour),
-        (printable(node.kind), f"bold {colour}"),
+        (printable(node.kind.partition("[")[0].removeprefix("multi-")), f"bold {colour}"),  # Room is short.
         (f" {_ids(node)}", "dim"),
         f" {printable(node.subject, 48)}" if node.subject else "",
         no_wrap=True,

@@ -1,5 +1,6 @@
 """A recording's plan, with the questions that several rules ask of it."""
 
+import re
 from collections.abc import Callable, Iterator
 
 import networkx as nx
@@ -15,6 +16,7 @@ MANY_BYTES = 500 * 10**6
 PROJECTIONS = frozenset({"select", "with-columns", "simple-projection"})
 ROW_BY_ROW = PROJECTIONS | {"filter"}
 AGGREGATES = frozenset({"group-by", "sorted-group-by", "reduce"})
+_LIMIT = re.compile(r"(?:length:|k:|slice: .* length) (\d{1,20})")
 _READS_ALL_FIRST = frozenset({"group-by", "reduce", "sort", "top-k", "window"})
 
 
@@ -101,6 +103,9 @@ class Plan:
         for earlier in self.chain_before(node):
             if earlier.kind == "reduce":
                 return 1
+            if earlier.kind in ("slice", "top-k") or has_line(earlier, "slice"):
+                for limit in filter(None, map(_LIMIT.fullmatch, earlier.detail)):
+                    return int(limit[1])
             if earlier.traits.table:
                 return earlier.traits.table.rows
             if earlier.kind not in ROW_BY_ROW | {"multiplexer", "sort", "slice", "with-row-index"}:

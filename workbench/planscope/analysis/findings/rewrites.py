@@ -119,7 +119,7 @@ def _rank(call: _Call) -> Rewrite | None:
         _chain(
             f"sort({x}, {descending}nulls_last=True, maintain_order=True)",
             'with_row_index("_place", offset=1)',
-            f"with_columns(rank=pl.when({x}.is_not_null()).then({ranks[method]}))",
+            f"with_columns(\n        rank=pl.when({x}.is_not_null())\n        .then({ranks[method]})\n    )",
             'drop("_place")',
         ),
         "The ranks are the same, but the rows come out sorted by rank.",
@@ -172,7 +172,7 @@ def _group_by(node: Node, options: Mapping[str, str], columns: Columns) -> Rewri
         return None
     return Rewrite(
         "Sort by the keys first, and keep the aggregation as it is: the groups then pass one after another.",
-        f"lf.sort({keys}, maintain_order=True).group_by({keys}, maintain_order=True)",
+        _chain(f"sort({keys}, maintain_order=True)", f"group_by({keys}, maintain_order=True)"),
         "The values are the same, but the groups come out in the order of their keys.",
     )
 

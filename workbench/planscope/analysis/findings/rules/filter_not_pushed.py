@@ -1,17 +1,18 @@
 """filter-not-pushed: a filter drops most rows late, though the columns that it reads were there earlier."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from morselflow.text import printable
 from planscope.analysis.findings.finding import Fault
-from planscope.analysis.findings.plan import AGGREGATES, ROW_BY_ROW, Plan, has_line, is_fallback, is_join
+from planscope.analysis.findings.plan import AGGREGATES, ROW_BY_ROW, Plan, has_line, is_join
 from planscope.analysis.findings.wording import names
 from planscope.analysis.naming import is_scan, name_of
 from planscope.recording.model import Node
 
 _MOST_KEPT = 0.5
-_SWITCH_ON = "The optimizer's rule predicate_pushdown is switched off. Switch it on."
-_CHANGES_THE_ANSWER = "That step then sees fewer rows, which changes the answer"
+_ONLY_MOVE_ROWS = ("equi-join", "semi-join", "anti-join", "cross-join", "range-join", "sort", "ordered-union")
+_OTHERWISE = "Otherwise moving it changes the answer, and it must stay."
 
 
 def filter_not_pushed(plan: Plan) -> Iterator[Fault]:
@@ -34,13 +35,17 @@ def filter_not_pushed(plan: Plan) -> Iterator[Fault]:
             f"the filter on {names(columns)} runs after {name_of(obstacle)}",
             f"{drops}Its condition, {printable(' & '.join(node.detail), 160)}, "
             f"reads nothing that {name_of(obstacle)} {why}.",
-            _SWITCH_ON if plan.is_switched_off("predicate_pushdown") else _advice(obstacle),
+            _advice(plan, obstacle, set(columns)),
             burdens=passed,
         )
 
 
 def _is_plumbing(node: Node) -> bool:
     return node.kind == "multiplexer" or node.kind.startswith("zip")
+
+
+def _is_not_a_fork(node: Node) -> bool:
+    return node.kind != "multiplexer"
 
 
 def _could_pass(plan: Plan, node: Node, columns: set[str]) -> list[Node]:
@@ -58,7 +63,8 @@ def _could_pass(plan: Plan, node: Node, columns: set[str]) -> list[Node]:
             break
         passed.append(step)
         if step.kind.startswith("zip"):  # Its other inputs are columns computed from the same rows.
-            passed += [other for other in plan.inputs(step) if other is not before]
+            branches = (plan.chain_before(other) for other in plan.inputs(step) if other is not before)
+            passed += [each for branch in branches for each in takewhile(_is_not_a_fork, branch)]
         step = before
     return passed
 
@@ -74,26 +80,33 @@ def _computes(node: Node, columns: set[str]) -> bool:
     )
 
 
-def _advice(obstacle: Node) -> str:
+def _is_padded(plan: Plan, join: Node, columns: set[str]) -> bool:
+    """Whether the columns come from a side that an outer join fills with nulls."""
+    is_left = columns <= (plan.inputs(join)[0].columns or {}).keys()
+    return any(f"how: {how}" in join.detail for how in ("full", "right" if is_left else "left"))
+
+
+def _advice(plan: Plan, obstacle: Node, columns: set[str]) -> str:
+    move = f"Move the filter before {name_of(obstacle)}"
+    if plan.is_switched_off("predicate_pushdown"):
+        return "The optimizer's rule predicate_pushdown is switched off. Switch it on."
     if is_scan(obstacle):
         return (
             "A condition that can fail, such as a strict cast, is kept out of the scan. Compare the column "
             "as it is stored, or pass strict=False, which drops a bad value's row where it would have raised."
         )
-    if is_join(obstacle) and any(f"how: {how}" in obstacle.detail for how in ("left", "right", "full")):
+    if is_join(obstacle) and _is_padded(plan, obstacle, columns):
         return (
             "If the filter drops the rows that found no match, an inner join gives the same rows and lets it "
             'through. If it keeps only those, use how="anti". Just moving it changes which rows are padded.'
         )
-    if is_join(obstacle) and not is_fallback(obstacle) and obstacle.kind != "asof-join":
+    if obstacle.kind in _ONLY_MOVE_ROWS and columns <= (obstacle.columns or {}).keys():
         return (
-            "Filter that input before the join. The rows are the same, but a condition that can fail, "
-            "such as a strict cast, then also meets the rows that the join would have dropped."
+            f"{move}. The rows are the same, but a condition that can fail, such as a strict cast, "
+            "then also meets any rows that the step would have dropped."
         )
     if obstacle.traits.python:
-        unless = "unless the function works row by row and leaves those columns alone"
-    elif obstacle.kind == "window" or obstacle.kind in AGGREGATES:
-        unless = "unless the filter keeps or drops each of its groups whole"
-    else:
-        unless = "if it numbers, ranks or totals them"
-    return f"Move the filter before {name_of(obstacle)}. {_CHANGES_THE_ANSWER} {unless}."
+        return f"{move} if the function works row by row and leaves those columns alone. {_OTHERWISE}"
+    if obstacle.kind in ("window", "group-by", "sorted-group-by"):
+        return f"{move} if it keeps or drops that step's groups whole. {_OTHERWISE}"
+    return f"{move} if that step is meant to see only the rows that are kept. {_OTHERWISE}"

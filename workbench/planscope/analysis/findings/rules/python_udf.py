@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from planscope.analysis.figures import plural
 from planscope.analysis.findings.finding import Fault
 from planscope.analysis.findings.plan import Plan
-from planscope.analysis.findings.wording import names, workload
+from planscope.analysis.findings.wording import names
 from planscope.analysis.naming import name_of
 
 
@@ -26,4 +27,6 @@ def python_udf(plan: Plan) -> Iterator[Fault]:
                 "and keep its work inside numpy or pyarrow."
             )
         title = f"{name_of(node)} calls Python: {names(dict.fromkeys(calls))}"
-        yield Fault(node, title, evidence + workload(node), advice)
+        if rows := node.metrics.rows_in:
+            evidence += f" The node took in {plural(rows, 'row')}."
+        yield Fault(node, title, evidence, advice)

@@ -24,7 +24,10 @@ def repeated_scan(plan: Plan) -> Iterator[Fault]:
         scans = [first, *others]
         steps = [step for scan in scans if (step := plan.next_step(scan))]
         meet = len({step.id for step in steps}) == 1
-        are_aggregated = all(step.kind in AGGREGATES for step in steps)
+        groupings = {
+            (step.kind, *(line for line in step.detail if line.startswith("keys:"))) for step in steps
+        }
+        are_aggregated = len(groupings) == 1 and steps[0].kind in AGGREGATES
         if len(scans) < (2 if meet or are_aggregated else 3):
             continue
         read = [{*(scan.columns or ()), *(scan.traits.reads or ())} for scan in scans]

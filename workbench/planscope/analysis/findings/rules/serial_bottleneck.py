@@ -15,21 +15,17 @@ from planscope.recording.model import Node
 _SHARE = 1 / 3
 _FEWEST_ROWS = 10 * MANY_ROWS
 
-_IN_PARTS = "If the rows fall into independent parts, such as customers, run a query for each range of them."
 _LESS_INPUT = "Give it fewer rows, by aggregating or filtering first where that leaves the answer as it is."
 # The kinds that must see rows in order, by the start of their names.
 _SERIAL = {
     "is-first-distinct": 'To keep the first row of each value, unique(keep="first") runs on every thread. '
-    "It keeps the same rows, and their order too with maintain_order=True.",
+    "Without maintain_order, which brings this node back, it gives the same rows in any order.",
     "sorted-group-by": "If the aggregates are sums, counts, means or extremes, leave out the sort before it: "
     "a hashed group-by runs on every thread. The groups then come out in any order.",
     "dynamic-group-by": "If the windows do not overlap, group_by() on dt.truncate() runs on every thread. "
     "The groups then come out in any order.",
-    **dict.fromkeys(
-        ("cum_", "rolling-", "ewm-", "rle", "shift", "forward_fill", "backward_fill", "interpolate"),
-        _LESS_INPUT,
-    ),
-    **dict.fromkeys(("asof-join", "merge-sorted"), f"{_LESS_INPUT} {_IN_PARTS}"),
+    **dict.fromkeys(("cum_", "rolling-", "ewm-", "rle", "shift", "interpolate"), _LESS_INPUT),
+    **dict.fromkeys(("forward_fill", "backward_fill", "asof-join", "merge-sorted"), _LESS_INPUT),
 }
 
 

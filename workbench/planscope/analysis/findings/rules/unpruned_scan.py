@@ -49,7 +49,7 @@ def _used_by(plan: Plan, node: Node) -> set[str]:
     inputs = [set(earlier.columns or {}) for earlier in plan.inputs(node)]
     if node.traits.reads is not None:
         # A join renames a column that both inputs have, and its use can no longer be told by name.
-        return {*node.traits.reads, *(set.intersection(*inputs) if is_join(node) else ())}
+        return {*node.traits.reads, *(set.intersection(*inputs) if is_join(node) and inputs else ())}
     is_frame_function = bool(node.traits.python) and any(
         line.startswith("map_batches(") for line in node.detail
     )
