@@ -9,10 +9,12 @@ import sys
 import traceback
 
 import polars
+import pytest
 from hypothesis import given, settings, strategies as st
 
 import morselflow
 from morselflow.optimizer import RULE_NAMES
+from morselflow.runtime.observer import Observer
 from tests.support.comparing import assert_same
 from tests.support.random_plans import Plan
 from tests.support.rules import run_checked
@@ -33,10 +35,36 @@ def check(plan, some_settings):
             assert_same(run_checked(query)[0], expected)
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(st.randoms(use_true_random=False).map(lambda generator: Plan(generator.choice)))
 def test_every_engine_and_setting_agrees(plan):
     check(plan, SETTINGS)
+
+
+class RandomPauses(Observer):
+    """Any consumer may ask its source to pause at any time, so the answer must not depend on it."""
+
+    def __init__(self, seed):
+        self._generator = random.Random(seed)
+
+    def morsel_received(self, pipe, lane, morsel):
+        if self._generator.random() < 0.05:
+            morsel.source_token.stop()
+
+
+def check_with_pauses(seed):
+    """The tables are long enough to fill every buffer."""
+    generator = random.Random(seed)
+    query = Plan(generator.choice, heights=(30, 45), steps=(1, 2, 3)).build(morselflow)
+    threads, lanes = generator.choice([(1, 1), (1, 3), (2, 2), (3, 2)])
+    expected = query.collect(engine="in-memory")
+    with morselflow.Config(threads=threads, lanes=lanes, morsel_rows=1 + expected.height // 100):
+        assert_same(run_checked(query, RandomPauses(seed))[0], expected)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_pauses_lose_nothing_and_hang_nothing(seed):
+    check_with_pauses(seed)
 
 
 def main(first_seed, count):

@@ -121,13 +121,13 @@ REDUCED_OF_ANY_KIND = [
 
 
 class Plan:
-    def __init__(self, pick):
-        self.pick = pick
+    def __init__(self, pick, heights=(4, 7, 1, 2, 10, 0, 5), steps=(1, 2, 3, 4, 5)):
+        self.pick, self._heights = pick, heights
         self.tables = [self._table(), self._table()]
         self.lines = [f"q{n} = pl.from_arrow(tables[{n}]).lazy()" for n in range(2)]
         self._schemas = [{name: name[:-1] for name in table.column_names} for table in self.tables]
         self._names = (f"c{n}" for n in range(1000))
-        for _ in range(pick([1, 2, 3, 4, 5])):
+        for _ in range(pick(steps)):
             self._add_step()
 
     def __repr__(self):
@@ -139,7 +139,7 @@ class Plan:
         return scope[f"q{len(self.lines) - 1}"]
 
     def _table(self):
-        height = self.pick([4, 7, 1, 2, 10, 0, 5])
+        height = self.pick(self._heights)
         kinds = ["int", *(self.pick(list(VALUES)) for _ in range(3))]
         return pa.table(
             {

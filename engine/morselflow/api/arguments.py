@@ -4,6 +4,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
+from types import FunctionType
 from typing import Any, TypeVar, get_args
 
 from morselflow.compute.buffers import Array
@@ -33,6 +34,13 @@ class NamedValues(ABC):
 
     @abstractmethod
     def to_arrow(self) -> Array: ...
+
+
+def name_methods(cls: type, owner: str) -> None:
+    """Python's message for an unknown argument names the function. Make that the name that users know."""
+    for name, member in vars(cls).items():
+        if isinstance(member, FunctionType):
+            member.__qualname__ = f"{owner}.{name}"
 
 
 def call(op: Operation, *args: Expression) -> Expression:

@@ -1,7 +1,6 @@
 """Types as users name them, such as `Int64` and `Decimal(15, 2)`."""
 
 import datetime as dt
-import decimal
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self, TypeAlias
 
@@ -104,7 +103,6 @@ _BY_CLASS: dict[type, DataType] = {
     dt.time: Time,
     **dict.fromkeys([dt.datetime, Datetime], Datetime()),
     **dict.fromkeys([dt.timedelta, Duration], Duration()),
-    **dict.fromkeys([decimal.Decimal, Decimal], Decimal()),
 }
 
 FAMILIES: dict[type, int] = {

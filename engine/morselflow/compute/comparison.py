@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from morselflow import types
 from morselflow.compute import buffers, decimals
 from morselflow.compute.buffers import Array, Value
+from morselflow.compute.grouping import group_rows
 
 
 def equal(left: Value, right: Value) -> Array:
@@ -18,6 +19,12 @@ def equal(left: Value, right: Value) -> Array:
         for pair in zip(left.flatten(), right.flatten(), strict=True):
             same &= buffers.values_of(equal_or_both_null(*map(buffers.plain, pair)))
         return buffers.column_of(same, types.BOOLEAN, buffers.validity_of(left, right))
+    if types.is_list(left.type):
+        left, right = buffers.aligned(left, right)
+        ids = group_rows([buffers.concat([left, right])])[0].ids
+        return buffers.column_of(
+            ids[: len(left)] == ids[len(left) :], types.BOOLEAN, buffers.validity_of(left, right)
+        )
     if left.type == types.NULL:
         return buffers.nulls(len(buffers.aligned(left, right)[0]), types.BOOLEAN)
     result = pc.equal(left, right)

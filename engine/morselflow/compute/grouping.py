@@ -108,6 +108,8 @@ def _codes_of_values(column: Array) -> _Codes:
         return _combined([_measured(halves[::2].copy()), _measured(halves[1::2].copy())])
     if types.is_struct(column.type):
         return _combined([_codes_of(field) for field in column.flatten()])
+    if types.is_list(column.type):
+        column = keys.lists_as_bytes(column, _codes_of(buffers.imported(column.values)).words)
     hashes = keys.hash_rows([column])
     slots, shift = _empty_table(len(column))
     words = buffers.allocate(len(column), np.int64)

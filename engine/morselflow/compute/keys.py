@@ -3,9 +3,12 @@
 Keys compare as in Polars: NaN equals NaN and is above every number, and -0.0 equals 0.0.
 """
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from morselflow import types
 from morselflow.compute import buffers
@@ -65,9 +68,25 @@ def ordered_words(column: Array) -> Words:
         return words
     if buffers.is_encoded(column) and len(column.dictionary) <= len(column):
         return per_row(ordered_words(column.dictionary), column)
+    if types.is_list(column.type):
+        values = buffers.imported(column.values)
+        ranks = ordered_words(values) if len(values) else np.zeros(0, np.int64)
+        # Unsigned and big-endian, words order as their bytes do. A flag in front puts nulls first.
+        spelt = np.stack(
+            [buffers.valid_flags(values), np.where(buffers.valid_flags(values), ranks ^ _SIGN, 0)], axis=1
+        )
+        column = lists_as_bytes(column, spelt.astype(">i8"))
     if types.is_nested(column.type):
         raise InvalidOperationError(f"values of type {types.type_name(column.type)} cannot be ordered")
     return buffers.values_of(pc.rank(buffers.plain(column), tiebreaker="dense")).view(np.int64)
+
+
+def lists_as_bytes(lists: Array, items: NDArray[Any]) -> Array:
+    """Each list as the bytes of its stretch of `items`, which has an entry for each of `lists.values`."""
+    offsets = buffers.values_of(lists.offsets) * (items.nbytes // max(len(items), 1))
+    return pa.Array.from_buffers(
+        types.BINARY, len(lists), [None, pa.py_buffer(offsets), pa.py_buffer(items.tobytes())]
+    )
 
 
 def per_row(per_entry: Words, column: Array) -> Words:
@@ -91,6 +110,8 @@ def _hashable_words(column: Array) -> Words:
         if len(column.dictionary) <= len(column):
             return per_row(_hashable_words(column.dictionary), column)
         column = buffers.plain(column)
+    if types.is_list(column.type):
+        column = lists_as_bytes(column, hash_rows([buffers.imported(column.values)]))
     if column.type in (types.STRING, types.BINARY):
         words = buffers.allocate(len(column), np.int64)
         _hash_bytes(*buffers.bytes_of(column), words)
@@ -108,7 +129,7 @@ def _hashable_words(column: Array) -> Words:
 def is_key_type(dtype: Type) -> bool:
     if types.is_struct(dtype):
         return all(is_key_type(field.type) for field in dtype)
-    return not pa.types.is_nested(dtype)
+    return is_key_type(dtype.value_type) if types.is_list(dtype) else not types.is_nested(dtype)
 
 
 @inlined

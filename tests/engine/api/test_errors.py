@@ -99,6 +99,12 @@ def test_a_method_or_an_argument_that_is_not_there_is_named():
         orders().pivot  # noqa: B018
     with pytest.raises(TypeError, match="storage_options"):
         pl.scan_parquet("a.parquet", storage_options={})
+    with pytest.raises(
+        TypeError, match=r"Expr\.rolling_sum\(\) got an unexpected keyword argument 'weights'"
+    ):
+        pl.col("a").rolling_sum(2, weights=[1, 2])
+    with pytest.raises(TypeError, match=r"such as Int64, String or Decimal\(15, 2\)"):
+        pl.col("a").cast(pl.Decimal)
     with pytest.raises(ValueError, match="'outer'"):
         orders().join(orders(), on="id", how="outer")
     with pytest.raises(exceptions.InvalidOperationError, match="no GPU engine"):

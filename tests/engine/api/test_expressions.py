@@ -170,6 +170,9 @@ k.sort(descending=True).over("g") ; lit(1).over("g") ; k.over("g", mapping_strat
 i.sum().over("g").max().over("b") ; pl.col("i", "k").max().over("g") ; i.rolling_sum_by(k, "3i").over("g")
 """
 OTHERS = """
+l == l.reverse() ; l.is_first_distinct() ; l.n_unique() ; l.rle_id() ; l.list.sum() ; l.list.mean()
+l.list.min() ; l.list.max() ; l.list.n_unique() ; i.diff(2, "drop") ; i.diff(-1, "drop") ; s.str.reverse()
+s.str.slice(i, 2) ; s.str.slice(1, u8) ; ts.dt.round("1h") ; t.dt.round("1mo") ; ts.dt.round("2d")
 pl.all() ; pl.exclude("l", "^[a-f].*$") ; pl.all().exclude(pl.Float64, pl.Datetime) ; pl.col(pl.Decimal) * 2
 pl.col(["k", "i"]).name.suffix("_x") ; pl.col.k ; pl.col("^i.+$") + k ; pl.col("k", "i") + pl.col("x", "f")
 k.alias("z").name.prefix("a") ; pl.struct(i, c, z=s) ; pl.struct(i, z=s).struct.field("z") ; l.list.len()

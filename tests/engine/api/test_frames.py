@@ -9,6 +9,8 @@ import morselflow
 from tests.support.differential import assert_engines_agree, cases, evaluated
 
 ORDERED = """
+lf.sort("l", "k") ; lf.group_by("l", maintain_order=True).len() ; lf.unique(maintain_order=True)
+lf.drop_nans() ; lf.select(k).quantile(0.5) ; lf.cache() ; lf.sort(s.str.split(","), k, descending=True)
 lf.rolling("k", period="3i").agg(i.sum(), s) ; lf.select("i", "s").std() ; lf.select("i", "x").var(0)
 lf.drop_nulls("ts").rolling("ts", period="1mo", closed="both").agg(k, pl.len())
 lf.select() ; lf.select(lit(1), i) ; lf.select(lit(1), i.sum()) ; lf.select(z=k + 1, g="s")
@@ -82,6 +84,7 @@ pl.LazyFrame({"a": [D("1.5"), D("2.25")], "u": [2**63, 0], "e": [[], [1]]})
 pl.LazyFrame({"a": [1]}, schema_overrides={"a": pl.Float32}) ; pl.LazyFrame()
 """
 UNORDERED = """
+lf.select(l, z=pl.struct(l, b)).unique() ; lf.select(l, k).join(lf.select(l, i), on="l")
 lf.rolling("k", period="4i", group_by="g").agg(i.mean(), x.last())
 lf.group_by("g", "b").agg(d.sum(), f.max(), s.first(), k.n_unique()) ; lf.group_by("d", "ts", "u64").len()
 lf.group_by(pl.struct(g, b)).agg(k.last()) ; lf.select("g").unique() ; lf.join(other, on="k")

@@ -22,6 +22,7 @@ VALUES = {
     pa.uint64(): st.sampled_from([0, 1, 2**63, 2**64 - 1]),
     pa.int8(): st.sampled_from([-128, 0, 127]),
     pa.bool_(): st.booleans(),
+    pa.large_list(pa.int64()): st.sampled_from([[], [0], [0, 0], [-1], [256], [1, 2]]),
     pa.float64(): st.sampled_from([0.0, -0.0, 1.5, -1.5, float("nan"), -float("nan"), float("inf")]),
     pa.large_string(): st.sampled_from(["", "a", "a\0", "é", "12345678", "123456789", "12345678" * 2 + "x"]),
     pa.decimal128(9, 2): st.sampled_from(["0", "1.25", "-1.25"]).map(Decimal),
@@ -49,6 +50,7 @@ def rows_of(arrays):
     """Rows whose values are equal, and ordered, as keys are."""
 
     def key(value):
+        value = tuple(value) if isinstance(value, list) else value
         return None if value is None else (1, 0) if value != value else (0, value)
 
     return [tuple(map(key, row)) for row in zip(*(array.to_pylist() for array in arrays), strict=True)]

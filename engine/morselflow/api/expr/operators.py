@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any, NoReturn, Self, TypeVar
 
-from morselflow.api.arguments import Wrapper, as_expression, as_value, call, flattened
+from morselflow.api.arguments import Wrapper, as_expression, as_value, call, flattened, name_methods
 from morselflow.api.datatypes import FAMILIES, to_arrow
 from morselflow.expressions.binding import Alias, Selector
 from morselflow.expressions.ops.arithmetic import Arithmetic, Power
@@ -52,6 +52,9 @@ def selector_items(values: Iterable[Any]) -> tuple[str | int | Type, ...]:
 
 class Operators(Wrapper):
     __array_ufunc__ = None  # Makes a numpy scalar on the left leave the operator to this class.
+
+    def __init_subclass__(cls) -> None:
+        name_methods(cls, "Expr")
 
     @classmethod
     def _of(cls, node: Expression) -> Self:

@@ -22,6 +22,7 @@ from morselflow.expressions.ops.rolling import RollingBy, RollingRows, Statistic
 from morselflow.expressions.tree import Expression
 
 FillStrategy = Literal["forward", "backward", "min", "max", "mean", "zero", "one"]
+NullBehavior = Literal["ignore", "drop"]
 Flags = bool | Sequence[bool]
 E = TypeVar("E", bound="Sequences")
 
@@ -160,8 +161,11 @@ class Sequences(Aggregates):
     def shift(self, n: int = 1, *, fill_value: Any = None) -> Self:
         return self._apply(sequences.Shift(whole_number("n", n)), as_value(fill_value))
 
-    def diff(self, n: int = 1) -> Self:
-        return self._apply(sequences.Diff(whole_number("n", n)))
+    def diff(self, n: int = 1, null_behavior: NullBehavior = "ignore") -> Self:
+        differences = self._apply(sequences.Diff(whole_number("n", n)))
+        if choice("null_behavior", null_behavior, NullBehavior) == "ignore":
+            return differences
+        return differences.slice(n) if n >= 0 else differences.reverse().slice(-n).reverse()
 
     def pct_change(self, n: int = 1) -> Self:
         return self._apply(sequences.Diff(whole_number("n", n), relative=True))

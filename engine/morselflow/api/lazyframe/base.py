@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NoReturn, Self
 
 from morselflow import query
-from morselflow.api.arguments import choice
+from morselflow.api.arguments import choice, name_methods
 from morselflow.api.dataframe import DataFrame
 from morselflow.api.datatypes import Schema, public_schema
 from morselflow.api.recipe import Recipe, resolve, resolve_to_sinks
@@ -23,6 +23,9 @@ PlanStage = Literal["ir", "physical"]
 
 class Base:
     _recipe: Recipe
+
+    def __init_subclass__(cls) -> None:
+        name_methods(cls, "LazyFrame")
 
     @classmethod
     def _of(cls, recipe: Recipe) -> Self:
@@ -41,6 +44,10 @@ class Base:
         raise TypeError("a LazyFrame has no truth value, since it has not been run")
 
     def lazy(self) -> Self:
+        return self
+
+    def cache(self) -> Self:
+        """The frame itself: one that is used twice is computed once in any case."""
         return self
 
     def pipe(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:

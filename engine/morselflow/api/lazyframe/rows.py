@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any, Self, TypeVar
 
 from morselflow.api.arguments import as_conditions, as_expressions, as_interval, choice, whole_number
-from morselflow.api.datatypes import List, from_arrow
+from morselflow.api.datatypes import Float32, Float64, List, from_arrow
 from morselflow.api.expr import Expr
 from morselflow.api.expr.operators import all_of
 from morselflow.api.expr.sequences import Flags, over_time
@@ -16,6 +16,7 @@ from morselflow.compute.sorting import directions_for
 from morselflow.compute.time_windows import Closed, StartBy, WindowGrid
 from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.binding import bind
+from morselflow.expressions.ops.ordering import Interpolation
 from morselflow.expressions.tree import Expression, column
 from morselflow.logical import building, ordered, plan
 from morselflow.logical.building import Line
@@ -58,6 +59,10 @@ class Rows(Columns):
         return self.filter(
             Expr(each).is_not_null() for each in as_expressions(["*" if subset is None else subset])
         )
+
+    def drop_nans(self, subset: Any = None) -> Self:
+        columns = as_expressions([col(Float32, Float64) if subset is None else subset])
+        return self.filter(Expr(each).is_nan().ne_missing(True) for each in columns)
 
     def unique(self, subset: Any = None, *, keep: plan.Keep = "any", maintain_order: bool = False) -> Self:
         columns = as_expressions(["*" if subset is None else subset])
@@ -128,6 +133,9 @@ class Rows(Columns):
 
     def var(self, ddof: int = 1) -> Self:
         return _of_every_column(lambda values: values.var(ddof))(self)
+
+    def quantile(self, quantile: float, interpolation: Interpolation = "nearest") -> Self:
+        return _of_every_column(lambda values: values.quantile(quantile, interpolation))(self)
 
     def group_by(self, *by: Any, maintain_order: bool = False, **named_by: Any) -> LazyGroupBy[Self]:
         keys, line = as_expressions(by, named_by), caller()

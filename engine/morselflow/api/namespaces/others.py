@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from morselflow.api.arguments import whole_number
 from morselflow.api.namespaces.base import Namespace, method_for
 from morselflow.expressions.binding import Alias
-from morselflow.expressions.ops.nested import ListItem, ListLength, StructField
+from morselflow.expressions.ops.nested import ListItem, ListLength, ListReduction, StructField
+from morselflow.expressions.ops.reductions import Max, Mean, Min, NUnique, Sum
 
 if TYPE_CHECKING:
     from morselflow.api.expr import Expr
@@ -26,6 +27,9 @@ class StructNamespace(Namespace):
 
 class ListNamespace(Namespace):
     len = method_for(ListLength())
+    sum, mean = method_for(ListReduction(Sum())), method_for(ListReduction(Mean()))
+    min, max = method_for(ListReduction(Min())), method_for(ListReduction(Max()))
+    n_unique = method_for(ListReduction(NUnique()))
     first, last = method_for(ListItem(0, null_on_oob=True)), method_for(ListItem(-1, null_on_oob=True))
 
     def get(self, index: int, *, null_on_oob: bool = False) -> "Expr":

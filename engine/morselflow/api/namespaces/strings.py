@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from morselflow.api.arguments import Wrapper, as_value, whole_number
+from morselflow.api.arguments import Wrapper, as_expression, as_value, whole_number
 from morselflow.api.datatypes import Date, Datetime, Int64, IntoType, Time, TimeUnit, to_arrow
 from morselflow.api.namespaces.base import Namespace, method_for
 from morselflow.expressions.ops import strings, text_editing
@@ -28,7 +28,9 @@ class StringNamespace(Namespace):
     def ends_with(self, suffix: Any) -> "Expr":
         return self._expr._apply(strings.EndsWith(), as_value(suffix))
 
-    def slice(self, offset: int, length: int | None = None) -> "Expr":
+    def slice(self, offset: Any, length: Any = None) -> "Expr":
+        if isinstance(offset, str | Wrapper) or isinstance(length, str | Wrapper):
+            return self._expr._apply(strings.SliceTextByRow(), as_expression(offset), as_expression(length))
         start = whole_number("offset", offset)
         stop = None if length is None else start + whole_number("length", length, 0)
         reaches_the_end = stop is not None and start < 0 <= stop
@@ -71,6 +73,9 @@ class StringNamespace(Namespace):
 
     def zfill(self, length: int) -> "Expr":
         return self._call("zfill", length)
+
+    def reverse(self) -> "Expr":
+        return self._call("reverse")
 
     def to_titlecase(self) -> "Expr":
         return self._call("to_titlecase")

@@ -52,6 +52,9 @@ class DateTimeNamespace(Namespace):
     def truncate(self, every: str | timedelta) -> "Expr":
         return self._expr._apply(editing.Truncate(as_interval(every)))
 
+    def round(self, every: str | timedelta) -> "Expr":
+        return self._expr._apply(editing.RoundTime(as_interval(every)))
+
     def offset_by(self, by: str) -> "Expr":
         return self._expr._apply(editing.OffsetBy(as_interval(by)))
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
-from morselflow.compute import buffers, casting, comparison
+from morselflow.compute import buffers, casting, comparison, keys
 from morselflow.compute.buffers import Array, Value
 from morselflow.exceptions import ComputeError, InvalidOperationError
 from morselflow.expressions.coercion import common_type
@@ -37,7 +37,7 @@ class Compare(Infix):
             raise ComputeError(f"cannot compare {found}. Convert one of them with cast()")
         dtype = common_type(args)
         ordered = self.symbol in ("<", "<=", ">", ">=")
-        if dtype is None or (types.is_nested(dtype) and (ordered or not types.is_struct(dtype))):
+        if dtype is None or (types.is_nested(dtype) and (ordered or not keys.is_key_type(dtype))):
             raise self.mismatch(args)
         return Expression(self, [converted(arg, dtype) for arg in args], types.BOOLEAN)
 

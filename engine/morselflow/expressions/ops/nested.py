@@ -10,13 +10,15 @@ import pyarrow.compute as pc
 from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
+from morselflow.compute.frame import Frame
 from morselflow.compute.grouping import Groups
 from morselflow.compute.reshaping import exploded
 from morselflow.compute.segments import Segments
 from morselflow.expressions.binding import NamesItsArguments
 from morselflow.expressions.ops.positions import Gather
 from morselflow.expressions.ops.reductions import picked
-from morselflow.expressions.tree import Elementwise, Expression, Reduction, Resizing
+from morselflow.expressions.program import Program
+from morselflow.expressions.tree import Elementwise, Expression, Reduction, Resizing, column
 from morselflow.types import Type
 
 
@@ -122,3 +124,31 @@ class ListItem(Elementwise):
             np.full(len(lists), self.index), types.INT64, buffers.validity_of(lists)
         )
         return picked(lists.values, Gather(self.null_on_oob).rows(positions, offsets[:-1], np.diff(offsets)))
+
+
+@dataclass(frozen=True)
+class ListReduction(Elementwise):
+    """A reduction that takes each list for a group."""
+
+    reduction: Reduction
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return f"list.{self.reduction.name}"
+
+    def _bound_to(self, item_type: Type) -> Expression:
+        return self.reduction.bind([column("item", item_type)])
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], types.is_list)
+        return Expression(self, args, self._bound_to(args[0].dtype.value_type).dtype)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        [lists] = args
+        items, sizes = exploded(lists, empty_as_null=False, keep_nulls=False)
+        operands = Program(self._bound_to(lists.type.value_type).args).run(Frame({"item": items}, len(items)))
+        results = self.reduction.reduce(Segments.of_sizes(items, sizes).groups, operands, dtype)
+        return pc.if_else(lists.is_valid(), results, None)
+
+    def show(self, args: Sequence[str]) -> str:
+        return f"{args[0]}.{self.name}()"

@@ -112,6 +112,27 @@ class SliceText(TextFunction):
 
 
 @dataclass(frozen=True)
+class SliceTextByRow(TextFunction):
+    """The offset and the length are columns. A null length reaches to the end."""
+
+    name = "str.slice"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        for arg in args[1:]:
+            self.require(arg, types.is_integer, types.NULL.equals)
+        return Expression(self, [*super().bind(args[:1]).args, *args[1:]], types.STRING)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        def cut(text: str | None, offset: int | None, length: int | None) -> str | None:
+            if text is None or offset is None:
+                return None
+            start = offset + len(text) * (offset < 0)
+            return text[max(start, 0) : None if length is None else max(start + length, 0)]
+
+        return pa.array(map(cut, *(column.to_pylist() for column in buffers.aligned(*args))), dtype)
+
+
+@dataclass(frozen=True)
 class LenChars(TextFunction):
     name = "str.len_chars"
     result = types.INDEX

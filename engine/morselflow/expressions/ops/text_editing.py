@@ -107,6 +107,7 @@ _FUNCTIONS: dict[str, tuple[Type, Callable[..., Array]]] = {
     "pad_end": (types.STRING, pc.utf8_rpad),
     "zfill": (types.STRING, lambda texts, length: by_python(texts, lambda text: text.zfill(length))),
     "to_titlecase": (types.STRING, lambda texts: by_python(texts, str.title)),
+    "reverse": (types.STRING, pc.utf8_reverse),
     "replace": (types.STRING, _replace),
     "extract": (types.STRING, _extract),
     "find": (types.INDEX, _find),

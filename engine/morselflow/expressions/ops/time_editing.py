@@ -54,6 +54,18 @@ class Truncate(CalendarMove):
 
 
 @dataclass(frozen=True)
+class RoundTime(Truncate):
+    """To the nearer end of its span. Halfway goes to the later."""
+
+    name = "dt.round"
+
+    def moved(self, ticks: Words, per_day: int) -> Words:
+        start = super().moved(ticks, per_day)
+        end = self.every.added_to(start, per_day)
+        return np.where(ticks - start < end - ticks, start, end)
+
+
+@dataclass(frozen=True)
 class OffsetBy(CalendarMove):
     name = "dt.offset_by"
     by: Interval
