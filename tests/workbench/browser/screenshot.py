@@ -17,8 +17,8 @@ def main():
         tab.pick("examples/own_data")
         tab.pick("examples/three_colours")
         tab.editor.get_by_text("maintain_order").wait_for()
-        tab.page.locator("[data-node]", has_text="equi-join").click()
-        tab.button("Next phase").click()
+        tab.page.locator("[data-node]", has_text="customer").click()
+        tab.show_table("Memory")
         tab.page.mouse.move(900, 20)
         tab.page.screenshot(path=PICTURE)
 

@@ -20,6 +20,7 @@ from tests.workbench.runs import (
     run_text,
     wide_query,
 )
+from tests.workbench.waiting import until
 
 TABS = ["Findings", "Memory", "Timeline", "Nodes", "Pipes", "Source", "Optimizer"]
 
@@ -102,13 +103,18 @@ def test_memory_names_the_peak_and_its_holder(opened):
 def test_the_timeline_draws_all_work_and_narrows_to_a_phase(opened, q03):
     tab = opened(q03)
     tab.show_table("Timeline")
-    bars = tab.page.locator("[data-work]")
+
+    def expect_bars(number):
+        counted = "[...document.querySelectorAll('[data-work]')].reduce((n, e) => n + +e.dataset.work, 0)"
+        until(lambda: tab.page.evaluate(counted))
+        assert tab.page.evaluate(counted) == number
+
     calls = sum(len(phase.updates) for phase in q03.phases)
-    expect(bars).to_have_count(calls + sum(span.node is not None for span in q03.spans))
+    expect_bars(calls + len(q03.spans))
     assert len(tab.column("Thread time")) == len(tab.column("Waits for room")) == len(q03.nodes)
     tab.button("This phase").click()
-    early = [span for span in q03.spans if span.node and span.start_ns < q03.phases[0].end_ns]
-    expect(bars).to_have_count(len(q03.phases[0].updates) + len(early))
+    early = [span for span in q03.spans if span.start_ns < q03.phases[0].end_ns]
+    expect_bars(len(q03.phases[0].updates) + len(early))
 
 
 def test_colour_and_pipe_width_follow_the_figures(opened, q03):
@@ -155,17 +161,20 @@ def test_folding_around_shared_nodes_leaves_no_overlap(opened):
 
 
 def test_a_large_plan_opens_with_only_its_cheap_chains_folded(opened):
-    recording = planscope.record(wide_query(branches=6, steps=5))
+    recording = planscope.record(wide_query(branches=8, steps=5))
     for node in recording.nodes:
         node.metrics.busy_ns = 1000
     red, slow, flagged = [node for node in recording.nodes if node.kind == "with-columns"][2::5][:3]
     red.style, slow.metrics.busy_ns, flagged.traits.python = "in-memory-fallback", 10_000, ["map_elements(f)"]
     assert flagged.id in {finding.node for finding in findings_of(recording)}
     tab = opened(recording)
-    expect(tab.page.locator("[data-node]", has_text="5 nodes")).to_have_count(3)
+    expect(tab.page.locator("[data-node]", has_text="5 nodes")).to_have_count(5)
     assert {red.id, slow.id, flagged.id} <= set(having(tab, ":visible:not(.folded)"))
     tab.button("Fold chains").click()
-    assert len(having(tab, ":visible")) == len(recording.nodes) > 40
+    assert len(having(tab, ":visible")) == len(recording.nodes) > 60
+    tab.show_table("Nodes")
+    tab.button(f"Show all {len(recording.nodes)} rows").click()
+    assert tab.column("Id") == [node.id for node in recording.nodes]
 
 
 def test_nodes_and_lines_mark_each_other(opened, q03):

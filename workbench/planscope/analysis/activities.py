@@ -28,7 +28,7 @@ _WORK = {
     ("is-in", "building"): _gathers("the values to look for"),
     ("cross-join", "building"): _gathers("the rows to pair with"),
     ("range-join", "building"): _gathers("the rows to sort and search"),
-    ("gather", "building"): _gathers("the values to pick from"),
+    ("gather", "building"): _Work("collects", "collecting", "the values to pick from"),
     ("group-by", "collecting"): _Work("folds", "folding", "rows into groups"),
     ("reduce", "collecting"): _Work("folds", "folding", "all rows into one"),
     ("top-k", "collecting"): _Work("keeps", "keeping", "the best rows that it sees"),

@@ -18,9 +18,11 @@ def choice_sentence(recording: Recording, phase: Phase) -> str | None:
     if not passed_over and len(phase.blockers) == 1:
         sentences = [f"{names(phase.blockers)} was the only pipeline blocker that could run"]
     elif not passed_over:
-        sentences = ["every pipeline blocker that could run does"]
-        if phase.expensive is not None:
-            sentences.append("only those that fill large buffers take turns, and sinks alone need not")
+        sentences = ["all the pipeline blockers that could run were picked"]
+        if len(picked) > 1:
+            sentences.append("sinks keep their rows to the end anyway, so they need not take turns")
+        elif phase.expensive is not None:
+            sentences.append("only those that fill large buffers have to take turns")
     elif len(picked) == 1 and (reason := _reason(recording, phase, picked[0], passed_over)):
         sentences = [
             "blockers that fill large buffers take turns",

@@ -4,6 +4,7 @@ import { html, iconButton } from "./dom.js";
 import { findingLinks } from "./findings.js";
 import { toggleFold } from "./folding.js";
 import { nodeLink, portLabel, swatch } from "./marks.js";
+import { buildSide } from "./optimizer.js";
 import { METRICS, STYLES } from "./vocabulary.js";
 import { whyBlocked } from "./waiting.js";
 
@@ -28,6 +29,7 @@ export function nodeDetails(run, store) {
     node.source && section(`${node.source.file}, line ${node.source.line}`, sourceLine(run, node), "place"),
     section("Metrics", metrics(run, phase, node)),
     section("Decided during the run", pairs(node.facts)),
+    section("Build side", buildSide(run, node.id)),
     section("Inputs", ports(run, store, node, "receiver")),
     section("Outputs", ports(run, store, node, "sender")),
     section("Columns sent", pairs(node.columns ?? {})),

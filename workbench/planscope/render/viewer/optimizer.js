@@ -12,7 +12,7 @@ export function optimizerView(run, store, choices) {
   if (optimizer === null) return remark("This recording does not hold the optimizer's steps.");
   const { rerun } = run.host;
   const changes = run.view.rule_changes;
-  const disabled = [...new Set(optimizer.steps.filter(({ enabled }) => !enabled).map(({ rule }) => rule))];
+  const disabled = disabledRules(optimizer);
   const plan = html("pre", { class: "logical", tabindex: 0, "aria-label": "The logical plan" });
   const show = (index) => {
     choices.step = index;
@@ -52,7 +52,10 @@ export function optimizerView(run, store, choices) {
   );
   show(choices.step ?? changes.findIndex(Boolean));
 
-  const joins = buildSides(run, store, disabled);
+  const joins = Object.keys(optimizer.build_sides).flatMap((id) => {
+    const control = buildSide(run, id);
+    return control ? [html("li", {}, nodeLink(run.nodes.get(id), store), control)] : [];
+  });
   const list = html(
     "div",
     { class: "rules" },
@@ -84,22 +87,23 @@ function planLines({ written, steps }, changes, index) {
   ];
 }
 
-function buildSides(run, store, disabled_rules) {
-  const { rerun } = run.host;
-  const sides = Object.entries(run.recording.optimizer.build_sides);
-  return sides
-    .filter(([, side]) => rerun || side)
-    .map(([id, side]) => {
-      const onchange = ({ target }) => {
-        const chosen = [...sides.filter(([other]) => other !== id), [id, target.value]];
-        rerun({ disabled_rules, build_sides: Object.fromEntries(chosen.filter(([, each]) => each)) });
-      };
-      const options = Object.entries(SIDES).map(([value, name]) =>
-        html("option", { value, selected: value === (side ?? "") ? "" : null }, name),
-      );
-      const control = rerun
-        ? html("select", { "aria-label": `Build side of ${run.name(id)}`, onchange }, options)
-        : `forced ${side}`;
-      return html("li", {}, nodeLink(run.nodes.get(id), store), control);
-    });
+const disabledRules = ({ steps }) => [
+  ...new Set(steps.filter(({ enabled }) => !enabled).map(({ rule }) => rule)),
+];
+
+/** A list that forces a join's build side or, with no way to run it again, the side that was forced. */
+export function buildSide(run, id) {
+  const { optimizer } = run.recording;
+  if (optimizer === null || !Object.hasOwn(optimizer.build_sides, id)) return null;
+  const side = optimizer.build_sides[id];
+  if (!run.host.rerun) return side && `forced ${side}`;
+  const onchange = ({ target }) => {
+    const sides = Object.entries({ ...optimizer.build_sides, [id]: target.value });
+    const build_sides = Object.fromEntries(sides.filter(([, each]) => each));
+    run.host.rerun({ disabled_rules: disabledRules(optimizer), build_sides });
+  };
+  const options = Object.entries(SIDES).map(([value, name]) =>
+    html("option", { value, selected: value === (side ?? "") ? "" : null }, name),
+  );
+  return html("select", { "aria-label": `Build side of ${run.name(id)}`, onchange }, options);
 }

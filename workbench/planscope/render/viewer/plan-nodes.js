@@ -73,7 +73,9 @@ function place(box, run, { drawing, folded }) {
   const chain = !folded.has(node.id) && drawing.chainOf.get(node.id);
   element.classList.toggle("folded", box.members.length > 1);
   box.kind.textContent = chain ? plural(chain.length, "node") : node.kind;
-  box.words.textContent = chain ? chain.map((id) => run.nodes.get(id).kind).join(", ") : caption(node);
+  box.words.textContent = chain
+    ? [...new Set(chain.map((id) => run.nodes.get(id).kind))].join(", ")
+    : caption(node);
   box.more.textContent = box.members.length > 1 && !chain ? `+${box.members.length - 1} folded` : "";
 }
 

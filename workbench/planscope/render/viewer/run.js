@@ -47,15 +47,11 @@ export class Run {
     return status === "cancelled" ? "stopped" : "failed";
   }
 
-  /** The latest time that the recording speaks of. */
+  /** The run's end or, if that is unknown, the latest time that the recording speaks of. */
   get endTime() {
     const { wall_ns, memory } = this.recording;
-    return Math.max(
-      wall_ns,
-      memory.at(-1)?.t_ns ?? 0,
-      this.phases.at(-1)?.start_ns ?? 0,
-      this.phases.at(-1)?.end_ns ?? 0,
-    );
+    const last = this.phases.at(-1);
+    return wall_ns ?? Math.max(memory.at(-1)?.t_ns ?? 0, last?.end_ns ?? last?.start_ns ?? 0);
   }
 
   pipe(id) {

@@ -2,6 +2,10 @@
 
 import { fill, html } from "./dom.js";
 
+// A table is redrawn at every step, so a long one starts with only its first rows.
+const MOST_ROWS = 60;
+const FIRST_ROWS = 20;
+
 const collator = new Intl.Collator("en", { numeric: true });
 
 /**
@@ -27,15 +31,26 @@ export function sortableTable(columns, rows, order, rowAttributes) {
     const ordered = sorted
       ? rows.toSorted((a, b) => compare(sorted.value(a), sorted.value(b), order.descending))
       : rows;
+    const shown = order.all || rows.length <= MOST_ROWS ? ordered : ordered.slice(0, FIRST_ROWS);
+    const onclick = () => {
+      order.all = true;
+      draw();
+    };
+    const more = html(
+      "td",
+      { colspan: columns.length },
+      html("button", { onclick }, `Show all ${rows.length} rows`),
+    );
     fill(
       body,
-      ordered.map((row) =>
+      shown.map((row) =>
         html(
           "tr",
           rowAttributes(row),
           columns.map((column) => cell(column, row)),
         ),
       ),
+      shown.length < rows.length && html("tr", {}, more),
     );
   }
 

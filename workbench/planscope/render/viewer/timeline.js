@@ -78,36 +78,40 @@ function summary(run, entries, [from, to]) {
 function draw(run, store, lanes, classOf, [from, to], width, height) {
   const { x, marks } = timeAxis(run, store, [from, to], width, height);
   const { selected } = store.state;
-  const bar = ({ node, start_ns, busy_ns, cpu_ns, polls }, top) => {
-    const left = x(start_ns);
-    const who = node === null ? "Moving morsels between lanes" : capital(run.name(node));
-    const what = polls ? plural(polls, "poll") : "a state update";
-    return svg(
-      "rect",
-      {
-        class: `${classOf(node)} ${selected !== null && node !== selected ? "faint" : ""}`,
-        "data-work": node,
-        x: left,
-        y: top + 2,
-        width: Math.max(0.3, x(start_ns + busy_ns) - left),
-        height: LANE - 4,
-        onclick: () => store.set({ selected: node }),
-      },
-      svg(
-        "title",
-        {},
-        `${who}: ${what}\n${duration(busy_ns)} by the wall clock, ${duration(cpu_ns)} of thread time`,
-      ),
-    );
-  };
+  const shade = ({ node }) => `${classOf(node)} ${selected !== null && node !== selected ? "faint" : ""}`;
   const inPeriod = ({ start_ns, busy_ns }) => start_ns !== null && start_ns < to && start_ns + busy_ns > from;
+
+  // A lane may have thousands of bars, so all those of one shade are a single path.
+  const bars = (work, kind, top) => {
+    const edges = work.map(({ start_ns, busy_ns }) => [x(start_ns), x(start_ns + busy_ns)]);
+    const under = ({ offsetX }) => {
+      const distances = edges.map(([left, right]) => Math.max(left - offsetX, offsetX - right));
+      return work[distances.indexOf(Math.min(...distances))];
+    };
+    const tip = svg("title");
+    const attributes = {
+      class: kind,
+      "data-work": work.length,
+      d: edges.map(([left, right]) => `M${left} ${top + 2}H${right}v${LANE - 4}H${left}z`).join(""),
+      onclick: (event) => store.set({ selected: under(event).node }),
+      onpointermove: (event) => (tip.textContent = describe(run, under(event))),
+    };
+    return svg("path", attributes, tip);
+  };
   return [
     marks,
     lanes.map(([name, work], index) => {
       const top = PHASE_ROW + index * LANE;
-      return [rowLabel(name, top + 14), work.filter(inPeriod).map((each) => bar(each, top))];
+      const byShade = [...Map.groupBy(work.filter(inPeriod), shade)];
+      return [rowLabel(name, top + 14), byShade.map(([kind, group]) => bars(group, kind, top))];
     }),
   ];
+}
+
+function describe(run, { node, busy_ns, cpu_ns, polls }) {
+  const who = node === null ? "Moving morsels between lanes" : capital(run.name(node));
+  const what = polls ? plural(polls, "poll") : "a state update";
+  return `${who}: ${what}\n${duration(busy_ns)} by the wall clock, ${duration(cpu_ns)} of thread time`;
 }
 
 function times(run, store, ids, time, classOf) {
