@@ -162,6 +162,7 @@ def test_the_page_outlives_a_cancelled_query_and_a_crash(tab):
     expect(tab.canvas).to_be_visible()
 
 
+@pytest.mark.skipif(not psutil.LINUX, reason="it counts the worker's reports by the bytes written")
 def test_a_worker_that_is_killed_leaves_the_node_that_was_at_work(tab, tmp_path):
     mark = tmp_path / "pid"
     tab.write(

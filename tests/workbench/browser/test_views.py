@@ -64,6 +64,7 @@ def test_a_waiting_node_or_pipe_lights_the_chain_to_its_cause(opened, q03):
 
     tab.page.locator(f'[data-pipe="{q03.pipes[-1].id}"] .port').first.click()
     expect(why).to_contain_text("The sink gets no rows from this pipe, and waits for the join on c_custkey")
+    expect(tab.page.locator("[data-pipe].chosen title")).to_contain_text("The sender is blocked")
     tab.page.keyboard.press("End")
     expect(why).to_have_count(0)
     assert having(tab, ".in-chain") == []

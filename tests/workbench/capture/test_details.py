@@ -114,6 +114,13 @@ def test_lines_that_spell_out_rows_are_not_kept(table):
     assert [line.text for line in recording.code] == ["query = frame.unique()"]
 
 
+def test_nor_are_they_when_the_whole_query_falls_back():
+    query = pl.LazyFrame({"a": ["private"]}).map_batches(lambda frame: frame, validate_output_schema=False)
+    recording = planscope.record(query)
+    assert [node.subject for node in recording.nodes] == ["the whole query"]
+    assert '"private' not in str(recording.model_dump())
+
+
 def test_each_rule_shows_what_it_changed():
     recording = gallery_run("tpch/q03")
     changes = {

@@ -127,7 +127,7 @@ def _recording_of(plan: Planned, outcome: Outcome, totals: list[Counters] | None
         nodes=nodes,
         pipes=pipes_of(plan.query.graph, has_run=totals is not None),
         optimizer=plan.optimization,
-        code=code_of(nodes),
+        code=code_of(nodes, plan.written),
     )
 
 

@@ -29,7 +29,7 @@ class MemorySampler(Observer):
         self._climbing: MemorySample | None = None
         self._process = psutil.Process()
         self._interval = _FIRST_INTERVAL_SECONDS
-        self._lock, self._stopped = threading.RLock(), threading.Event()
+        self._lock, self._stopped = threading.Lock(), threading.Event()
         self._timer = threading.Thread(
             target=self._sample_until_stopped, name="planscope-memory", daemon=True
         )
@@ -71,26 +71,32 @@ class MemorySampler(Observer):
             self._noted[node], self._total = (held, peak), others + held
             if others + most <= self._highest * _NEW_HIGH:
                 return
+            sample = self._take({node: most})
+            if (sample.held or 0) <= self._highest:  # Another thread's node has let go of something.
+                return
             if self.samples[-1] is self._climbing:  # Of a steady climb, only the top is needed.
                 self.samples = self.samples[:-1]
-            self._sample({node: most})
-            self._highest, self._climbing = others + most, self.samples[-1]
+            self._highest, self._climbing = sample.held or 0, sample
+            self._keep(sample)
 
     def _sample_until_stopped(self) -> None:
         while not self._stopped.wait(self._interval):
             self._sample()
 
-    def _sample(self, instead: Mapping[GraphNode, int] = {}) -> None:
+    def _sample(self) -> None:
         with self._lock:
-            held = {n.id: size for n in self._graph.nodes if (size := instead.get(n, n.compute.memory.held))}
-            samples = [
-                *self.samples,
-                MemorySample(t_ns=self._now(), rss=self._process.memory_info().rss, by_node=held),
-            ]
-            if len(samples) > MOST_SAMPLES:
-                samples = _halved(samples)
-                self._interval *= 2
-            self.samples = samples
+            self._keep(self._take({}))
+
+    def _take(self, instead: Mapping[GraphNode, int]) -> MemorySample:
+        held = {n.id: size for n in self._graph.nodes if (size := instead.get(n, n.compute.memory.held))}
+        return MemorySample(t_ns=self._now(), rss=self._process.memory_info().rss, by_node=held)
+
+    def _keep(self, sample: MemorySample) -> None:
+        samples = [*self.samples, sample]
+        if len(samples) > MOST_SAMPLES:
+            samples = _halved(samples)
+            self._interval *= 2
+        self.samples = samples
 
 
 def _halved(samples: list[MemorySample]) -> list[MemorySample]:

@@ -3,10 +3,11 @@
 import linecache
 import tokenize
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from morselflow.logical.node import LogicalNode, inputs_of
+from morselflow.logical.plan import TableScan
 from morselflow.query import Query
 from morselflow.text import printable
 from morselflow.traversal import post_order
@@ -35,10 +36,11 @@ def other_sources(logical: LogicalNode) -> list[Source]:
     return [Source(file=file, line=line) for file, line in sorted(places)]
 
 
-def code_of(nodes: Sequence[Node]) -> list[CodeLine]:
+def code_of(nodes: Sequence[Node], written: Sequence[LogicalNode]) -> list[CodeLine]:
     """The text of the nodes' lines. One that makes a table in memory may spell out rows, and is left out."""
-    places = _places(source for node in nodes for source in (node.source, *node.other_sources))
-    for file, line in _places(node.source for node in nodes if node.kind == "in-memory-source"):
+    places = {(at.file, at.line) for node in nodes for at in (node.source, *node.other_sources) if at}
+    tables = (node for node in post_order(written, inputs_of) if isinstance(node, TableScan))
+    for file, line in {table.source for table in tables if table.source}:
         places -= {(file, number) for number in range(line, _where_brackets_close(file, line) + 1)}
     texts = (
         (file, line, linecache.getline(file, line).rstrip().expandtabs(4)) for file, line in sorted(places)
@@ -62,7 +64,3 @@ def _where_brackets_close(file: str, first: int) -> int:
             elif depth == 0 and token.type in (tokenize.NL, tokenize.NEWLINE):
                 break
     return last
-
-
-def _places(sources: Iterable[Source | None]) -> set[tuple[str, int]]:
-    return {(source.file, source.line) for source in sources if source}

@@ -21,6 +21,7 @@ _MAX_LINE_LENGTH = 400
 
 
 class Planned(NamedTuple):
+    written: Sequence[LogicalNode]
     query: Query
     optimization: Optimization
     other_sources: dict[str, list[Source]]
@@ -57,7 +58,9 @@ def planned(sinks: Sequence[LogicalNode], build_sides: Mapping[str, Side]) -> Pl
     optimization = Optimization(
         written=written, steps=steps, build_sides={id: build_sides.get(id) for id in joins}
     )
-    return Planned(query, optimization, {id: other_sources(logical) for id, logical in origins.items()})
+    return Planned(
+        sinks, query, optimization, {id: other_sources(logical) for id, logical in origins.items()}
+    )
 
 
 def _lines(roots: Sequence[LogicalNode]) -> list[str]:

@@ -81,7 +81,7 @@ function peakSentence(run) {
   const { sample, phase, between_phases, held: total, holders } = run.view.peak;
   const atPeak = run.recording.memory[sample];
   let when = "";
-  if (phase !== null && run.isEnd(phase)) when = ", after the last phase";
+  if (phase !== null && run.isEnd(phase)) when = ", in the last state updates";
   else if (phase !== null)
     when = `, ${between_phases ? "in the state updates before" : "in"} phase ${phase + 1}`;
   const parts = [
@@ -94,7 +94,7 @@ function peakSentence(run) {
     total > 0 && [
       "The nodes held ",
       html("b", {}, size(total)),
-      ` at their peak${when}: ${size(held(atPeak, holders[0]))} of it in ${run.name(holders[0])}.`,
+      ` at their peak${when}: ${holders.length === 1 ? "all" : size(held(atPeak, holders[0]))} of it in ${run.name(holders[0])}.`,
     ],
   ];
   return html("p", { "data-peak": total }, parts);

@@ -60,7 +60,12 @@ function pipeDrawing(pipe, run, store, mostRows) {
     label: svg("text", { visibility: fanOut > MOST_FIGURES ? "hidden" : null }),
   };
   const onclick = () => store.set({ pipe: pipe.id });
-  const element = svg("g", { class: "pipe", "data-pipe": pipe.id, onclick }, Object.values(parts));
+  const onpointermove = () => (parts.tip.textContent = tooltip(run, pipe, store.state));
+  const element = svg(
+    "g",
+    { class: "pipe", "data-pipe": pipe.id, onclick, onpointermove },
+    Object.values(parts),
+  );
   element.style.setProperty(
     "--width",
     `${THINNEST + (THICKEST - THINNEST) * Math.sqrt(pipe.rows / mostRows)}px`,
@@ -85,28 +90,33 @@ function place({ element, reach, line, send, recv, label }, points) {
   label.setAttribute("text-anchor", onLeft ? "end" : "start");
 }
 
-function show(drawing, run, moment, { phase, update }) {
-  const { pipe, element, label, tip } = drawing;
+function show(drawing, run, moment, state) {
+  const { pipe, element, label } = drawing;
   const ports = moment.ports(pipe);
   if (ports === null) return;
-  const lines = [`Pipe ${pipe.id}`];
-  for (const [end, who] of [
-    ["send", "The sender"],
-    ["recv", "The receiver"],
-  ]) {
-    const state = ports[end];
-    lines.push(`${who} is ${state}: it ${PORT_STATES[state][end]}.`);
-    if (element.dataset[end] === state) continue;
-    element.dataset[end] = state;
-    drawing[end].setAttribute("class", `port ${state}`);
-    drawing[end].setAttribute("d", PORT_SHAPES[state]);
+  for (const end of ["send", "recv"].filter((end) => element.dataset[end] !== ports[end])) {
+    element.dataset[end] = ports[end];
+    drawing[end].setAttribute("class", `port ${ports[end]}`);
+    drawing[end].setAttribute("d", PORT_SHAPES[ports[end]]);
   }
-  const flowing = update === null && run.isFlowing(phase, pipe);
-  const rows = run.rowsSoFar(update === null ? phase : phase - 1, pipe);
+  const flowing = state.update === null && run.isFlowing(state.phase, pipe);
+  const rows = rowsSoFar(run, pipe, state);
   element.classList.toggle("flowing", flowing);
   element.classList.toggle("changed", moment.changed.has(pipe.id));
   const figure = rows !== null && (rows > 0 || flowing || ports.send === "done") ? shortCount(rows) : "";
   if (label.textContent !== figure) label.textContent = figure;
-  if (rows !== null) lines.push(`${plural(rows, "row")} so far.`);
-  tip.textContent = lines.join("\n");
+}
+
+const rowsSoFar = (run, pipe, { phase, update }) => run.rowsSoFar(update === null ? phase : phase - 1, pipe);
+
+function tooltip(run, pipe, state) {
+  const ports = run.moment(state.phase, state.update).ports(pipe);
+  if (ports === null) return `Pipe ${pipe.id}`;
+  const rows = rowsSoFar(run, pipe, state);
+  return [
+    `Pipe ${pipe.id}`,
+    `The sender is ${ports.send}: it ${PORT_STATES[ports.send].send}.`,
+    `The receiver is ${ports.recv}: it ${PORT_STATES[ports.recv].recv}.`,
+    ...(rows === null ? [] : [`${plural(rows, "row")} so far.`]),
+  ].join("\n");
 }

@@ -3,7 +3,7 @@
 import { fill, html } from "./dom.js";
 
 // A table is redrawn at every step, so a long one starts with only its first rows.
-const MOST_ROWS = 60;
+const MOST_ROWS = 40;
 const FIRST_ROWS = 20;
 
 const collator = new Intl.Collator("en", { numeric: true });
