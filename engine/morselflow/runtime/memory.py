@@ -1,6 +1,7 @@
 """The data that nodes hold, and how much of it there is."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -37,6 +38,8 @@ class MemoryAccount:
     def __init__(self) -> None:
         self.held = 0
         self.peak = 0
+        self.peak_at_ns = 0
+        """When the peak was reached, by `time.perf_counter_ns`."""
         self.recent_peak = 0
         """The most that was held since `restart_recent_peak`."""
         self._lock = threading.Lock()
@@ -44,7 +47,8 @@ class MemoryAccount:
     def add(self, nbytes: int) -> None:
         with self._lock:
             self.held += nbytes
-            self.peak = max(self.peak, self.held)
+            if self.held > self.peak:
+                self.peak, self.peak_at_ns = self.held, time.perf_counter_ns()
             self.recent_peak = max(self.recent_peak, self.held)
 
     def hold(self, frame: Frame | SpillFrame) -> SpillFrame:

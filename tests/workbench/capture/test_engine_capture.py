@@ -1,5 +1,6 @@
 """A recording holds what drove the run."""
 
+import time
 from collections import Counter
 
 import pytest
@@ -100,3 +101,16 @@ def test_a_cancelled_run_says_so():
     with pytest.raises(QueryCancelledError) as raised:
         recorder.run(pl.LazyFrame({"a": [1]}))
     assert raised.value.recording.outcome.status == "cancelled"
+
+
+def test_a_peak_inside_a_long_call_is_dated_when_it_happened():
+    def slow(frame):
+        time.sleep(0.2)
+        return frame.head(1)
+
+    with pl.Config(morsel_rows=1000):
+        recording = record(pl.LazyFrame({"a": range(10_000)}).map_batches(slow))
+    peak = max(recording.memory, key=lambda sample: sample.held)
+    assert peak.by_node == {"n2": 160_000}  # The morsels and their copy, before the function is called.
+    assert peak.t_ns < recording.phases[1].start_ns - 0.2e9
+    assert [sample.t_ns for sample in recording.memory] == sorted(sample.t_ns for sample in recording.memory)

@@ -1,6 +1,7 @@
 """Sampling the process's memory, and what each node holds, while a query runs."""
 
 import threading
+import time
 from collections.abc import Callable, Mapping
 from typing import Self
 
@@ -74,10 +75,20 @@ class MemorySampler(Observer):
             sample = self._take({node: most})
             if (sample.held or 0) <= self._highest:  # Another thread's node has let go of something.
                 return
+            if most > held:
+                sample = self._backdated(sample, node)
             if self.samples[-1] is self._climbing:  # Of a steady climb, only the top is needed.
                 self.samples = self.samples[:-1]
             self._highest, self._climbing = sample.held or 0, sample
             self._keep(sample)
+
+    def _backdated(self, sample: MemorySample, node: GraphNode) -> MemorySample:
+        """A peak that is over belongs where it happened. What the process held long ago is not known."""
+        ago_ns = time.perf_counter_ns() - node.compute.memory.peak_at_ns
+        rss = sample.rss if ago_ns < self._interval * 1e9 else None
+        return sample.model_copy(
+            update={"t_ns": max(self._now() - ago_ns, self.samples[0].t_ns + 1), "rss": rss}
+        )
 
     def _sample_until_stopped(self) -> None:
         while not self._stopped.wait(self._interval):
@@ -85,14 +96,16 @@ class MemorySampler(Observer):
 
     def _sample(self) -> None:
         with self._lock:
-            self._keep(self._take({}))
+            sample = self._take({})
+            self._highest = max(self._highest, sample.held or 0)
+            self._keep(sample)
 
     def _take(self, instead: Mapping[GraphNode, int]) -> MemorySample:
         held = {n.id: size for n in self._graph.nodes if (size := instead.get(n, n.compute.memory.held))}
         return MemorySample(t_ns=self._now(), rss=self._process.memory_info().rss, by_node=held)
 
     def _keep(self, sample: MemorySample) -> None:
-        samples = [*self.samples, sample]
+        samples = sorted([*self.samples, sample], key=lambda each: each.t_ns)
         if len(samples) > MOST_SAMPLES:
             samples = _halved(samples)
             self._interval *= 2
