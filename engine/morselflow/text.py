@@ -18,6 +18,10 @@ def listing(names: Iterable[str], limit: int = 12) -> str:
     return ", ".join(names[:limit]) + rest
 
 
+def rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A question that offers the nearest known name, with a leading space, or nothing."""
     by_folded = {candidate.casefold(): candidate for candidate in known}

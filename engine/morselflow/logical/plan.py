@@ -6,7 +6,7 @@ from typing import Literal
 
 import pyarrow as pa
 
-from morselflow import types
+from morselflow import text, types
 from morselflow.compute.sorting import Direction
 from morselflow.expressions.ops.logic import AND, terms
 from morselflow.expressions.tree import Expression, column
@@ -55,7 +55,7 @@ class TableScan(LogicalNode):
         return {name: schema.field(name).type for name in self.columns}
 
     def describe(self) -> list[str]:
-        return [f"{self.table.num_rows:,} rows", f"columns: {', '.join(self.columns) or 'none'}"]
+        return [text.rows(self.table.num_rows), f"columns: {', '.join(self.columns) or 'none'}"]
 
     def signature(self) -> object:
         return id(self.table), self.columns

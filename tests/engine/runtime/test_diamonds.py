@@ -59,7 +59,7 @@ def test_diamonds_upon_diamonds():
     assert_engines_agree(query, ordered=False, settings=SETTINGS)
 
 
-@pytest.mark.parametrize(("meeting", "order"), itertools.product(list(MEETINGS)[:-1], [1, -1]))
+@pytest.mark.parametrize(("meeting", "order"), [*itertools.product(list(MEETINGS)[:-1], [1, -1])])
 def test_an_error_in_one_branch_ends_the_one_that_waits(meeting, order):
     def fail_late(n):
         return 1 // (ROWS - 1 - n)

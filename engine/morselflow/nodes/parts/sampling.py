@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 
+from morselflow import text
 from morselflow.logical.join import LEFT, RIGHT
 from morselflow.nodes.parts.buffers import Inbox
 from morselflow.runtime.channel import Receiver
@@ -31,7 +32,10 @@ class Sampler:
         for side in (RIGHT, LEFT):
             if supply[side] is DONE and self.rows[side] <= self.rows[1 - side]:
                 more = "" if supply[1 - side] is DONE else " or more"
-                return side, f"it has {self.rows[side]:,} rows, and the other {self.rows[1 - side]:,}{more}"
+                return (
+                    side,
+                    f"it has {text.rows(self.rows[side])}, and the other {self.rows[1 - side]:,}{more}",
+                )
         if min(self.rows) < SAMPLE_LIMIT:
             return None
         if self._preferred is not None:
