@@ -153,3 +153,10 @@ def test_a_dataframe_and_a_series_borrow_the_lazy_methods():
     assert ((frame["n"] * 2).to_list(), frame["n"].max(), (10 - frame["n"] > 8).sum()) == ([2, 4, 6], 3, 1)
     with pytest.raises(AttributeError, match="'DataFrame' object has no attribute 'pivot'"):
         frame.pivot  # noqa: B018
+
+
+def test_a_dataframe_gives_its_columns_as_a_dict():
+    frame = pl.DataFrame({"n": [1, None]})
+    assert frame.to_dict(as_series=False) == {"n": [1, None]}
+    assert frame.to_dict()["n"].to_list() == [1, None]
+    assert (frame.is_empty(), frame.head(0).is_empty()) == (False, True)
