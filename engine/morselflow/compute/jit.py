@@ -51,8 +51,9 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile `function` for the types in its annotations. It does not check bounds."""
     annotations = (parameter.annotation for parameter in inspect.signature(function).parameters.values())
     signature = tuple(_SCALARS.get(annotation) or get_args(annotation)[1] for annotation in annotations)
-    # A build that checks bounds must not be read from the cache that ordinary runs use, or be put in it.
-    compiled = numba.njit(nogil=True, cache=not numba.config.BOUNDSCHECK, error_model="numpy")(function)
+    if numba.config.BOUNDSCHECK:
+        function.__qualname__ += "_checked"  # numba's cache goes by name, and would confuse the two builds.
+    compiled = numba.njit(nogil=True, cache=True, error_model="numpy")(function)
     _pending.append((compiled, signature))
 
     @wraps(function)
