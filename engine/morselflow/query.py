@@ -19,6 +19,7 @@ from morselflow.optimizer import RuleObserver, optimize
 from morselflow.physical.drawing import physical_dot
 from morselflow.physical.lower_plan import lower_plan
 from morselflow.physical.plan import PhysicalNode, to_graph
+from morselflow.runtime.brake import Brake
 from morselflow.runtime.graph import Description, GraphNode
 from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.observer import Observer
@@ -69,7 +70,10 @@ class Query:
         return self._run.at_work if self._run else []
 
     def run(
-        self, observers: Sequence[Observer] = (), cancelled: threading.Event | None = None
+        self,
+        observers: Sequence[Observer] = (),
+        cancelled: threading.Event | None = None,
+        brake: Brake | None = None,
     ) -> list[pa.Table]:
         """Run to the end, and return a table for each sink. Setting `cancelled` stops it between polls."""
         warm_up()
@@ -77,7 +81,9 @@ class Query:
         observers = [*observers, VerboseLog()] if self.settings.verbose else observers
         if self.settings.verbose and isinstance(whole := self._sinks[0].compute, WholeQueryNode):
             log(f"falling back: the engine {whole.reason}")
-        run = self._run = GraphRun(self.graph, self.settings, observers, cancelled or threading.Event())
+        run = self._run = GraphRun(
+            self.graph, self.settings, observers, cancelled or threading.Event(), brake or Brake()
+        )
         try:
             run.run()
         except BaseException as error:

@@ -60,7 +60,7 @@ class Sender:
         if is_open:
             channel.signal.notify()
         else:
-            morsel.release()
+            morsel.drop()
         return is_open
 
     def close(self) -> None:
@@ -102,5 +102,5 @@ class Receiver:
         with channel.lock:
             channel.receiver_closed = True
         while channel.queue:
-            channel.queue.popleft().release()
+            channel.queue.popleft().drop()
         channel.signal.notify()

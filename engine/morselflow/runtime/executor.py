@@ -14,6 +14,7 @@ from enum import Enum
 from typing import Any, NamedTuple, Protocol, Self
 
 from morselflow.exceptions import PanicException, QueryCancelledError
+from morselflow.runtime.brake import Brake
 from morselflow.runtime.metrics import NodeMetrics
 
 Work = Coroutine[Any, Any, None]
@@ -23,6 +24,7 @@ class Poll(NamedTuple):
     thread: int
     owner: object
     started_ns: int
+    """By the run's clock, which leaves out pauses."""
     elapsed_ns: int
     cpu_ns: int
 
@@ -95,13 +97,14 @@ class Executor:
     """Polls tasks on its own threads, but only during `run`. Use it as a context manager."""
 
     def __init__(
-        self, threads: int, cancelled: threading.Event, on_poll: Callable[[Poll], None] | None = None
+        self, threads: int, cancelled: threading.Event, brake: Brake, on_poll: Callable[[Poll], None] | None
     ) -> None:
         self.failed_owner: object = None
         self.at_work: list[object] = [None] * threads
         """For each thread, the owner of the task that it is polling."""
         self._on_poll = on_poll
         self._cancelled = cancelled
+        self._brake = brake
         self._lock = threading.Lock()
         self._has_work = threading.Condition(self._lock)
         self._is_idle = threading.Condition(self._lock)
@@ -140,15 +143,17 @@ class Executor:
 
     def run(self) -> None:
         """Poll until every task has returned. Raises the first error of any."""
-        with self._lock:
-            self._running = True
-            self._has_work.notify(len(self._ready))
-            self._is_idle.wait_for(self._nothing_to_poll)
-            self._running = False
-            error, self._error = self._error, None
-        if error is not None:
-            raise error
-        self.check_cancelled()
+        self.checkpoint()
+        while self._ready:
+            with self._lock:
+                self._running = True
+                self._has_work.notify(len(self._ready))
+                self._is_idle.wait_for(self._nothing_to_poll)
+                self._running = False
+                error, self._error = self._error, None
+            if error is not None:
+                raise error
+            self.checkpoint()
         if self._unfinished:
             waits = (
                 f"{t.owner} waits for {t.wait.reason.value} {t.wait.signal.name}"
@@ -157,7 +162,10 @@ class Executor:
             )
             raise PanicException(f"no task can run: {'; '.join(dict.fromkeys(waits))}")
 
-    def check_cancelled(self) -> None:
+    def checkpoint(self) -> None:
+        """Halt if the brake is applied, and raise if the query is cancelled. No poll may be under way."""
+        if self._brake.applied:
+            self._brake.halt()
         if self._cancelled.is_set():
             raise QueryCancelledError("the query was cancelled")
 
@@ -167,6 +175,8 @@ class Executor:
                 self._has_work.notify()
 
     def _may_poll(self) -> bool:
+        if self._brake.applied or (self._brake.one_poll_at_a_time and self._being_polled):
+            return False
         return bool(self._ready) and self._running and self._error is None and not self._cancelled.is_set()
 
     def _nothing_to_poll(self) -> bool:
@@ -190,14 +200,14 @@ class Executor:
     def _poll(self, task: Task, thread: int) -> None:
         wait, error = None, None
         self.at_work[thread] = task.owner
-        started, cpu_started = time.perf_counter_ns(), time.thread_time_ns()
+        started, cpu_started = self._brake.now_ns(), time.thread_time_ns()
         try:
             wait = task.work.send(None)
         except StopIteration:
             task.finish()
         except BaseException as raised:
             error = raised
-        cpu_ended, ended = time.thread_time_ns(), time.perf_counter_ns()
+        cpu_ended, ended = time.thread_time_ns(), self._brake.now_ns()
         self.at_work[thread] = None
         if self._on_poll is not None:
             self._on_poll(Poll(thread, task.owner, started, ended - started, cpu_ended - cpu_started))
@@ -223,7 +233,7 @@ class Executor:
             return False
         wait.signal.waiters.remove(task)
         task.wait = None
-        waited = time.perf_counter_ns() - task.parked_at
+        waited = self._brake.now_ns() - task.parked_at
         if wait.reason is Reason.INPUT:
             task.metrics.input_wait_ns += waited
         elif wait.reason is Reason.ROOM:

@@ -36,13 +36,14 @@ class ConsumeToken:
         await self._signal.until(lambda: self.released, Reason.ROOM)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Morsel:
     data: SpillFrame
     seq: int
     """Defines the order of rows. Along a lane it may repeat or skip, but it never falls."""
     source_token: SourceToken
     consume_token: ConsumeToken | None = None
+    dropped: bool = False
 
     @property
     def height(self) -> int:
@@ -56,6 +57,11 @@ class Morsel:
         """A morsel made from this one. The first to be made takes over the consume token."""
         token, self.consume_token = self.consume_token, None
         return Morsel(SpillFrame(frame), self.seq, self.source_token, token)
+
+    def drop(self) -> None:
+        """Its pipe cannot deliver it, because the receiver has finished."""
+        self.dropped = True
+        self.release()
 
     def release(self) -> None:
         """Let the producer go on. Call it on dropping a morsel, and on keeping one."""

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 from morselflow.config import Settings
 from morselflow.exceptions import PanicException
+from morselflow.runtime.brake import Brake
 from morselflow.runtime.executor import Executor, Poll
 from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.runtime.morsel import Morsel
@@ -21,13 +22,20 @@ class GraphRun:
     """One execution of one graph."""
 
     def __init__(
-        self, graph: Graph, settings: Settings, observers: Sequence[Observer], cancelled: threading.Event
+        self,
+        graph: Graph,
+        settings: Settings,
+        observers: Sequence[Observer],
+        cancelled: threading.Event,
+        brake: Brake,
     ) -> None:
         self.updating: GraphNode | None = None
         """The node whose `update_state` is being called, or whose call raised."""
         self._graph = graph
         self._observers = observers
-        self._executor = Executor(settings.threads, cancelled, self._task_polled if observers else None)
+        self._executor = Executor(
+            settings.threads, cancelled, brake, self._task_polled if observers else None
+        )
         self._state = ExecutionState(settings, self._executor)
 
     @property
@@ -58,6 +66,7 @@ class GraphRun:
                     break
                 if before == (before := self._progress()):
                     raise PanicException(f"a phase of {', '.join(map(str, phase.running))} changed nothing")
+                self._executor.checkpoint()
                 self._run_phase(phase)
         for pipe in self._graph.pipes:
             if pipe.send_state is not DONE or pipe.recv_state is not DONE:
@@ -69,7 +78,7 @@ class GraphRun:
         # A dict serves as a stack that holds each node at most once. The sinks are on top.
         waiting = dict.fromkeys(range(len(self._graph.nodes)))
         while waiting:
-            self._executor.check_cancelled()
+            self._executor.checkpoint()
             index, _ = waiting.popitem()
             for neighbour in self._update(self._graph.nodes[index]):
                 waiting.setdefault(neighbour)

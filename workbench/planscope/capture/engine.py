@@ -4,12 +4,17 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+import pyarrow as pa
+
 import morselflow
 from morselflow.api.lazyframe import recipes_of
 from morselflow.api.recipe import resolve_to_sinks
 from morselflow.exceptions import QueryCancelledError
 from morselflow.query import Query, warm_up
+from morselflow.runtime.brake import Brake
+from morselflow.runtime.observer import Observer
 from planscope.capture.graph import Counters, nodes_of, pipes_of
+from planscope.capture.keeping import Keeper, check_keep_rows
 from planscope.capture.memory import MemorySampler
 from planscope.capture.origins import code_of
 from planscope.capture.phases import PhaseLog
@@ -20,13 +25,14 @@ from planscope.recording.model import Engine, Outcome, Recording, Side, Thinning
 Queries = morselflow.LazyFrame | Sequence[morselflow.LazyFrame]
 
 
-def record(query: Queries) -> Recording:
+def record(query: Queries, *, keep_rows: int | None = None) -> Recording:
     """Run a LazyFrame, or a list of them as one graph, and return what happened.
 
     The DataFrame, or the list of them, is the recording's `result`. If the query fails, its error is raised
-    with the recording so far as `error.recording`.
+    with the recording so far as `error.recording`. With `keep_rows`, the recording holds data: that many rows
+    of each pipe and, for a small query, every movement of a morsel.
     """
-    return Recorder().run(query)
+    return Recorder(keep_rows).run(query)
 
 
 def plan(query: Queries) -> Recording:
@@ -39,14 +45,19 @@ class _Run(NamedTuple):
     log: PhaseLog
     spans: SpanLog
     memory: MemorySampler
+    keeper: Keeper | None
 
 
 class Recorder:
     """Records one run. Other threads may look at it, or cancel it, while it goes on."""
 
-    def __init__(self, on_start: Callable[[], None] = lambda: None) -> None:
-        """`on_start` is called once there is a plan to take a snapshot of, before any of it runs."""
-        self._on_start = on_start
+    def __init__(self, keep_rows: int | None = None) -> None:
+        if keep_rows is not None:
+            check_keep_rows(keep_rows)
+        self.on_start: Callable[[], None] = lambda: None
+        """Called once there is a plan to take a snapshot of, before any of it runs."""
+        self._keep_rows = keep_rows
+        self._brake = Brake()
         self._plan: Planned | None = None
         self._run: _Run | None = None
         self._cancelled = threading.Event()
@@ -55,12 +66,14 @@ class Recorder:
         try:
             plan = self._plan = _planned(query, build_sides)
             warm_up()
-            self._on_start()
-            log = PhaseLog(plan.query.graph)
-            spans = SpanLog(plan.query.graph, log.origin)
-            with MemorySampler(plan.query.graph, log.now) as memory:
-                self._run = _Run(plan, log, spans, memory)
-                tables = plan.query.run([log, spans, memory], self._cancelled)
+            self.on_start()
+            graph = plan.query.graph
+            log = PhaseLog(graph, self._brake.now_ns)
+            spans = SpanLog(graph, log.origin)
+            keeper = None if self._keep_rows is None else Keeper(graph, self._keep_rows, log.now)
+            with MemorySampler(graph, log.now) as memory:
+                self._run = _Run(plan, log, spans, memory, keeper)
+                tables = self._execute(plan.query, [log, spans, memory, *filter(None, [keeper])])
         except (Exception, KeyboardInterrupt) as error:
             error.recording = self._recording(self._outcome_of(error))  # type: ignore[union-attr]
             raise
@@ -84,6 +97,9 @@ class Recorder:
     def cancel(self) -> None:
         self._cancelled.set()
 
+    def _execute(self, query: Query, observers: list[Observer]) -> list[pa.Table]:
+        return query.run(observers, self._cancelled, self._brake)
+
     def _outcome_of(self, error: BaseException) -> Outcome:
         query = self._run.plan.query if self._run else None
         was_cancelled = isinstance(error, QueryCancelledError | KeyboardInterrupt)
@@ -99,11 +115,15 @@ class Recorder:
             return Recording(engine=_engine(None), outcome=outcome, nodes=[], pipes=[])
         if self._run is None:
             return _recording_of(self._plan, outcome, None)
-        plan, log, spans, memory = self._run
+        plan, log, spans, memory, keeper = self._run
+        kept = keeper and keeper.so_far()  # Before the phases, so that no move is in a later one.
         phases, totals = log.so_far()
         return _recording_of(plan, outcome, totals).model_copy(
             update={
                 "wall_ns": phases[-1].end_ns if outcome.status == "ok" else log.now(),
+                "paused_ns": self._brake.halted_ns,
+                "holds_data": bool(kept and kept.pipes),
+                "kept": kept,
                 "phases": phases,
                 "memory": memory.samples,
                 "spans": spans.so_far(),

@@ -92,7 +92,8 @@ class MemorySampler(Observer):
 
     def _sample_until_stopped(self) -> None:
         while not self._stopped.wait(self._interval):
-            self._sample()
+            if self._now() > self.samples[-1].t_ns:  # The clock of a paused run stands still.
+                self._sample()
 
     def _sample(self) -> None:
         with self._lock:

@@ -1,7 +1,7 @@
 """The observer that writes down each phase of a morselflow run as it happens."""
 
 import threading
-import time
+from collections.abc import Callable
 
 from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.runtime.observer import Ends, Observer, PhasePlan
@@ -14,9 +14,9 @@ from planscope.recording.model import Flow, Phase, Ports
 class PhaseLog(Observer):
     """An entry opens when a phase starts, and owns all that was counted since the one before it ended."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        self.origin = time.perf_counter_ns()
+    def __init__(self, graph: Graph, clock: Callable[[], int]) -> None:
+        self._graph, self._clock = graph, clock
+        self.origin = clock()
         self._lock = threading.Lock()
         self._finished: list[Phase] = []
         self._open: Phase | None = None
@@ -26,7 +26,7 @@ class PhaseLog(Observer):
         self._sent_before: dict[Pipe, tuple[int, int]] = {}
 
     def now(self) -> int:
-        return time.perf_counter_ns() - self.origin
+        return self._clock() - self.origin
 
     def fixpoint_started(self) -> None:
         self._update_start_ns = self.now()

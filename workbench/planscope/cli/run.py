@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from morselflow.text import printable
 from planscope.analysis.findings import findings_of
+from planscope.capture.keeping import check_keep_rows
 from planscope.cli.arguments import (
     MemoryLimitOption,
     MorselRowsOption,
@@ -31,6 +33,12 @@ def run(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the recording as .json, even if the run fails.")
     ] = None,
+    keep_rows: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Keep each pipe's first N rows, and the morsels' moves, in the recording."
+        ),
+    ] = None,
     scale: ScaleOption = None,
     threads: ThreadsOption = None,
     morsel_rows: MorselRowsOption = None,
@@ -40,12 +48,19 @@ def run(
     with refusing_bad_input():
         check_target(output, RESULT_FORMATS)
         check_target(record, [".json"])
-        job = job_for(query, Options(threads=threads, morsel_rows=morsel_rows, scale=scale), memory_limit)
+        if keep_rows is not None:
+            check_keep_rows(keep_rows, "--keep-rows")
+            if record is None:
+                fail("--keep-rows puts rows in the recording, so it needs --record FILE.")
+        options = Options(threads=threads, morsel_rows=morsel_rows, scale=scale, keep_rows=keep_rows)
+        job = job_for(query, options, memory_limit)
         with showing(job.progress):
             recording = job.run()
         # With no plan there is nothing to keep, and an earlier recording is worth more.
         if record and recording.nodes:
             recording.save(record)
+            if recording.holds_data:
+                typer.echo(f"{printable(str(record))} holds rows of the query's data.", err=True)
         stop_if_failed(recording)
 
         frames = recording.result if isinstance(recording.result, list) else [recording.result]

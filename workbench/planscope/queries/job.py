@@ -37,6 +37,7 @@ class Options(BaseModel):
     disabled_rules: list[str] = []
     build_sides: dict[str, Side] = {}
     """Joins to force, by node id."""
+    keep_rows: int | None = None
 
 
 class Progress(NamedTuple):
@@ -47,14 +48,22 @@ class Progress(NamedTuple):
 class Job:
     """A query that fails gives a recording too: its outcome holds the message."""
 
-    def __init__(self, file: QueryFile, options: Options, *, scale_must_matter: bool = False) -> None:
+    def __init__(
+        self,
+        file: QueryFile,
+        options: Options,
+        *,
+        scale_must_matter: bool = False,
+        recorder: Recorder | None = None,
+    ) -> None:
         self.error_line: int | None = None
         self.on_start: Callable[[], None] = lambda: None
         """Called when the plan is made, before any of it runs."""
         self._file = file
         self._options = options
         self._scale_must_matter = scale_must_matter
-        self._recorder = Recorder(lambda: self.on_start())
+        self._recorder = recorder or Recorder(options.keep_rows)
+        self._recorder.on_start = lambda: self.on_start()
         self._progress = Progress(f"Reading {file.name}")
         self._scale: float | None = None
         self._running = False

@@ -34,6 +34,12 @@ def contradictions(recording: Recording) -> Iterator[str]:
             yield from _strangers(f"{place}.updates", "node", [update.node], nodes)
             yield from _strangers(f"{place}.updates", "pipe", update.changes, pipes)
         yield from (f"{place}.ports lacks the pipe {id!r}" for id in pipes if id not in phase.ports)
+    if kept := recording.kept:
+        yield from _strangers("kept", "pipe", [*kept.pipes, *(move.pipe for move in kept.moves or [])], pipes)
+        if any(move.phase >= len(recording.phases) for move in kept.moves or []):
+            yield "kept.moves names a phase that is not in phases"
+        if kept.pipes and not recording.holds_data:
+            yield "it keeps rows, but holds_data is not true"
 
     graph = plan_graph(recording)
     if not nx.is_directed_acyclic_graph(graph):

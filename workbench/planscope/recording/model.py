@@ -3,12 +3,16 @@
 Times are in nanoseconds from the start of the run.
 """
 
+# ruff: noqa: RUF012 (pydantic copies a default for each instance)
+
 import os
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, PositiveInt, PrivateAttr
+from pydantic import PositiveInt, PrivateAttr
 
 from planscope.files import replacing
+from planscope.recording.kept import Kept
+from planscope.recording.part import Part as Part
 from planscope.recording.urls import UserText
 
 StyleName = Literal["in-memory-fallback", "memory-intensive", "generic"]
@@ -16,11 +20,6 @@ Status = Literal["ok", "error", "cancelled", "killed", "not-run", "incomplete"]
 PortState = Literal["blocked", "ready", "done"]
 Side = Literal["left", "right"]
 Link = Literal["serial", "parallel", "linearizer", "distributor"]
-
-
-class Part(BaseModel):
-    # Keys that a later release adds survive a load and a save.
-    model_config = ConfigDict(extra="allow")
 
 
 class Engine(Part):
@@ -240,12 +239,16 @@ class Recording(Part):
 
     format: Literal["planscope-recording"] = "planscope-recording"
     version: Literal[1] = 1
+    holds_data: bool = False
+    """Whether rows of the user's data are in it, under `kept`."""
     name: UserText | None = None
     tpch_scale: float | None = None
     """The scale of the gallery's data, if the query read it."""
     engine: Engine
     outcome: Outcome
     wall_ns: int | None = None
+    paused_ns: int | None = None
+    """How long a debugger held the run still. That is left out of every other time."""
     nodes: list[Node]
     pipes: list[Pipe]
     phases: list[Phase] = []
@@ -255,6 +258,7 @@ class Recording(Part):
     optimizer: Optimization | None = None
     code: list[CodeLine] = []
     """The user's lines that made nodes, except those that spell out a table's rows."""
+    kept: Kept | None = None
 
     _result: Any = PrivateAttr(default=None)
 
@@ -277,7 +281,7 @@ class Recording(Part):
         return plan_dot(self)
 
     def to_html(self) -> str:
-        """The whole viewer as one page that needs no network. It holds no rows of the result."""
+        """The whole viewer as one page that needs no network. It holds no rows but those in `kept`."""
         from planscope.render.standalone import standalone_page
 
         return standalone_page(self)

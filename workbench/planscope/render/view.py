@@ -12,10 +12,10 @@ from planscope.analysis.memory import Peak, peak_of
 from planscope.analysis.naming import name_of
 from planscope.analysis.rule_changes import PlanLine, rule_changes
 from planscope.analysis.sentences import phase_sentences
+from planscope.capture.preview import Preview
 from planscope.recording.model import Recording
 from planscope.render.images import draw
 from planscope.render.layout import Layout, lay_out
-from planscope.render.preview import Preview
 
 
 class Folding(BaseModel):

@@ -10,8 +10,8 @@ from typing import IO
 
 import pyarrow as pa
 
+from planscope.capture.preview import preview
 from planscope.queries.job import Job, warm_up_process
-from planscope.render.preview import preview
 from planscope.worker.messages import Cancel, Finished, Start, Update, Warm, receive, send
 from planscope.worker.processes import kill_family
 

@@ -5,10 +5,10 @@ from typing import IO, Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from planscope.capture.preview import Preview
 from planscope.queries.job import Options
 from planscope.queries.query_file import QueryFile
 from planscope.recording.model import Recording
-from planscope.render.preview import Preview
 
 
 class Start(BaseModel):

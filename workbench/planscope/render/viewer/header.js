@@ -11,6 +11,8 @@ const STATUSES = {
   incomplete: "Incomplete",
 };
 
+const HOLDS_DATA = "This recording, and its HTML file, hold rows of the query's data. Redaction removes them.";
+
 export function header(run) {
   const { name, engine, outcome, wall_ns, tpch_scale } = run.recording;
   const figures = [
@@ -31,6 +33,8 @@ export function header(run) {
     { "data-status": outcome.status },
     html("h1", { class: "cut", title: name }, name ?? "Query"),
     status && html("span", { class: run.failed ? "badge alarm" : "badge" }, status),
+    run.recording.holds_data &&
+      html("span", { class: "badge", "data-holds-data": "", title: HOLDS_DATA }, "Holds data"),
     off > 0 && html("span", { class: "badge" }, `${plural(off, "rule")} off`),
     forced > 0 && html("span", { class: "badge" }, `${plural(forced, "side")} forced`),
     html("span", { class: "figures quiet cut", title: summary }, summary),
@@ -64,7 +68,7 @@ function downloads({ view, recording, host }) {
   );
 }
 
-/** The page that `Recording.to_html` gives. It is for passing on, so it has no rows and no whole files. */
+/** The page that `Recording.to_html` gives. It is for passing on, so it has no result and no whole files. */
 function standalonePage(view, around) {
   const shared = { ...view, results: [], files: {}, comparison: null };
   return around.join(JSON.stringify(shared).replaceAll("<", "\\u003c"));

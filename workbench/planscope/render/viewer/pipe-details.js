@@ -3,6 +3,7 @@
 import { html, iconButton } from "./dom.js";
 import { count } from "./format.js";
 import { nodeLink, portLabel } from "./marks.js";
+import { firstRows } from "./moves.js";
 import { LINKS, PORT_STATES } from "./vocabulary.js";
 import { whyBlocked } from "./waiting.js";
 
@@ -31,6 +32,7 @@ export function pipeDetails(run, store) {
     flow &&
       html("p", {}, "Nothing blocks it: both of its ends are ready, and both nodes run. ", LINKS[flow.link]),
     whyBlocked(run, store),
+    firstRows(run, pipe),
     end("Receiver", pipe.receiver, "recv"),
     end("Sender", pipe.sender, "send"),
     html(

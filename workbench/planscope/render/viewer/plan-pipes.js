@@ -3,6 +3,7 @@
 import { svg } from "./dom.js";
 import { plural, shortCount } from "./format.js";
 import { PORT_SHAPES } from "./marks.js";
+import { rowsByMove } from "./moves.js";
 import { PORT_STATES } from "./vocabulary.js";
 import { chainOf } from "./waiting.js";
 
@@ -25,7 +26,7 @@ export function planPipes(run, store) {
   store.watch(["drawing"], ({ drawing }) =>
     drawn.forEach((each) => place(each, drawing.paths.get(each.pipe.id))),
   );
-  store.watch(["phase", "update"], (state) => {
+  store.watch(["phase", "update", "move"], (state) => {
     const moment = run.moment(state.phase, state.update);
     for (const each of drawn) show(each, run, moment, state);
   });
@@ -107,7 +108,10 @@ function show(drawing, run, moment, state) {
   if (label.textContent !== figure) label.textContent = figure;
 }
 
-const rowsSoFar = (run, pipe, { phase, update }) => run.rowsSoFar(update === null ? phase : phase - 1, pipe);
+function rowsSoFar(run, pipe, state) {
+  if (state.move !== null) return rowsByMove(run, state, pipe);
+  return run.rowsSoFar(state.update === null ? state.phase : state.phase - 1, pipe);
+}
 
 function tooltip(run, pipe, state) {
   const ports = run.moment(state.phase, state.update).ports(pipe);

@@ -4,6 +4,8 @@ import { Camera, LEGIBLE } from "./camera.js";
 import { html, iconButton } from "./dom.js";
 import { toggleFold } from "./folding.js";
 import { minimap } from "./minimap.js";
+import { morselChips } from "./morsels.js";
+import { queuedAfterMove } from "./moves.js";
 import { planNodes } from "./plan-nodes.js";
 import { planPipes } from "./plan-pipes.js";
 import { toolbar } from "./toolbar.js";
@@ -12,7 +14,8 @@ import { chainOf } from "./waiting.js";
 const ZOOM_STEP = 1.25;
 
 export function plan(run, store) {
-  const sheet = html("div", { class: "sheet" }, planNodes(run, store), planPipes(run, store));
+  const morsels = morselChips(run, store, (state) => queuedAfterMove(run, state));
+  const sheet = html("div", { class: "sheet" }, planNodes(run, store), planPipes(run, store), morsels);
   const frame = html("div", { class: "frame" }, sheet);
   const canvas = html(
     "div",

@@ -6,7 +6,7 @@ import { count, plural } from "./format.js";
 export const results = ({ view }) =>
   view.results.map((result, index) => resultTable(result, index, view.results.length));
 
-function resultTable({ height, width, columns }, index, total) {
+export function resultTable({ height, width, columns }, index = 0, total = 1) {
   const shown = columns[0]?.cells.length ?? 0;
   const align = (column) => (column.numeric ? "number" : null);
   const head = columns.map((column) =>

@@ -3,13 +3,14 @@
 import { fill, html } from "./dom.js";
 import { nodeDetails } from "./inspector.js";
 import { legend } from "./legend.js";
+import { moveDetails } from "./moves.js";
 import { phaseDetails } from "./phase-details.js";
 import { pipeDetails } from "./pipe-details.js";
 import { updateDetails } from "./updates.js";
 
 export function side(run, store) {
   const inspector = html("div", { class: "inspector", "data-inspector": "" });
-  store.watch(["phase", "update", "selected", "pipe", "folded"], (state) =>
+  store.watch(["phase", "update", "selected", "pipe", "folded", "move"], (state) =>
     fill(inspector, details(state)(run, store)),
   );
   const aside = html("aside", { "aria-label": "Inspector" }, inspector, legend(run, store));
@@ -17,8 +18,9 @@ export function side(run, store) {
   return aside;
 }
 
-function details({ selected, pipe, update }) {
+function details({ selected, pipe, update, move }) {
   if (pipe !== null) return pipeDetails;
   if (selected !== null) return nodeDetails;
+  if (move !== null) return moveDetails;
   return update === null ? phaseDetails : updateDetails;
 }

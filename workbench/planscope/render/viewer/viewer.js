@@ -6,6 +6,7 @@ import { drawer } from "./drawer.js";
 import { keepArranged, opensFolded } from "./folding.js";
 import { failure, header } from "./header.js";
 import { plan } from "./plan.js";
+import { replay, REPLAY_STATE } from "./replay.js";
 import { lineKey, Run } from "./run.js";
 import { side } from "./side.js";
 import { stepper } from "./stepper.js";
@@ -45,6 +46,7 @@ export function createViewer(parent) {
         scope: "run",
         memoryScale: "growth",
         tall: false,
+        ...REPLAY_STATE,
         ...(drawerChoice ?? { tab: firstTab(view), open: true }),
       });
       const canvas = assemble(root, run, store);
@@ -102,6 +104,7 @@ function assemble(root, run, store) {
     header(run),
     failure(run),
     stepper(run, store, element),
+    replay(run, store, element),
     html("div", { class: "body" }, main, side(run, store)),
     drawer(run, store),
   );

@@ -1,4 +1,4 @@
-"""The start of a result, as text that is small enough to send to a page."""
+"""The start of some rows, as text that is small enough to send to a page."""
 
 import pyarrow as pa
 from pydantic import BaseModel
@@ -21,7 +21,7 @@ class Column(BaseModel):
 class Preview(BaseModel):
     height: int
     width: int
-    """The size of the whole result."""
+    """The size of the whole."""
     columns: list[Column]
 
 
