@@ -51,6 +51,7 @@ def nodes_of(graph: Graph, totals: list[Counters] | None) -> list[Node]:
             id=node.id,
             kind=node.compute.name,
             style=node.compute.style.value,
+            implementation=f"{type(node.compute).__module__}.{type(node.compute).__name__}",
             detail=list(node.description.detail),
             reason=node.compute.reason,
             subject=node.description.subject,

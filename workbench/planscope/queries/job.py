@@ -2,7 +2,9 @@
 
 import gc
 from collections.abc import Callable
+from contextlib import chdir, nullcontext
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -32,12 +34,16 @@ class Options(BaseModel):
     """None leaves a setting at its default."""
 
     threads: int | None = None
+    lanes: int | None = None
+    memory_limit: str | None = None
     morsel_rows: int | None = None
     scale: float | None = None
     disabled_rules: list[str] = []
     build_sides: dict[str, Side] = {}
     """Joins to force, by node id."""
     keep_rows: int | None = None
+    working_folder: Path | None = None
+    """Where the query's relative paths start."""
 
 
 class Progress(NamedTuple):
@@ -95,9 +101,12 @@ class Job:
         scale = planscope_gallery.DEFAULT_SCALE if options.scale is None else options.scale
         try:
             with (
+                chdir(options.working_folder) if options.working_folder else nullcontext(),
                 morselflow.Config(
                     threads=options.threads,
+                    lanes=options.lanes,
                     morsel_rows=options.morsel_rows,
+                    memory_limit=options.memory_limit,
                     disabled_rules=options.disabled_rules or None,
                 ),
                 planscope_gallery.dataset(scale, report=self._report) as data,

@@ -113,6 +113,8 @@ class Node(Part):
     id: str
     kind: str
     style: StyleName
+    implementation: str | None = None
+    """The class that it ran as, with its module."""
     detail: list[UserText] = []
     reason: UserText | None = None
     """Why the node has its style, as a phrase that follows "it": "holds its build side"."""

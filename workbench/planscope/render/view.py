@@ -14,6 +14,8 @@ from planscope.analysis.rule_changes import PlanLine, rule_changes
 from planscope.analysis.sentences import phase_sentences
 from planscope.capture.preview import Preview
 from planscope.recording.model import Recording
+from planscope.render.classes import Classes, classes_of
+from planscope.render.guide import Guide
 from planscope.render.images import draw
 from planscope.render.layout import Layout, lay_out
 
@@ -39,6 +41,8 @@ class View(BaseModel):
     findings: list[Finding]
     dot: str
     svg: str
+    classes: Classes
+    guide: Guide | None = None
     results: list[Preview]
     files: dict[str, str]
     comparison: Comparison | None = None
@@ -66,6 +70,7 @@ def view_of(recording: Recording, results: Sequence[Preview] = (), files: Mappin
         findings=findings,
         dot=recording.to_dot(),
         svg=draw(recording, "svg").decode(),
+        classes=classes_of(recording),
         results=list(results),
         files=dict(files),
     )

@@ -29,7 +29,7 @@ export class Camera {
     return Math.min(
       (this.canvas.offsetWidth - 2) / this.width,
       (this.canvas.offsetHeight - 2) / this.height,
-      1.2,
+      Number(getComputedStyle(this.canvas).getPropertyValue("--largest-fit")) || 1.2,
     );
   }
 

@@ -1,5 +1,6 @@
 // All that is known about the selected node.
 
+import { classLink } from "./class-source.js";
 import { html, iconButton } from "./dom.js";
 import { findingLinks } from "./findings.js";
 import { toggleFold } from "./folding.js";
@@ -25,6 +26,7 @@ export function nodeDetails(run, store) {
       html("b", {}, `${style.name}. `),
       node.reason ? `It ${node.reason}.` : style.meaning,
     ),
+    classLink(run, node),
     node.detail.length > 0 && html("pre", {}, node.detail.join("\n")),
     node.source && section(`${node.source.file}, line ${node.source.line}`, sourceLine(run, node), "place"),
     section("Metrics", metrics(run, phase, node)),

@@ -15,6 +15,9 @@ export function side(run, store) {
   );
   const aside = html("aside", { "aria-label": "Inspector" }, inspector, legend(run, store));
   store.watch(["selected", "pipe"], () => aside.scrollTo(0, 0));
+  store.watch(["selected", "pipe", "update", "move"], (state) =>
+    aside.classList.toggle("inspecting", details(state) !== phaseDetails),
+  );
   return aside;
 }
 

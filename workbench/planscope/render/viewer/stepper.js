@@ -12,8 +12,8 @@ const ICONS = {
   last: "M12 3.5v9M4 3.5 8.5 8 4 12.5",
 };
 
-/** `keyboard` is the element whose key presses step. */
-export function stepper(run, store, keyboard) {
+/** `keyboard` is the element whose key presses step. `tools` go at the end of the row. */
+export function stepper(run, store, keyboard, tools) {
   if (run.phases.length === 0) {
     const reason =
       run.recording.outcome.status === "not-run" ? "This plan has not been run." : "No phase was recorded.";
@@ -27,10 +27,15 @@ export function stepper(run, store, keyboard) {
     ArrowLeft: () => step(-1),
     ArrowRight: () => step(1),
     End: () => goTo(last),
+    // These are what a presenter's remote control sends.
+    PageUp: () => step(-1),
+    PageDown: () => step(1),
   };
   keyboard.addEventListener("keydown", (event) => {
     const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-    if (modified || event.target.matches("select, .logical") || !Object.hasOwn(moves, event.key)) return;
+    if (modified || event.target.closest("select, .logical, dialog") || !Object.hasOwn(moves, event.key))
+      return;
+    if (event.key.startsWith("Page") && !store.state.presenting) return;
     event.preventDefault();
     moves[event.key]();
   });
@@ -79,7 +84,7 @@ export function stepper(run, store, keyboard) {
     position,
     slider,
   );
-  return html("section", { class: "stepper", "aria-label": "Phases" }, controls, sentence);
+  return html("section", { class: "stepper", "aria-label": "Phases" }, controls, sentence, tools);
 }
 
 /** The next or the previous step, or null. In the finer steps, a phase comes after the calls that led to it. */

@@ -1,11 +1,14 @@
 // The viewer. A host gives it an element and a view (see view.py), and everything else happens in here.
 
+import { awaitAddress, keepAddress } from "./address.js";
 import { LEGIBLE } from "./camera.js";
 import { fill, html } from "./dom.js";
 import { drawer } from "./drawer.js";
 import { keepArranged, opensFolded } from "./folding.js";
+import { guide, teachingTools } from "./guide.js";
 import { failure, header } from "./header.js";
 import { plan } from "./plan.js";
+import { keepPresenting, showPresenting } from "./presenter.js";
 import { replay, REPLAY_STATE } from "./replay.js";
 import { lineKey, Run } from "./run.js";
 import { side } from "./side.js";
@@ -22,13 +25,16 @@ export function createViewer(parent) {
   return {
     /**
      * A host may offer `rerun(choices)`; `baselines`, `baseline` and `compareWith(label)`;
-     * `markLines(sources)`; and `pageAroundView`, the two halves of the standalone page.
+     * `markLines(sources)`; `pageAroundView`, the two halves of the standalone page; `address`, for which
+     * see address.js; and `openLesson(name)`.
      */
     show(view, host = {}) {
       const run = new Run(view, host);
       if (run.nodes.size === 0) {
         const remark = html("p", { class: "notice quiet" }, "There is no plan to show.");
         fill(root, html("div", { class: "run" }, header(run), failure(run), remark));
+        showPresenting(root, false);
+        awaitAddress(host.address);
         return;
       }
       const store = new Store({
@@ -46,10 +52,14 @@ export function createViewer(parent) {
         scope: "run",
         memoryScale: "growth",
         tall: false,
+        quiz: null,
+        presenting: root.classList.contains("presenting"),
         ...REPLAY_STATE,
-        ...(drawerChoice ?? { tab: firstTab(view), open: true }),
+        ...(drawerChoice ?? { tab: firstTab(view), open: !view.guide }),
       });
       const canvas = assemble(root, run, store);
+      keepPresenting(root, store);
+      keepAddress(run, store);
       if (drawerChoice === null && canvas.offsetHeight < store.state.drawing.height * LEGIBLE)
         store.set({ open: false });
       root.querySelector(".tabs").addEventListener("click", () => {
@@ -72,7 +82,9 @@ export function createViewer(parent) {
     },
 
     /** Say why there is nothing to show. */
-    showNotice(text) {
+    showNotice(text, address) {
+      showPresenting(root, false);
+      awaitAddress(address);
       fill(root, html("p", { class: "notice quiet" }, text));
     },
 
@@ -103,9 +115,9 @@ function assemble(root, run, store) {
     element,
     header(run),
     failure(run),
-    stepper(run, store, element),
+    stepper(run, store, element, teachingTools(run, store, canvas)),
     replay(run, store, element),
-    html("div", { class: "body" }, main, side(run, store)),
+    html("div", { class: "body" }, main, guide(run, store), side(run, store)),
     drawer(run, store),
   );
 

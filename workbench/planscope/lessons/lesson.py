@@ -1,0 +1,74 @@
+"""A lesson, once its file has been read. The format is described in docs/teaching.md."""
+
+from dataclasses import dataclass, field
+
+from morselflow.text import printable
+from planscope.queries.job import Options
+from planscope.queries.query_file import QueryFile
+
+
+def located(file: str, line: int | None, problem: str) -> str:
+    return printable(f"{file}, line {line}: {problem}" if line else f"{file}: {problem}")
+
+
+class LessonError(ValueError):
+    """A lesson, or a folder of them, cannot be read. Each line of the message is one mistake."""
+
+
+class Mistake(Exception):
+    """Raised inside the reader, which adds the file's name."""
+
+    def __init__(self, line: int | None, problem: str) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+@dataclass(frozen=True)
+class Claim:
+    line: int
+    subject: str
+    """A node, a pipe or a result. It is empty for the run itself."""
+    figure: str
+    relation: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.subject}{': ' * bool(self.subject)}{self.figure} {self.relation} {self.value}"
+
+
+@dataclass
+class Section:
+    heading: str
+    line: int
+    html: str = ""
+    claims: list[Claim] = field(default_factory=list)
+    phases: range | None = None
+    """The indexes of the phases that it is tied to."""
+    is_end: bool = False
+
+
+@dataclass(frozen=True)
+class Question:
+    html: str
+    answer: str | None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    """Its file's name, without the ending. URLs go by it."""
+    file: str
+    """What messages call its file."""
+    title: str
+    byline: str
+    summary: str
+    """Its first paragraph, as plain text."""
+    query: QueryFile
+    query_line: int
+    """The line of the lesson's file on which the query starts."""
+    options: Options
+    introduction: Section
+    """It has all claims about the whole run, those of the questions and the closing sections too."""
+    steps: list[Section]
+    questions: list[Question]
+    closing: str

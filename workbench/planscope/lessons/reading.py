@@ -1,0 +1,204 @@
+"""From a lesson's file to a Lesson. Reading it runs nothing."""
+
+import re
+import textwrap
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path, PurePath
+
+from markdown_it.token import Token
+
+from morselflow.text import did_you_mean
+from planscope.lessons.claims import read_claims
+from planscope.lessons.headings import ANSWER, end_in, phases_in, question_in
+from planscope.lessons.lesson import Claim, Lesson, LessonError, Mistake, Question, Section, located
+from planscope.lessons.prose import PYTHON, Block, blocks_of, language_of, line_of, plain, to_html
+from planscope.lessons.settings import read_settings, refuse_stray_setting
+from planscope.queries.query_file import QueryFile
+
+MAX_BYTES = 1_000_000
+
+_CHECK = ("check", "checks")
+_SETS_QUERY = re.compile(r"^\s*query\s*(:[^=\n]+)?=(?!=)", re.MULTILINE)
+# People mean these as headings, although Markdown does not: "##Phase 2", and a line of "**Phase 2**".
+_TIGHT_HEADING = re.compile(r" {0,3}(#{1,6})([^\W\d].*)")
+_BOLD_HEADING = re.compile(r"\*\*((?:phases? ?\d|end\b|question\b)[^*]*)\*\*:?\s*", re.IGNORECASE)
+
+
+@dataclass
+class _Part:
+    """A section, while its blocks are gathered."""
+
+    section: Section
+    depth: int = 0
+    question: str | None = None
+    blocks: list[Block] = field(default_factory=list)
+
+    @property
+    def is_step(self) -> bool:
+        return self.section.phases is not None or self.section.is_end
+
+
+def read_lesson(content: bytes, file: str, folder: Path | None = None) -> Lesson:
+    """`folder` is where the file lies, if it lies on this disk. Raises LessonError."""
+    try:
+        return _lesson(_lines(content), file, folder)
+    except Mistake as mistake:
+        raise LessonError(located(file, mistake.line, str(mistake))) from None
+
+
+def _lines(content: bytes) -> list[str]:
+    if len(content) > MAX_BYTES:
+        raise Mistake(None, f"it is larger than {MAX_BYTES // 10**6} MB, the limit for a lesson.")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Mistake(
+            content.count(b"\n", 0, error.start) + 1, "this is not UTF-8 text. Save it as UTF-8."
+        ) from None
+    if not text.strip():
+        raise Mistake(None, "it is empty.")
+    return re.split(r"\r\n|\r|\n", text.replace("\N{NO-BREAK SPACE}", " "))
+
+
+def _lesson(lines: list[str], file: str, folder: Path | None) -> Lesson:
+    name = PurePath(file).stem
+    settings = read_settings(lines)
+    blocks = _blocks([""] * settings.length + lines[settings.length :])
+    fence = _query_fence(blocks)
+    title = _take_title(blocks) or settings.words.get("title") or name
+    query = QueryFile(name=title, file=f"{name}.py", text=textwrap.dedent(fence.content), folder=folder)
+    opening, *parts = _parts(blocks)
+    summary = next((plain(block) for block in opening.blocks if block[0].type == "paragraph_open"), "")
+
+    questions, closing = [], []
+    for part in (opening, *parts):
+        (part if part.is_step else opening).section.claims += _take_claims(part.blocks)
+        if part.question is not None:
+            questions.append(_question(part, folder))
+        elif part.is_step or part is opening:
+            part.section.html = to_html(part.blocks, folder)
+        else:
+            closing.append(to_html(part.blocks, folder))
+    return Lesson(
+        name=name,
+        file=file,
+        title=title,
+        byline=" · ".join(settings.words[key] for key in ("author", "date") if key in settings.words),
+        summary=summary,
+        query=query,
+        query_line=line_of(fence) + 1,
+        options=settings.options.model_copy(update={"working_folder": folder}),
+        introduction=opening.section,
+        steps=[part.section for part in parts if part.is_step],
+        questions=questions,
+        closing="".join(closing),
+    )
+
+
+def _blocks(lines: list[str]) -> list[Block]:
+    for token, *_ in blocks_of("\n".join(lines)):
+        if token.type == "fence":
+            _check_closed(token, lines)
+        elif token.type in ("paragraph_open", "heading_open"):
+            for index in range(*token.map or (0, 0)):
+                refuse_stray_setting(lines[index], index + 1)
+                if token.type == "heading_open":
+                    continue
+                if found := _TIGHT_HEADING.fullmatch(lines[index]):
+                    lines[index] = f"{found[1]} {found[2]}"
+                elif found := _BOLD_HEADING.fullmatch(lines[index]):
+                    lines[index] = f"## {found[1]}"
+    return blocks_of("\n".join(lines))
+
+
+def _check_closed(fence: Token, lines: list[str]) -> None:
+    start, end = fence.map or (0, 0)
+    marked = [line.strip() for line in lines[start + 1 : end] if line.strip().startswith(fence.markup)]
+    if len(marked) != 1 or marked[0].strip(fence.markup):
+        raise Mistake(start + 1, f"the block that starts here needs a line of {fence.markup} after it.")
+
+
+def _query_fence(blocks: list[Block]) -> Token:
+    fences = [token for block in blocks for token in block if token.type == "fence"]
+    code = [fence for fence in fences if language_of(fence) in (*PYTHON, "")]
+    for fence in code:
+        if _SETS_QUERY.search(fence.content):
+            fence.info, fence.meta["query"] = "python", True
+            return fence
+    if code:
+        raise Mistake(line_of(code[0]), "no block of Python sets `query`, as in `query = pl.LazyFrame(...)`.")
+    raise Mistake(1, "the lesson has no query. Add a ```python block that sets `query` to a LazyFrame.")
+
+
+def _take_title(blocks: list[Block]) -> str | None:
+    index, block = next((each for each in enumerate(blocks) if each[1][0].type == "heading_open"), (0, None))
+    if block is None or (index > 0 and block[0].tag != "h1") or _opened_by(block):
+        return None
+    return plain(blocks.pop(index))
+
+
+def _opened_by(block: Block) -> _Part | None:
+    """The phase, the end or the question that a heading starts."""
+    text, line, depth = plain(block), line_of(block[0]), int(block[0].tag[1])
+    if tied := phases_in(text, line):
+        return _Part(Section(tied[1], line, phases=tied[0]), depth)
+    if heading := end_in(text):
+        return _Part(Section(heading, line, is_end=True), depth)
+    question = question_in(text)
+    return None if question is None else _Part(Section(text, line), depth, question)
+
+
+def _parts(blocks: list[Block]) -> list[_Part]:
+    """The introduction, and all that follows it. Any other heading starts a closing section."""
+    parts = [_Part(Section("", 1))]
+    for block in blocks:
+        if block[0].type == "heading_open":
+            if part := _opened_by(block):
+                _refuse_twin(part, parts)
+                parts.append(part)
+                continue
+            depth = int(block[0].tag[1])
+            if depth <= parts[-1].depth and not (
+                parts[-1].question is not None and ANSWER.match(plain(block))
+            ):
+                parts.append(_Part(Section(plain(block), line_of(block[0])), depth))
+        parts[-1].blocks.append(block)
+    return parts
+
+
+def _refuse_twin(new: _Part, parts: list[_Part]) -> None:
+    place = new.section.phases, new.section.is_end
+    for old in (part.section for part in parts):
+        if new.is_step and (old.phases, old.is_end) == place:
+            raise Mistake(
+                new.section.line, f"{old.heading.split(':')[0]} already has its text, on line {old.line}."
+            )
+
+
+def _take_claims(blocks: list[Block]) -> list[Claim]:
+    claims = []
+    for token in (token for block in blocks for token in block if token.type == "fence"):
+        if language_of(token) in _CHECK:
+            claims += read_claims(token.content, line_of(token) + 1)
+            token.type, token.content = "html_block", ""
+        elif hint := did_you_mean(language_of(token), _CHECK[:1]):
+            raise Mistake(line_of(token), f'a block marked "{token.info}" would not be checked.{hint}')
+    return claims
+
+
+def _question(part: _Part, folder: Path | None) -> Question:
+    blocks = part.blocks
+    for index, block in enumerate(blocks):
+        lines = block[1].content.split("\n") if block[0].type in ("paragraph_open", "heading_open") else []
+        start = next((number for number, line in enumerate(lines) if ANSWER.match(line)), None)
+        if start is not None:
+            # The answer may follow its question with no empty line between them.
+            asked, answered = "\n".join(lines[:start]), ANSWER.sub("", "\n".join(lines[start:]), count=1)
+            before = blocks[:index] + blocks_of(asked)
+            answer = to_html(blocks_of(answered) + blocks[index + 1 :], folder)
+            break
+    else:
+        before, answer = blocks, None
+    lead = f"<p>{escape(part.question)}</p>" if part.question else ""
+    return Question(lead + to_html(before, folder), answer)

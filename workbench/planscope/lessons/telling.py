@@ -1,0 +1,93 @@
+"""A lesson beside a run of it: what holds, and what the learner has changed."""
+
+import re
+from collections.abc import Sequence
+
+from planscope.capture.preview import Preview
+from planscope.lessons.claims import verdict_on
+from planscope.lessons.figures import Figures
+from planscope.lessons.lesson import Lesson, Question, Section, located
+from planscope.queries.job import Options
+from planscope.recording.model import Recording
+from planscope.render.guide import Guide, Step, Verdict
+
+_SETTINGS = {
+    "morsel_rows": "the morsel size",
+    "lanes": "the lanes",
+    "memory_limit": "the memory limit",
+    "disabled_rules": "the optimizer's rules",
+    "build_sides": "a build side",
+}
+
+
+def changes_to(lesson: Lesson, text: str, options: Options) -> list[str]:
+    def setting(of: Options, key: str) -> object:
+        value = getattr(of, key)
+        return set(value) if isinstance(value, list) else value
+
+    changed = [
+        words for key, words in _SETTINGS.items() if setting(options, key) != setting(lesson.options, key)
+    ]
+    return ["the query"] * (text.rstrip() != lesson.query.text.rstrip()) + changed
+
+
+def guide_to(
+    lesson: Lesson, recording: Recording, results: Sequence[Preview], changes: Sequence[str] = ()
+) -> Guide:
+    """With no `changes`, this is the lesson's own run, and whatever does not fit it is a mistake."""
+    mistakes: list[tuple[int, str]] = []
+    count = sum(bool(phase.running) for phase in recording.phases)
+    finished = recording.outcome.status == "ok"
+
+    def verdicts(section: Section) -> list[Verdict]:
+        if section.phases and section.phases.stop > count:
+            phases = "1 phase" if count == 1 else f"{count} phases"
+            problem = f'there is no phase {section.phases.stop}: the run has {phases}, and then "End".'
+            mistakes.append((section.line, problem))
+            return [Verdict(claim=f"phases >= {section.phases.stop}", holds=False, found=str(count))]
+        judged = []
+        for claim in section.claims:
+            # A claim about several phases must hold in each.
+            each = [
+                verdict_on(claim, Figures(recording, results, index)) for index in section.phases or [None]
+            ]
+            judged.append(verdict := min(each, key=lambda verdict: verdict.holds))
+            if not verdict.holds:
+                stop = "" if verdict.found.endswith("?") else "."
+                mistakes.append(
+                    (claim.line, f'the lesson says "{claim}", but the run has {verdict.found}{stop}')
+                )
+        return judged
+
+    def step(section: Section) -> Step:
+        entries = (
+            [count]
+            if section.is_end
+            else [index for index in range(count) if index in (section.phases or ())]
+        )
+        judged = verdicts(section) if finished else []
+        return Step(heading=section.heading, html=section.html, entries=entries, verdicts=judged)
+
+    introduction, steps = step(lesson.introduction), list(map(step, lesson.steps))
+    if recording.outcome.status == "error":
+        mistakes.append(_failure(lesson, recording.outcome.message or ""))
+    return Guide(
+        title=lesson.title,
+        introduction=introduction,
+        steps=steps,
+        closing="".join(map(_asked, [] if changes else lesson.questions)) + lesson.closing,
+        changes=list(changes),
+        mistakes=[] if changes else [located(lesson.file, *mistake) for mistake in sorted(mistakes)],
+    )
+
+
+def _asked(question: Question) -> str:
+    answer = question.answer and f"<details><summary>Show the answer</summary>{question.answer}</details>"
+    return f"<h2>Question</h2>{question.html}{answer or ''}"
+
+
+def _failure(lesson: Lesson, message: str) -> tuple[int, str]:
+    """The query's error counts lines from the start of the query, and a teacher from the top of the file."""
+    place = re.search(rf"\s*at {re.escape(lesson.query.file)}, line (\d+).*", message)
+    cause = " ".join((message.replace(place[0], "") if place else message).split())
+    return lesson.query_line + (int(place[1]) - 1 if place else 0), f"the query failed. {cause}"

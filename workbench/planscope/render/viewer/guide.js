@@ -1,0 +1,35 @@
+// The column for a lesson's text and for predictions, and the buttons that lead to them.
+
+import { fill, html } from "./dom.js";
+import { lessonText } from "./lesson.js";
+import { keepPredicting, predictButton, prediction } from "./predict.js";
+import { presentButton } from "./presenter.js";
+
+export function guide(run, store) {
+  const [quiz, text] = [html("div"), html("div")];
+  const column = html("section", { class: "guide", "aria-label": "Guide", tabindex: -1 }, quiz, text);
+  store.watch(["quiz"], (state) => {
+    // The panel is made anew for each choice, and the keys must stay with the control that made it.
+    const controls = () => [...quiz.querySelectorAll("button, select")];
+    const focused = controls().findIndex((control) => control.matches(":focus"));
+    fill(quiz, state.quiz && prediction(run, store));
+    if (focused >= 0) (controls()[focused] ?? column).focus({ preventScroll: true });
+    column.hidden = !state.quiz && !run.view.guide;
+    text.hidden = state.quiz?.answered === false;
+    if (state.quiz) column.scrollTo(0, 0);
+  });
+  if (run.view.guide)
+    store.watch(["phase"], () => {
+      const hadFocus = text.matches(":focus-within");
+      fill(text, lessonText(run, store));
+      column.scrollTo(0, 0);
+      if (hadFocus) column.focus({ preventScroll: true });
+    });
+  return column;
+}
+
+/** `canvas` holds the plan, on which a prediction is marked. */
+export function teachingTools(run, store, canvas) {
+  keepPredicting(run, store, canvas);
+  return html("div", { class: "teaching-tools" }, predictButton(run, store), presentButton(store));
+}
