@@ -9,9 +9,12 @@ __all__ = [
     "ColumnNotFoundError",
     "ComputeError",
     "ConfigError",
+    "DataWarning",
     "DuplicateError",
     "InvalidOperationError",
+    "NoDataError",
     "OutOfBoundsError",
+    "OutOfMemoryError",
     "PanicException",
     "PolarsError",
     "QueryCancelledError",
@@ -47,6 +50,10 @@ class InvalidOperationError(PolarsError):
     """An operation is not defined for the types or the options that it was given."""
 
 
+class NoDataError(PolarsError):
+    """A file is empty, so that not even its columns are known."""
+
+
 class OutOfBoundsError(PolarsError):
     """A position lies outside its column."""
 
@@ -67,6 +74,10 @@ class QueryCancelledError(PolarsError):
     """The query was stopped before it had finished."""
 
 
+class OutOfMemoryError(ComputeError, MemoryError):
+    """A node that cannot spill needs more memory than the machine or the container has left."""
+
+
 class PanicException(PolarsError):
     """The engine broke one of its own rules. This is a bug in the engine, not in the query."""
 
@@ -77,6 +88,10 @@ class NotStreamableError(InvalidOperationError):
 
 class MissingFileError(PolarsError, FileNotFoundError):
     """A file to scan is not there. As in Polars, callers catch it as FileNotFoundError."""
+
+
+class DataWarning(UserWarning):
+    """A file was read, but perhaps not as its writer meant. The text says where, and what to pass."""
 
 
 @contextmanager
