@@ -1,10 +1,11 @@
 """See and debug query plans.
 
-`record` runs a query and returns a `Recording` of it, and `load` reads one that was saved.
+`record` runs a query and returns a `Recording` of it, and `load` reads one that was saved, or a DOT file.
 """
 
-from planscope.capture.engine import record
+from planscope.capture.opening import load
+from planscope.capture.recorders import record
 from planscope.recording.model import Recording
-from planscope.recording.reading import RecordingError, load
+from planscope.recording.reading import RecordingError
 
 __all__ = ["Recording", "RecordingError", "load", "record"]

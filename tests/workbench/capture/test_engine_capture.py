@@ -7,7 +7,8 @@ import pytest
 
 import morselflow as pl
 from morselflow.exceptions import InvalidOperationError, QueryCancelledError
-from planscope.capture.engine import Recorder, plan, record
+from planscope import record
+from planscope.capture.engine import Recorder, plan
 from tests.support.gallery import TPCH, gallery_query
 from tests.support.rules import RuleChecker, planned
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from planscope.analysis.findings import NEED_A_RUN, RULE_NAMES, findings_of
+from planscope.analysis import findings
+from planscope.analysis.findings import NEED_A_RUN, findings_of
 from planscope.queries.job import Job, Options
 from planscope.queries.query_file import from_gallery
 from planscope.recording.model import Metrics, Traits
@@ -10,6 +11,9 @@ from planscope_gallery import DEFAULT_SCALE, source
 from tests.support.comparing import assert_same
 from tests.support.gallery import TPCH
 from tests.workbench.runs import gallery_run
+
+# No query runs out of memory by itself: that rule is tested with `planscope record`.
+RULE_NAMES = [rule for rule in findings.RULE_NAMES if rule != "out-of-memory"]
 
 
 def name_of(rule):

@@ -60,7 +60,8 @@ def test_a_cut_inside_a_character_is_called_cut_off(load):
     ("content", "message"),
     [
         (b"", "is empty"),
-        (b"digraph { a -> b }", "not JSON at line 1, column 1"),
+        (b"a,b\n1,2", "not JSON at line 1, column 1"),
+        (b"digraph { a -> b }", "not a plan as Polars writes it"),
         (b"PAR1\xff\xfe", "byte 4 is not UTF-8"),
         (b"[1, 2]", "JSON but not a recording"),
         (b'{"format": "other"}', "JSON but not a recording"),

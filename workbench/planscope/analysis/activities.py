@@ -41,6 +41,10 @@ _WORK = {
     ("columnar-function", "collecting"): _gathers("whole columns for the in-memory executor"),
     ("in-memory-sink", "collecting"): _Work("collects", "collecting", "the result"),
 }
+# For a blocker whose engine does not name its states.
+_STATELESS = {kind: work for (kind, _), work in _WORK.items()} | {
+    "equi-join": _gathers("rows, as a sample or for its hash table")
+}
 _WRITES = _Work("writes", "writing", "the result as it arrives")
 
 
@@ -53,7 +57,7 @@ class Activities:
     def does(self, id: str, phase: Phase) -> str:
         """For a pipeline blocker: "folds rows into groups"."""
         state = phase.states.get(id)
-        if work := self._work(id, state):
+        if work := self._work(id, phase):
             return f"{work.does} {work.what}"
         return f"is {printable(state, 36)}" if state else "takes in rows"
 
@@ -62,7 +66,7 @@ class Activities:
         kind, state = self.nodes[id].kind, phase.states.get(id)
         if (kind, state) == ("equi-join", "building") and (origin := self.built_from(id)):
             return f"building its table from {origin}"
-        if work := self._work(id, state):
+        if work := self._work(id, phase):
             return f"{work.doing} {work.what}"
         if kind == "ordered-union":
             return "passing on an earlier input"
@@ -80,8 +84,10 @@ class Activities:
         names = [printable(table, 36) for table in dict.fromkeys(tables)]
         return in_words(names) if len(tables) == len(leaves) and len(names) <= 3 else None
 
-    def _work(self, id: str, state: str | None) -> _Work | None:
-        kind = self.nodes[id].kind
-        return (
-            _WRITES if kind.endswith("-sink") and kind != "in-memory-sink" else _WORK.get((kind, state or ""))
-        )
+    def _work(self, id: str, phase: Phase) -> _Work | None:
+        kind, state = self.nodes[id].family, phase.states.get(id)
+        if kind.endswith("-sink") and kind != "in-memory-sink":
+            return _WRITES
+        if state is None and id in (phase.runnable or ()):
+            return _STATELESS.get(kind)
+        return _WORK.get((kind, state or ""))

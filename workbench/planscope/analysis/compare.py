@@ -47,6 +47,8 @@ class Comparison(BaseModel):
     busy_ns: Change
     peak_bytes: Change
     """The most that all nodes held together in any memory sample."""
+    peak_growth: Change
+    """How far the process's resident memory rose above its start. Every engine has this."""
     result_rows: Change
     phases: Change
     findings_gone: list[Finding]
@@ -69,6 +71,7 @@ def compare(a: Recording, b: Recording) -> Comparison:
         wall_ns=change(lambda run: run.wall_ns),
         busy_ns=change(lambda run: _total([node.metrics.busy_ns for node in run.nodes])),
         peak_bytes=change(_peak),
+        peak_growth=change(_growth),
         result_rows=change(_result_rows),
         phases=change(lambda run: sum(bool(phase.running) for phase in run.phases) if run.phases else None),
         findings_gone=[f for f in before if (f.rule, pairs.get(f.node)) not in kept],
@@ -116,6 +119,11 @@ def _total(figures: list[int | None]) -> int | None:
 def _peak(recording: Recording) -> int | None:
     samples = (sample.by_node for sample in recording.memory if sample.by_node is not None)
     return max((sum(held.values()) for held in samples), default=None)
+
+
+def _growth(recording: Recording) -> int | None:
+    resident = [sample.rss for sample in recording.memory if sample.rss is not None]
+    return max(resident) - resident[0] if resident else None
 
 
 def _result_rows(recording: Recording) -> int | None:

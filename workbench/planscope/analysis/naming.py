@@ -26,6 +26,7 @@ _NOUNS = {
     "rle": ("run-length encoder", None),
     "rle_id": ("run numbering", None),
     "with-row-index": ("row index", None),
+    "scalar-window": ("window", "over"),
     "top-k": ("top-k", None),
     "in-memory-sink": ("sink", None),
     "in-memory-source": ("in-memory table", None),
@@ -41,7 +42,7 @@ def name_of(node: Node) -> str:
     subject = node.subject and printable(node.subject, _MAX_SUBJECT)
     if is_scan(node):
         return f"the {subject} scan" if subject else "the scan"
-    noun, link = _NOUNS.get(node.kind, (printable(node.kind, _MAX_SUBJECT), None))
+    noun, link = _NOUNS.get(node.family, (printable(node.family, _MAX_SUBJECT), None))
     return f"the {noun} {link} {_keys(node.subject)}" if link and node.subject else f"the {noun}"
 
 

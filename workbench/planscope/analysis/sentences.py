@@ -130,6 +130,13 @@ class _Narrator:
         ending = _ENDINGS.get(outcome.status)
         if ending is None:
             return None
+        if outcome.inferred and (filling := outcome.node or outcome.last_seen):
+            when = "during" if last.end_ns is None else "after"
+            where = (
+                f", in a state update of {name_of(self.nodes[outcome.updating])}" if outcome.updating else ""
+            )
+            blame = f"Memory grew most for {name_of(self.nodes[filling])} (inferred)"
+            return f"{ending} {when} this phase{where}. {blame}"
         if outcome.updating:
             return f"{ending} after this phase, in a state update of {name_of(self.nodes[outcome.updating])}"
         if outcome.last_seen:

@@ -25,16 +25,6 @@ from planscope.recording.model import Engine, Outcome, Recording, Side, Thinning
 Queries = morselflow.LazyFrame | Sequence[morselflow.LazyFrame]
 
 
-def record(query: Queries, *, keep_rows: int | None = None) -> Recording:
-    """Run a LazyFrame, or a list of them as one graph, and return what happened.
-
-    The DataFrame, or the list of them, is the recording's `result`. If the query fails, its error is raised
-    with the recording so far as `error.recording`. With `keep_rows`, the recording holds data: that many rows
-    of each pipe and, for a small query, every movement of a morsel.
-    """
-    return Recorder(keep_rows).run(query)
-
-
 def plan(query: Queries) -> Recording:
     """The plan alone, with the status "not-run"."""
     return _recording_of(_planned(query, {}), Outcome(status="not-run"), None)
@@ -64,7 +54,7 @@ class Recorder:
 
     def run(self, query: Queries, build_sides: Mapping[str, Side] = {}) -> Recording:
         try:
-            plan = self._plan = _planned(query, build_sides)
+            plan = self._plan = self._planned(query, build_sides)
             warm_up()
             self.on_start()
             graph = plan.query.graph
@@ -96,6 +86,9 @@ class Recorder:
 
     def cancel(self) -> None:
         self._cancelled.set()
+
+    def _planned(self, query: Queries, build_sides: Mapping[str, Side]) -> Planned:
+        return _planned(query, build_sides)
 
     def _execute(self, query: Query, observers: list[Observer]) -> list[pa.Table]:
         return query.run(observers, self._cancelled, self._brake)

@@ -108,14 +108,15 @@ class MemorySampler(Observer):
     def _keep(self, sample: MemorySample) -> None:
         samples = sorted([*self.samples, sample], key=lambda each: each.t_ns)
         if len(samples) > MOST_SAMPLES:
-            samples = _halved(samples)
+            samples = halved(samples)
             self._interval *= 2
         self.samples = samples
 
 
-def _halved(samples: list[MemorySample]) -> list[MemorySample]:
+def halved(samples: list[MemorySample]) -> list[MemorySample]:
     """The fuller of each pair. The first sample stays as the baseline, and so does the process's peak."""
     places = range(len(samples))
-    kept = {max(places[at : at + 2], key=lambda place: samples[place].held or 0) for at in places[::2]}
+    fullness = [(sample.rss or 0) if sample.held is None else sample.held for sample in samples]
+    kept = {max(places[at : at + 2], key=fullness.__getitem__) for at in places[::2]}
     kept |= {0, max(places, key=lambda place: samples[place].rss or 0)}
     return [samples[place] for place in sorted(kept)]

@@ -7,7 +7,7 @@ from planscope.recording import model
 
 # After this many calls in one run, those that are quick and change nothing are only counted.
 MOST_UPDATES = 4_000
-_QUICK_NS = 1_000_000
+QUICK_NS = 1_000_000
 
 
 class UpdateLog:
@@ -31,7 +31,7 @@ class UpdateLog:
             if self._ends.get((node, pipe), BLOCKED) is not state:
                 self._ends[node, pipe], changes[pipe.id] = state, state.value
         stage = node.compute.stage.value if node.compute.stage else None
-        is_idle = not changes and stage == self._stages.get(node) and busy_ns < _QUICK_NS
+        is_idle = not changes and stage == self._stages.get(node) and busy_ns < QUICK_NS
         cpu_ns = node.compute.metrics.cpu_ns - self._cpu_ns[node]
         self._cpu_ns[node] += cpu_ns
         self._stages[node] = stage

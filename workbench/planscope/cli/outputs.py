@@ -30,9 +30,9 @@ RESULT_FORMATS: dict[str, Callable[[pa.Table, str], None]] = {
 }
 
 
-def show(text: RenderableType) -> None:
-    """Print to stdout. A file or a pipe has no width, so nothing is cut or wrapped to fit one."""
-    console = Console()
+def show(text: RenderableType, *, to_stderr: bool = False) -> None:
+    """A file or a pipe has no width, so nothing is cut or wrapped to fit one."""
+    console = Console(stderr=to_stderr)
     if not console.is_terminal:
         console.width = 400
     console.print(text)

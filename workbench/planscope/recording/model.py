@@ -21,6 +21,9 @@ PortState = Literal["blocked", "ready", "done"]
 Side = Literal["left", "right"]
 Link = Literal["serial", "parallel", "linearizer", "distributor"]
 
+GROWTH = "memory grew by"
+"""The fact of how much the process grew while a node gathered rows or changed its state."""
+
 
 class Engine(Part):
     name: str
@@ -28,6 +31,10 @@ class Engine(Part):
     threads: int | None = None
     lanes: int | None = None
     morsel_rows: int | None = None
+    how_to_spill: str | None = None
+    """A sentence of advice, if this engine can be told to spill sooner."""
+    falls_back_on: list[str] = []
+    """Methods that rewrites use, and that this version does not stream."""
 
 
 class Source(Part):
@@ -40,6 +47,10 @@ class Source(Part):
 class CodeLine(Source):
     text: UserText
 
+    @property
+    def place(self) -> Source:
+        return Source(file=self.file, line=self.line)
+
 
 class Outcome(Part):
     status: Status
@@ -50,6 +61,8 @@ class Outcome(Part):
     """The node whose state update the run ended in."""
     last_seen: str | None = None
     """For a run whose end was not observed: a node that was at work when it last reported."""
+    inferred: bool = False
+    """Whether `node` or `last_seen` was picked by how the process's memory grew, and not reported."""
 
 
 class Metrics(Part):
@@ -127,8 +140,17 @@ class Node(Part):
     """The name and type of each column that the node sends."""
     facts: dict[str, UserText] = {}
     """What the node found out or decided as it ran, such as its build side."""
+    inferred_facts: list[str] = []
+    """The names of the facts that the engine did not report."""
+    label: UserText | None = None
+    """The engine's own text for the node, if `detail` is a translation of it."""
     traits: Traits = Traits()
     metrics: Metrics = Metrics()
+
+    @property
+    def family(self) -> str:
+        """Its kind without the options in brackets, as `multi-scan`."""
+        return self.kind.partition("[")[0]
 
 
 class Pipe(Part):
@@ -248,6 +270,10 @@ class Recording(Part):
     """The scale of the gallery's data, if the query read it."""
     engine: Engine
     outcome: Outcome
+    source: Source | None = None
+    """The line that ran the query, as by calling `collect`."""
+    notes: list[UserText] = []
+    """What is missing from the recording, and why."""
     wall_ns: int | None = None
     paused_ns: int | None = None
     """How long a debugger held the run still. That is left out of every other time."""

@@ -16,8 +16,8 @@ from planscope.recording.model import Node, Part, Recording, Source
 _COPIED: dict[type[Part], str] = {
     model.Recording: "tpch_scale engine outcome wall_ns nodes pipes phases memory spans thinned optimizer",
     model.Engine: "name version threads lanes morsel_rows",
-    model.Outcome: "status node updating last_seen",
-    model.Node: "id kind style implementation traits metrics",
+    model.Outcome: "status node updating last_seen inferred",
+    model.Node: "id kind style implementation inferred_facts traits metrics",
     model.Traits: "reads table repeated_keys",
     model.TableTraits: "rows columns pieces",
     model.KeyTraits: "keys rows most pairs",

@@ -14,6 +14,7 @@ from planscope.analysis.findings.rules.in_memory_fallback import in_memory_fallb
 from planscope.analysis.findings.rules.join_explosion import join_explosion
 from planscope.analysis.findings.rules.large_build_side import large_build_side
 from planscope.analysis.findings.rules.multiplexer_backlog import multiplexer_backlog
+from planscope.analysis.findings.rules.out_of_memory import out_of_memory
 from planscope.analysis.findings.rules.python_udf import python_udf
 from planscope.analysis.findings.rules.repeated_scan import repeated_scan
 from planscope.analysis.findings.rules.serial_bottleneck import serial_bottleneck
@@ -27,6 +28,7 @@ Rule = Callable[[Plan], Iterator[Fault]]
 
 # Findings of equal or unknown cost keep this order.
 _RULES: tuple[Rule, ...] = (
+    out_of_memory,
     join_explosion,
     cross_join,
     python_udf,
@@ -47,12 +49,19 @@ def _name(rule: Rule) -> str:
 
 
 RULE_NAMES = tuple(map(_name, _RULES))
-NEED_A_RUN = tuple(map(_name, (join_explosion, large_build_side, multiplexer_backlog, serial_bottleneck)))
+NEED_A_RUN = tuple(
+    map(_name, (out_of_memory, join_explosion, large_build_side, multiplexer_backlog, serial_bottleneck))
+)
 """The rules that cannot fire on a plan alone."""
 
 
 def findings_of(recording: Recording) -> list[Finding]:
-    """The costliest first."""
+    """The costliest first. But if a node ran out of memory, its findings lead."""
     plan = Plan(recording)
     findings = [fault.found_by(_name(rule)) for rule in _RULES for fault in rule(plan)]
-    return sorted(findings, key=lambda finding: -(finding.cost_ns or 0))
+    for finding in findings:  # An engine may know only the line that ran the whole query.
+        finding.source = finding.source or recording.source
+    filling = {finding.node for finding in findings if finding.rule == _name(out_of_memory)}
+    return sorted(
+        findings, key=lambda finding: (0, 0) if finding.node in filling else (1, -(finding.cost_ns or 0))
+    )

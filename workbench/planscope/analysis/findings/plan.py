@@ -17,7 +17,7 @@ PROJECTIONS = frozenset({"select", "with-columns", "simple-projection"})
 ROW_BY_ROW = PROJECTIONS | {"filter"}
 AGGREGATES = frozenset({"group-by", "sorted-group-by", "reduce"})
 _LIMIT = re.compile(r"(?:length:|k:|slice: .* length) (\d{1,20})")
-_READS_ALL_FIRST = frozenset({"group-by", "reduce", "sort", "top-k", "window"})
+_READS_ALL_FIRST = frozenset({"group-by", "reduce", "sort", "top-k", "bottom-k", "window"})
 
 
 def is_fallback(node: Node) -> bool:
@@ -103,7 +103,7 @@ class Plan:
         for earlier in self.chain_before(node):
             if earlier.kind == "reduce":
                 return 1
-            if earlier.kind in ("slice", "top-k") or has_line(earlier, "slice"):
+            if earlier.kind in ("slice", "top-k", "bottom-k") or has_line(earlier, "slice"):
                 for limit in filter(None, map(_LIMIT.fullmatch, earlier.detail)):
                     return int(limit[1])
             if earlier.traits.table:
@@ -119,7 +119,9 @@ class Plan:
 
     def may_have_been_cut_short(self, node: Node) -> bool:
         """Whether the node's counts may be less than its inputs had to give."""
-        streamed = self.downstream(node, lambda pipe: self.nodes[pipe.receiver].kind not in _READS_ALL_FIRST)
+        streamed = self.downstream(
+            node, lambda pipe: self.nodes[pipe.receiver].family not in _READS_ALL_FIRST
+        )
         return self.recording.outcome.status != "ok" or any(later.kind == "slice" for later in streamed)
 
     def fallbacks_behind(self, multiplexer: Node) -> list[Node]:
@@ -128,4 +130,4 @@ class Plan:
             multiplexer,
             lambda pipe: pipe.sender == multiplexer.id or self.nodes[pipe.sender].kind == "select",
         )
-        return [node for node in readers if node.kind == "columnar-function"]
+        return [node for node in readers if node.kind == "columnar-function" or node.detail[:1] == ["select"]]

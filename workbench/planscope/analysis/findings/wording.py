@@ -1,14 +1,25 @@
 """Phrases that several rules use."""
 
+import re
 from collections.abc import Iterable
 
 from morselflow.text import listing, printable
 from planscope.analysis.figures import plural, size
+from planscope.analysis.naming import name_of
 from planscope.recording.model import Node
 
 
 def names(columns: Iterable[str]) -> str:
     return listing((printable(name, 40) for name in columns), limit=4)
+
+
+def operation(node: Node) -> str:
+    """What a red node does, such as "the call of rank()"."""
+    if node.detail and (node.kind == "columnar-function" or node.detail[0] == "select"):
+        line = node.detail[-1 if node.detail[0] == "select" else 0]
+        call = re.search(r"(\w+)\([^()]*\)(\.over\(.*\))?$", line)
+        return f"the call of {call[1]}()" if call else "an expression"
+    return f"the {printable(node.subject.removeprefix('the '), 40)}" if node.subject else name_of(node)
 
 
 def workload(node: Node) -> str:

@@ -20,6 +20,8 @@ def filter_not_pushed(plan: Plan) -> Iterator[Fault]:
         taken, kept, columns = node.metrics.rows_in, node.metrics.rows_out, node.traits.reads
         if not columns or any(map(plan.is_small, plan.pipes_into[node.id])):
             continue
+        if any("dynamic_predicate(" in line for line in node.detail):  # The engine's own, to help a top-k.
+            continue
         if taken and kept is not None and kept > _MOST_KEPT * taken:
             continue
         passed = _could_pass(plan, node, set(columns))
@@ -56,7 +58,7 @@ def _could_pass(plan: Plan, node: Node, columns: set[str]) -> list[Node]:
 
     passed: list[Node] = []
     step = origin(node)
-    while step and step.kind not in ("slice", "top-k") and not _computes(step, columns):
+    while step and step.kind not in ("slice", "top-k", "bottom-k") and not _computes(step, columns):
         before = origin(step)
         is_shared = step.kind == "multiplexer" and not any(map(_is_plumbing, passed))
         if is_shared or has_line(step, "slice") or not (before or is_scan(step)):
@@ -107,6 +109,6 @@ def _advice(plan: Plan, obstacle: Node, columns: set[str]) -> str:
         )
     if obstacle.traits.python:
         return f"{move} if the function works row by row and leaves those columns alone. {_OTHERWISE}"
-    if obstacle.kind in ("window", "group-by", "sorted-group-by"):
+    if obstacle.family in ("window", "group-by", "sorted-group-by"):
         return f"{move} if it keeps or drops that step's groups whole. {_OTHERWISE}"
     return f"{move} if that step is meant to see only the rows that are kept. {_OTHERWISE}"

@@ -1,14 +1,12 @@
 """in-memory-fallback: a red node, which holds its whole input and works on it between two phases."""
 
-import re
 from collections.abc import Iterator
 
 from morselflow.text import printable
 from planscope.analysis.findings.finding import Fault
 from planscope.analysis.findings.plan import Plan, is_fallback
 from planscope.analysis.findings.rewrites import rewrite_of
-from planscope.analysis.findings.wording import workload
-from planscope.analysis.naming import name_of
+from planscope.analysis.findings.wording import operation, workload
 from planscope.recording.fallbacks import polars_streams
 from planscope.recording.model import Node
 
@@ -18,16 +16,9 @@ _LESS_INPUT = "Filter the rows and select the columns before it, so that it has 
 def in_memory_fallback(plan: Plan) -> Iterator[Fault]:
     for node in filter(is_fallback, plan.nodes.values()):
         advice, code = _advice(plan, node)
-        title = f"{_operation(node)} falls back to memory"
+        title = f"{operation(node)} falls back to memory"
         multiplexers = [fork for fork in plan.of_kind("multiplexer") if node in plan.fallbacks_behind(fork)]
         yield Fault(node, title, _cause(node) + workload(node), advice, code, multiplexers)
-
-
-def _operation(node: Node) -> str:
-    if node.kind == "columnar-function" and node.detail:
-        call = re.search(r"(\w+)\([^()]*\)$", node.detail[0])
-        return f"the call of {call[1]}()" if call else "an expression"
-    return f"the {printable(node.subject.removeprefix('the '), 40)}" if node.subject else name_of(node)
 
 
 def _cause(node: Node) -> str:
@@ -42,7 +33,13 @@ def _advice(plan: Plan, node: Node) -> tuple[str, str | None]:
         return "Polars streams this, so for Polars leave it as it is. Only morselflow holds the input.", None
     if "validate_output_schema=False" in (node.reason or ""):
         return "Give map_batches its schema=, and leave validate_output_schema on.", None
-    rewrite = rewrite_of(node, [earlier.columns or {} for earlier in plan.inputs(node)])
+    inputs = [earlier for earlier in plan.inputs(node) if earlier.kind != "input-independent-select"]
+    rewrite = rewrite_of(node, [earlier.columns or {} for earlier in inputs or plan.inputs(node)])
     if rewrite is None:
         return f"No streaming form of it is known. {_LESS_INPUT}", None
+    engine = plan.recording.engine
+    for method in engine.falls_back_on:
+        if f".{method}(" in (rewrite.code or ""):
+            lack = f"Its streaming form needs {method}(), which version {engine.version} does not stream."
+            return f"{lack} {_LESS_INPUT}", None
     return f"{rewrite.idea} {rewrite.difference}", rewrite.code

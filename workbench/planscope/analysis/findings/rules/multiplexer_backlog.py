@@ -1,13 +1,13 @@
 """multiplexer-backlog: one consumer of a stream reads it in a later phase, so its rows are kept till then."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from planscope.analysis.figures import size
 from planscope.analysis.findings.finding import Fault
 from planscope.analysis.findings.plan import MANY_BYTES, MANY_ROWS, Plan
 from planscope.analysis.naming import name_of
-from planscope.recording.model import Node
+from planscope.recording.model import Node, Phase, Pipe
 
 # Keeping what is left after a selective join or an aggregate is the very point of sharing it.
 _SHARE_OF_LARGEST_SOURCE = 0.25
@@ -36,15 +36,30 @@ def multiplexer_backlog(plan: Plan) -> Iterator[Fault]:
 
 def _largest_backlog(plan: Plan, node: Node) -> tuple[int, Node | None]:
     """The most rows that had arrived at a phase's end and that one consumer was yet to take, and which."""
-    moved: Counter[str] = Counter()
+    phases = plan.recording.phases
     most, late = 0, None
-    for phase in plan.recording.phases:
-        moved.update({id: flow.rows or 0 for id, flow in phase.flows.items()})
-        arrived = sum(moved[pipe.id] for pipe in plan.pipes_into[node.id])
-        for pipe in plan.pipes_from[node.id]:
-            if phase.ports[pipe.id].recv != "done" and arrived - moved[pipe.id] > most:
-                most, late = arrived - moved[pipe.id], pipe
+    for inlet, pipe in product(plan.pipes_into[node.id], plan.pipes_from[node.id]):
+        for phase, arrived, taken in zip(phases, _so_far(inlet, phases), _so_far(pipe, phases), strict=True):
+            if (
+                phase.ports[pipe.id].recv != "done"
+                and arrived
+                and taken is not None
+                and arrived - taken > most
+            ):
+                most, late = arrived - taken, pipe
     if late is None:
         return 0, None
     reader = plan.nodes[late.receiver]
     return most, (plan.next_step(reader) or reader) if reader.kind == "select" else reader
+
+
+def _so_far(pipe: Pipe, phases: Sequence[Phase]) -> Iterator[int | None]:
+    """The rows that it had carried by each phase's end. Some engines count only the total."""
+    last = max((index for index, phase in enumerate(phases) if pipe.id in phase.flows), default=None)
+    total: int | None = None if last is None and pipe.rows != 0 else 0
+    for index, phase in enumerate(phases):
+        if flow := phase.flows.get(pipe.id):
+            total = None if total is None or flow.rows is None else total + flow.rows
+        if total is None and index == last:
+            total = pipe.rows
+        yield total

@@ -18,10 +18,12 @@ def repeated_scan(plan: Plan) -> Iterator[Fault]:
     by_files: defaultdict[str, list[Node]] = defaultdict(list)
     for node in filter(is_scan, plan.nodes.values()):
         table = node.traits.table
-        if table and table.files and (table.rows or 0) >= MANY_ROWS and not has_line(node, "slice"):
+        if table and table.files and not has_line(node, "slice"):
             by_files[table.files].append(node)
-    for first, *others in by_files.values():
-        scans = [first, *others]
+    for scans in by_files.values():
+        first, *others = scans
+        if _least_rows(scans) < MANY_ROWS:
+            continue
         steps = [step for scan in scans if (step := plan.next_step(scan))]
         meet = len({step.id for step in steps}) == 1
         groupings = {
@@ -42,6 +44,14 @@ def repeated_scan(plan: Plan) -> Iterator[Fault]:
             _advice(steps, meet, are_aggregated),
             burdens=scans,
         )
+
+
+def _least_rows(scans: list[Node]) -> int:
+    """Those of the files or, if the engine does not say, those that the scans were seen to send."""
+    known = (scan.traits.table.rows for scan in scans if scan.traits.table)
+    return next(
+        (rows for rows in known if rows is not None), sum(scan.metrics.rows_out or 0 for scan in scans)
+    )
 
 
 def _advice(steps: list[Node], meet: bool, are_aggregated: bool) -> str:

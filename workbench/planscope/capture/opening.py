@@ -1,0 +1,68 @@
+"""Opening any file that holds a plan: a saved recording, or an engine's DOT file with or without its log."""
+
+import os
+from pathlib import Path
+
+from morselflow.text import printable
+from planscope.capture.polars.dot import engine_of
+from planscope.capture.polars.saved import add_log, from_dot
+from planscope.capture.polars.steps import MisfitError
+from planscope.recording import reading
+from planscope.recording.model import Recording
+from planscope.recording.reading import MAX_MEGABYTES, RecordingError
+
+_MOST_BYTES = MAX_MEGABYTES * 10**6
+_HEAD_BYTES = 10_000
+
+
+def load(path: str | os.PathLike[str], *, log: str | os.PathLike[str] | None = None) -> Recording:
+    """Read a file that `Recording.save` wrote, or one that `POLARS_VISUALIZE_PHYSICAL_PLAN` names.
+
+    `log` is what the same run wrote to stderr under `POLARS_VERBOSE=1`. It adds the phases to such a plan.
+    Raises RecordingError if a file's content is wrong, and OSError if it cannot be opened.
+    """
+    return parse(_start_of(path), os.fspath(path), None if log is None else (_start_of(log), os.fspath(log)))
+
+
+def parse(content: bytes, file_name: str, log: tuple[bytes, str] | None = None) -> Recording:
+    """The recording in a file's bytes. `log` is a log's bytes and name."""
+    name = printable(file_name)
+    if not _as_text(content[:_HEAD_BYTES]).lstrip().startswith(("digraph", "strict ", "graph ")):
+        if b"polars-stream: " in content and not content.lstrip().startswith(b"{"):
+            raise RecordingError(f"{name} is a log. Open the plan's DOT file with it.")
+        recording = reading.parse(content, file_name)
+        if log:
+            raise RecordingError(f"{name} is a recording. A log can be added only to Polars' DOT file.")
+        return recording
+
+    dot = _limited_text(content, name)
+    try:
+        recording = from_dot(dot)
+    except MisfitError as error:
+        raise RecordingError(f"{name} is not a plan as Polars writes it: {error}.") from None
+    if log:
+        if engine_of(dot) != "polars":
+            raise RecordingError(f"{name} is morselflow's plan. A log can be added only to Polars'.")
+        try:
+            add_log(recording, dot, _limited_text(log[0], printable(log[1])))
+        except MisfitError as error:
+            raise RecordingError(
+                f"{printable(log[1])} is not the log of a streaming query: {error}. Run with "
+                "POLARS_VERBOSE=1, and save stderr."
+            ) from None
+    return recording
+
+
+def _start_of(path: str | os.PathLike[str]) -> bytes:
+    with Path(path).open("rb") as file:
+        return file.read(_MOST_BYTES + 1)
+
+
+def _limited_text(content: bytes, name: str) -> str:
+    if len(content) > _MOST_BYTES:
+        raise RecordingError(f"{name} is larger than {MAX_MEGABYTES} MB, the limit for a plan or a log.")
+    return _as_text(content)
+
+
+def _as_text(content: bytes) -> str:
+    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

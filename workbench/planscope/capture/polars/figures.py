@@ -1,0 +1,82 @@
+"""Polars' metrics, which are totals by node, and what follows from them exactly for pipes and phases."""
+
+from collections.abc import Mapping, Sequence
+
+from rich.filesize import decimal
+
+from planscope.capture.polars.payloads import NodeMetrics
+from planscope.capture.polars.steps import Wiring
+from planscope.recording.model import Flow, Metrics, Node, Phase, Pipe
+
+_CUSTOM = {"group_by.actual_groups": "groups", "group_by.estimated_groups": "groups, by Polars' estimate"}
+_UNITS = ("rows", "morsels")
+
+
+def add_totals(nodes: Mapping[str, Node], wiring: Wiring, measured: Mapping[str, NodeMetrics]) -> None:
+    for id, told in measured.items():
+        node = nodes[id]
+        node.metrics = Metrics(
+            rows_in=told.rows_received,
+            rows_out=told.rows_sent,
+            morsels_in=told.morsels_received,
+            morsels_out=told.morsels_sent,
+            busy_ns=told.total_time_ns,
+            polls=told.total_polls,
+            state_updates=told.total_state_updates,
+        )
+        for name, size in (("read", told.io_total_bytes_received), ("written", told.io_total_bytes_sent)):
+            if size:
+                node.facts[f"bytes {name}"] = decimal(size)
+        for figure in told.custom:
+            if figure.key in _CUSTOM and figure.value is not None:
+                node.facts[_CUSTOM[figure.key]] = f"{figure.value:,}"
+    for unit in _UNITS:
+        _count_pipes(nodes, wiring, unit)
+
+
+def _count_pipes(nodes: Mapping[str, Node], wiring: Wiring, unit: str) -> None:
+    """A node's total is the sum over its pipes. So if all of them but one are known, that one is too."""
+    sums = [
+        (pipes, total)
+        for way, by_node in (("out", wiring.outputs), ("in", wiring.inputs))
+        for id, pipes in by_node.items()
+        if (total := getattr(nodes[id].metrics, f"{unit}_{way}")) is not None
+    ]
+    has_learnt = True
+    while has_learnt:
+        has_learnt = False
+        for pipes, total in sums:
+            unknown = [pipe for pipe in pipes if getattr(pipe, unit) is None]
+            rest = total - sum(getattr(pipe, unit) or 0 for pipe in pipes)
+            if len(unknown) == 1 and rest >= 0:
+                setattr(unknown[0], unit, rest)
+                has_learnt = True
+
+
+def add_shares(wiring: Wiring, phases: Sequence[Phase]) -> None:
+    """A pipe that was open in only one phase carried everything then. Otherwise the shares are unknown."""
+    runs = [set(phase.running) for phase in phases]
+    for pipe in wiring.pipes:
+        open_in = [
+            phase for phase, running in zip(phases, runs, strict=True) if _is_open(pipe, phase, running)
+        ]
+        is_exact = len(open_in) == 1 and not open_in[0].inferred
+        for phase in open_in:
+            phase.flows[pipe.id] = Flow(rows=pipe.rows, morsels=pipe.morsels) if is_exact else Flow()
+    for phase in phases:
+        for id in wiring.inputs:
+            added = phase.metrics.setdefault(id, Metrics(state_updates=0))
+            added.rows_in, added.morsels_in = _carried(phase, wiring.inputs[id])
+            added.rows_out, added.morsels_out = _carried(phase, wiring.outputs[id])
+
+
+def _is_open(pipe: Pipe, phase: Phase, running: set[str]) -> bool:
+    ports = phase.ports[pipe.id]
+    return pipe.receiver in running and pipe.sender in running and ports.send == ports.recv == "ready"
+
+
+def _carried(phase: Phase, pipes: Sequence[Pipe]) -> tuple[int | None, int | None]:
+    flows = [phase.flows[pipe.id] for pipe in pipes if pipe.id in phase.flows]
+    if any(flow.rows is None or flow.morsels is None for flow in flows):
+        return None, None
+    return sum(flow.rows or 0 for flow in flows), sum(flow.morsels or 0 for flow in flows)

@@ -1,0 +1,88 @@
+"""Recording a Polars query in this process. Polars is imported already, since the query is its own."""
+
+import sys
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import psutil
+
+from morselflow.exceptions import ConfigError
+from planscope.capture.engine import Recorder
+from planscope.capture.polars.assembly import recording_of
+from planscope.capture.polars.listener import Listener
+from planscope.capture.polars.trace import Trace
+from planscope.capture.tap.hooks import attach
+from planscope.recording.model import Engine, Outcome, Recording, Side
+
+_TAP = threading.RLock()
+"""The tap changes the whole process, so recordings take turns."""
+
+
+def is_polars(query: object) -> bool:
+    """Whether this is one of Polars' LazyFrames, or a list of them."""
+    frames = query if isinstance(query, list | tuple) and query else [query]
+    lazy_frame = getattr(sys.modules.get("polars"), "LazyFrame", ())
+    return all(isinstance(frame, lazy_frame) for frame in frames)
+
+
+def polars_plan(query: Any) -> Recording:
+    """The plan alone, as Polars shows it without running."""
+    polars = sys.modules["polars"]
+    frame = polars.collect_all(query, lazy=True) if isinstance(query, list | tuple) else query
+    dot = frame.show_graph(engine="streaming", plan_stage="physical", raw_output=True)
+    recording = recording_of(Trace(polars.__version__, dot=dot.encode(), outcome=Outcome(status="not-run")))
+    recording.notes.append("Without a run, Polars shows neither the sink nor the names of the files.")
+    return recording
+
+
+class PolarsRecorder(Recorder):
+    """Runs the query on Polars' streaming engine, which cannot be cancelled from another thread."""
+
+    def __init__(self, keep_rows: int | None = None) -> None:
+        if keep_rows is not None:
+            raise ConfigError("keep_rows needs morselflow: Polars does not show the rows in its pipes.")
+        super().__init__()
+        self._listener: Listener | None = None
+        self._thread: int | None = None
+
+    def run(self, query: Any, build_sides: Mapping[str, Side] = {}) -> Recording:
+        if build_sides:
+            raise ConfigError("A build side can be forced only on morselflow.")
+        try:
+            result = self._collect(query)
+        except BaseException as error:  # Polars' panics are not Exceptions.
+            recording = self.snapshot()
+            if recording.outcome.status != "error":
+                recording.outcome.status = "cancelled" if isinstance(error, KeyboardInterrupt) else "error"
+                recording.outcome.message = str(error) or type(error).__name__
+            error.recording = recording  # type: ignore[attr-defined]
+            raise
+        recording = self.snapshot()
+        recording._result = result
+        return recording
+
+    def snapshot(self) -> Recording:
+        if self._listener:
+            for entry in self._listener.session.entries:
+                if entry.thread == self._thread:
+                    return self._listener.frozen(entry).recording()
+        return Recording(
+            engine=Engine(name="polars"), outcome=Outcome(status="incomplete"), nodes=[], pipes=[]
+        )
+
+    def _collect(self, query: Any) -> Any:
+        polars, process = sys.modules["polars"], psutil.Process()
+        self._thread = threading.get_ident()
+        with _TAP, TemporaryDirectory(prefix="planscope-") as folder:
+            listener = self._listener = Listener(lambda _: process.memory_info().rss)
+            try:
+                # Other threads' queries are watched too. They write to the same log, which must be known.
+                with attach(listener.sender, Path(folder) / "plan.dot"):
+                    if isinstance(query, list | tuple):
+                        return polars.collect_all(query, engine="streaming")
+                    return query.collect(engine="streaming")
+            finally:
+                listener.stop("cancelled", "The query was interrupted.")

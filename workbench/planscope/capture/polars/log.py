@@ -1,0 +1,129 @@
+"""Reading Polars' verbose log. Its lines name nodes by kind alone, so here they are only put in order."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple, cast
+
+from planscope.recording.model import PortState
+
+_NAME = r"([^\s,]{1,100})"
+_STATES = r"\[([A-Za-z, ]*)\]"
+# A saved log may have a time or a container's name before each line.
+_OF_THE_SCHEDULER = re.compile(
+    rf"updating {_NAME}, (before|after): {_STATES} {_STATES}(?: \(took (\d{{1,9}}(?:\.\d+)?)(\S{{1,3}})\))?"
+    rf"|polars-stream: (?:(updating graph state)|running {_NAME} in subgraph|(done running graph phase))"
+)
+_OF_A_NODE = re.compile(
+    r"\[(equi-join|group-by)\]: |(sort|window): |(choosing )?(semi/anti-join )?build side"
+)
+_CHATTER = re.compile(
+    r"""
+    \[(?:[A-Z][a-z]*){2,}(?:\[[\w-]+\])?\]:\  | \[(?:equi-join|semi-anti-join|sort|ooc)\] | io-sink\[
+    | polars-stream:\  | start_reader_impl:\  | memory\ prefetch\ function:\  | total\ memory:\ [\d.]+\ GiB
+    | async\ (?:thread\ count|download_chunk_size|upload_chunk_size) | blocking\ thread\ count
+    | sourcing\ parquet\ scan | parquet\ max\ cached | _init_credential_provider | estimated\ [a-z ]+:\ \d
+    | preferred\ build\ side | (?:left|right)\ side\ (?:is|has) | choosing\ semi/anti-join
+    # The in-memory engine, which the fallbacks call.
+    | dataframe\ filtered | join\ parallel:\  | [A-Z_ ]+\ join\ dataframes\ finished | ternary\ agg:
+    | keys/aggregates\ are\ not | (?:inner|left)\ join:\  | group_by\ keys\ are\ sorted
+    | run\ (?:[A-Z]\w+Exec|sink_mem|PARTITIONED|DEFAULT|STREAMING) | CACHE\ (?:SET|HIT|DROP)
+    | UNION:\  | PARTITIONED\ DS
+    | found\ multiple\ sources | CROSS\ join | IEJOIN\ | running\ streaming\ group-by
+    """,
+    re.VERBOSE,
+)
+_NANOSECONDS = {"ns": 1, "ms": 10**6, "s": 10**9}
+_MICROSECOND = 1_000  # Its sign, "µs", seldom survives a change of encoding.
+
+Ends = tuple[list[PortState], list[PortState]]
+"""The states at a node's inputs, and at its outputs."""
+
+
+class Line(NamedTuple):
+    text: str
+    t_ns: int | None = None
+    """When it arrived, if it was read live."""
+
+
+@dataclass
+class Call:
+    """One state update."""
+
+    name: str
+    far: Ends
+    start_ns: int | None
+    own: Ends | None = None
+    """None if the log ends inside the call."""
+    busy_ns: int | None = None
+    remarks: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Round:
+    """A fixpoint, and the phase after it."""
+
+    update_start_ns: int | None
+    calls: list[Call] = field(default_factory=list)
+    running: list[str] = field(default_factory=list)
+    start_ns: int | None = None
+    end_ns: int | None = None
+    has_ended: bool = False
+    remarks: list[str] = field(default_factory=list)
+    """What nodes said outside their state updates."""
+    is_garbled: bool = False
+    """Whether its lines came in an order that one query cannot give."""
+
+
+def start_of_line(text: str) -> int | None:
+    """Where a line that `rounds_of` has a use for begins in this text, if one does."""
+    found = _OF_THE_SCHEDULER.search(text) or _OF_A_NODE.match(text)
+    return found and found.start()
+
+
+def is_chatter(text: str) -> bool:
+    """Whether this is one of Polars' other verbose lines, and so not the script's own."""
+    return bool(_CHATTER.match(text))
+
+
+def rounds_of(lines: Iterable[Line]) -> list[Round]:
+    rounds: list[Round] = []
+    unanswered: Call | None = None
+    for text, t_ns in lines:
+        found = _OF_THE_SCHEDULER.search(text)
+        if found is None:
+            if rounds and (remark := _OF_A_NODE.search(text)):
+                (unanswered or rounds[-1]).remarks.append(text[remark.start() :][:500])
+            continue
+        name, when, inputs, outputs, amount, unit, opens, running, closes = found.groups()
+        if opens:
+            rounds.append(Round(t_ns))
+            unanswered = None
+            continue
+        if not rounds:
+            continue
+        current = rounds[-1]
+        expects_answer = unanswered is not None
+        current.is_garbled |= current.has_ended or expects_answer != (when == "after")
+        if when == "before":
+            current.is_garbled |= bool(current.running)
+            current.calls.append(unanswered := Call(name, _ends(inputs, outputs), t_ns))
+        elif when == "after" and unanswered:
+            current.is_garbled |= name != unanswered.name
+            unanswered.own = _ends(inputs, outputs)
+            unanswered.busy_ns = (
+                round(float(amount) * _NANOSECONDS.get(unit, _MICROSECOND)) if amount else None
+            )
+            current.start_ns, unanswered = t_ns, None
+        elif running:
+            current.start_ns = current.start_ns if current.running else t_ns
+            current.running.append(running)
+        elif closes:
+            current.end_ns, current.has_ended = t_ns, True
+    return rounds
+
+
+@lru_cache(maxsize=256)
+def _ends(inputs: str, outputs: str) -> Ends:
+    return cast(Ends, (inputs.lower().replace(",", " ").split(), outputs.lower().replace(",", " ").split()))

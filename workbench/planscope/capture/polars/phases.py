@@ -1,0 +1,65 @@
+"""A replayed log as a Recording's phases."""
+
+from collections import Counter
+from itertools import zip_longest
+
+from planscope.capture.polars.replay import Attributed, Fixpoint, Replay
+from planscope.capture.polars.running import Running, running_in
+from planscope.capture.polars.steps import MisfitError, Wiring
+from planscope.capture.updates import MOST_UPDATES, QUICK_NS
+from planscope.recording.model import Metrics, Phase, Ports, Update
+
+_NOTHING = Running([], [], [], is_inferred=False)
+
+
+def phases_of(wiring: Wiring, played: Replay) -> list[Phase]:
+    """Raises MisfitError. A fixpoint that the log breaks off in gives no entry."""
+    phases: list[Phase] = []
+    calls = 0
+    for fixpoint, following in zip_longest(played.fixpoints, played.fixpoints[1:]):
+        round = fixpoint.round
+        if not round.running and not fixpoint.is_final:
+            break
+        running = running_in(wiring, played.names, fixpoint, following) if round.running else _NOTHING
+        if running is None:
+            if following is None and not round.has_ended:  # The log breaks off in the list of nodes.
+                break
+            raise MisfitError(f"no part of the plan has the nodes that ran in phase {len(phases) + 1}")
+        kept = [
+            each for place, each in enumerate(fixpoint.calls, calls) if place < MOST_UPDATES or _tells(each)
+        ]
+        calls += len(fixpoint.calls)
+        phases.append(_phase(fixpoint, running, kept))
+    return phases
+
+
+def _tells(attributed: Attributed) -> bool:
+    return bool(attributed.changes) or (attributed.call.busy_ns or 0) >= QUICK_NS
+
+
+def _phase(fixpoint: Fixpoint, running: Running, kept: list[Attributed]) -> Phase:
+    round = fixpoint.round
+    updates = Counter(each.step.id for each in fixpoint.calls)
+    # A saved log may have been cut between two of the lines that list what runs.
+    may_be_cut = round.start_ns is None and not round.has_ended and running.blockers != running.runnable
+    return Phase(
+        update_start_ns=round.update_start_ns,
+        start_ns=round.start_ns,
+        end_ns=round.end_ns if round.running else round.start_ns,
+        inferred=running.is_inferred or may_be_cut,
+        running=running.nodes,
+        runnable=running.runnable,
+        blockers=running.blockers,
+        ports={id: Ports(send=send, recv=fixpoint.recv[id]) for id, send in fixpoint.send.items()},
+        metrics={id: Metrics(state_updates=count) for id, count in updates.items()},
+        updates=[
+            Update(
+                node=each.step.id,
+                start_ns=each.call.start_ns,
+                busy_ns=each.call.busy_ns,
+                changes=each.changes,
+            )
+            for each in kept
+        ],
+        updates_left_out=len(fixpoint.calls) - len(kept),
+    )

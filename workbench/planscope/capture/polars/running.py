@@ -1,0 +1,94 @@
+"""Which nodes ran in a phase. The log gives only their kinds.
+
+What runs is some of the runnable blockers, with all that feeds them. If only one such set has the kinds in
+the log, it is certain. Otherwise the likeliest is taken, and marked as inferred.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from planscope.capture.polars.replay import Fixpoint
+from planscope.capture.polars.steps import Wiring
+
+_MOST_TRIES = 5_000
+
+
+class Running(NamedTuple):
+    nodes: list[str]
+    runnable: list[str]
+    blockers: list[str]
+    is_inferred: bool
+
+
+def running_in(
+    wiring: Wiring, names: Mapping[str, str], fixpoint: Fixpoint, following: Fixpoint | None
+) -> Running | None:
+    """None if no set of nodes fits the log."""
+    send, recv = fixpoint.send, fixpoint.recv
+    feeds = {
+        id: [pipe for pipe in pipes if send[pipe.id] == recv[pipe.id] == "ready"]
+        for id, pipes in wiring.inputs.items()
+    }
+    runnable = [id for id in feeds if feeds[id] and all(send[p.id] == "blocked" for p in wiring.outputs[id])]
+    wanted = Counter(fixpoint.round.running)
+
+    def subgraph(blocker: str) -> frozenset[str]:
+        found, stack = {blocker}, [blocker]
+        while stack:
+            senders = {pipe.sender for pipe in feeds[stack.pop()]} - found
+            found |= senders
+            stack += senders
+        return frozenset(found)
+
+    subgraphs = {id: subgraph(id) for id in runnable}
+    created = {id: index for index, id in enumerate(feeds)}
+
+    def likelihood(id: str) -> tuple[bool, int, int, int]:
+        """First whether it has been seen to finish an input. The rest is Polars' own ranking."""
+        has_moved = following is not None and any(following.send[p.id] == "done" for p in feeds[id])
+        demand = [recv[pipe.id] for pipe in wiring.outputs[id]]
+        return has_moved, demand.count("ready"), len(demand), created[id]
+
+    candidates = [subgraphs[id] for id in sorted(runnable, key=likelihood, reverse=True)]
+    search = _Search(candidates, names, wanted)
+    fits = list(islice(search.fits(), 2))
+    if not fits:
+        return None
+    return Running(
+        nodes=[id for id in feeds if id in fits[0]],
+        runnable=runnable,
+        blockers=[id for id in runnable if id in fits[0]],
+        is_inferred=len(fits) > 1 or search.has_given_up,
+    )
+
+
+class _Search:
+    """For unions of the candidates that have the wanted kinds, with earlier candidates first."""
+
+    def __init__(
+        self, candidates: list[frozenset[str]], names: Mapping[str, str], wanted: Counter[str]
+    ) -> None:
+        self._names, self._wanted = names, wanted
+        self._candidates = [nodes for nodes in candidates if self._kinds(nodes) <= wanted]
+        self.has_given_up = False
+
+    def fits(self) -> Iterator[frozenset[str]]:
+        later = [frozenset[str]()]
+        for nodes in reversed(self._candidates):
+            later.insert(0, later[0] | nodes)
+        stack = [(0, frozenset[str]())]
+        for _ in range(_MOST_TRIES):
+            if not stack:
+                return
+            index, chosen = stack.pop()
+            kinds = self._kinds(chosen)
+            if kinds == self._wanted:
+                yield chosen
+            elif kinds <= self._wanted <= self._kinds(chosen | later[index]):
+                stack += [(index + 1, chosen), (index + 1, chosen | self._candidates[index])]
+        self.has_given_up = True
+
+    def _kinds(self, nodes: frozenset[str]) -> Counter[str]:
+        return Counter(map(self._names.__getitem__, nodes))

@@ -1,0 +1,80 @@
+"""A Recording from the files that Polars writes by itself: a DOT file, and perhaps a verbose log."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from planscope.capture.polars.assembly import recording_of
+from planscope.capture.polars.dot import engine_of, read_dot
+from planscope.capture.polars.facts import add_facts
+from planscope.capture.polars.log import Line, Round, rounds_of
+from planscope.capture.polars.phases import phases_of
+from planscope.capture.polars.replay import replay
+from planscope.capture.polars.steps import MisfitError, wire
+from planscope.capture.polars.trace import Trace
+from planscope.recording.model import Outcome, Recording
+
+
+def from_dot(dot: str) -> Recording:
+    """Raises MisfitError."""
+    wiring = wire(read_dot(dot))
+    recording = recording_of(Trace(dot=dot.encode(), outcome=Outcome(status="not-run")))
+    if engine_of(dot) == "morselflow":  # Its labels are in a Recording's words already.
+        recording.engine.name = "morselflow"
+        for node, step in zip(recording.nodes, wiring.steps, strict=True):
+            node.detail, node.label, node.reason, node.subject, node.columns = (
+                step.lines,
+                None,
+                None,
+                None,
+                None,
+            )
+    return recording
+
+
+def add_log(recording: Recording, dot: str, log: str) -> None:
+    """Add the phases of the log's last query that fits the plan. Raises MisfitError if it has no query."""
+    wiring = wire(read_dot(dot))
+    queries = list(_queries(rounds_of(map(Line, log.splitlines()))))
+    if not queries:
+        raise MisfitError("it has no line `polars-stream: updating graph state`")
+    for number in range(len(queries), 0, -1):
+        with suppress(MisfitError):
+            played = replay(wiring, queries[number - 1])
+            if phases := phases_of(wiring, played):
+                break
+    else:
+        recording.notes.append(
+            "The phases are left out, because no query in the log fits this plan. The two files must be of "
+            "one run, in which no two queries ran at once."
+        )
+        return
+
+    recording.phases = phases
+    nodes = {node.id: node for node in recording.nodes}
+    add_facts(nodes, wiring, played, phases)
+    recording.notes.append("A saved log holds no metrics, no memory and no times but those of state updates.")
+    if len(queries) > 1:
+        recording.notes.append(
+            f"The log holds {len(queries)} queries. These phases are of number {number}, "
+            "the last that fits this plan."
+        )
+    if played.has_finished:
+        recording.outcome = Outcome(status="ok")
+        for id, node in nodes.items():
+            node.metrics.state_updates = sum(
+                phase.metrics[id].state_updates or 0 for phase in phases if id in phase.metrics
+            )
+    else:
+        message = "The log stops before the query's end. It may have been killed, or have failed."
+        recording.outcome = Outcome(
+            status="incomplete", message=message, updating=played.updating.id if played.updating else None
+        )
+
+
+def _queries(rounds: list[Round]) -> Iterator[list[Round]]:
+    """A query goes on for as long as its phases end."""
+    start = 0
+    for end, round in enumerate(rounds, 1):
+        if not round.has_ended or end == len(rounds):
+            yield rounds[start:end]
+            start = end

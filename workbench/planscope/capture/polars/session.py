@@ -1,0 +1,221 @@
+"""Sorting what comes from a tapped process into its queries."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+from typing import Any
+
+from morselflow.text import printable
+from planscope.capture.memory import MOST_SAMPLES, halved
+from planscope.capture.origins import MAX_LINE_LENGTH
+from planscope.capture.polars import log
+from planscope.capture.polars.assembly import recording_of
+from planscope.capture.polars.trace import Trace
+from planscope.capture.tap.wire import Receiver
+from planscope.recording.model import CodeLine, MemorySample, Outcome, Recording, Status
+
+SAMPLE_SECONDS = 0.01
+_LONGEST_LINE = 100_000
+
+
+@dataclass(eq=False)
+class Entry:
+    """One query of the process."""
+
+    started_ns: int
+    trace: Trace
+    engine: str = "polars"
+    thread: int | None = None
+    is_verbose: bool = False
+    """Whether the user had asked for Polars' log, which is then passed on."""
+    streams: bool | None = None
+    """None until it has been planned."""
+    dot_file: Path | None = None
+    """Where its plan is to be found, if no observer brings it."""
+    reported: str | None = None
+    """The latest recording, from an engine that makes its own."""
+    peak_before: int = 0
+    """The most resident memory since the last query ended."""
+    was_cut_short: bool = False
+
+    @property
+    def place(self) -> str | None:
+        call = self.trace.call
+        return f"{PurePath(call.file).name}:{call.line}" if call else None
+
+    @property
+    def is_over(self) -> bool:
+        return self.trace.wall_ns is not None
+
+    @property
+    def has_recording(self) -> bool:
+        """A query that ended before it was planned has one, for its message."""
+        return self.is_over if self.streams is None else self.streams
+
+    def frozen(self) -> "Entry":
+        """A copy that another thread can read while this one grows."""
+        trace = replace(self.trace, lines=list(self.trace.lines), memory=list(self.trace.memory))
+        return replace(self, trace=trace)
+
+    def recording(self) -> Recording:
+        if self.reported is None:
+            recording = recording_of(self.trace)
+            recording.engine.name = self.engine
+            return recording
+        recording = Recording.model_validate_json(self.reported)
+        if (outcome := self.trace.outcome) and recording.outcome.status == "incomplete":
+            recording.outcome.status, recording.outcome.message = outcome.status, outcome.message
+        if call := self.trace.call:
+            recording.source = call.place
+            recording.code += [] if any(line.place == call.place for line in recording.code) else [call]
+        return recording
+
+
+@dataclass
+class Session:
+    """Not for two threads at once. Times are by the monotonic clock, which processes share."""
+
+    echo: Callable[[bytes], object]
+    """Takes what was written to stderr during a query, and is not Polars' log."""
+    entries: list[Entry] = field(default_factory=list)
+    pid: int | None = None
+    version: str | None = None
+    missed: int = 0
+    """Queries that ran out of the tap's sight."""
+    peak: int = 0
+    is_over: bool = False
+
+    def __post_init__(self) -> None:
+        self._receiver = Receiver()
+        self._open: dict[object, Entry] = {}
+        self._unfinished_line = b""
+        self._resident: int | None = None
+        self._idle_peak = 0
+
+    @property
+    def running(self) -> list[Entry]:
+        return list(self._open.values())
+
+    def take(self, data: bytes, t_ns: int, resident: int | None) -> None:
+        """`data` has just arrived, and may be nothing. `resident` is the process's memory now."""
+        self._resident = resident or self._resident
+        for part in self._receiver.take(data):
+            if isinstance(part, bytes):
+                *lines, self._unfinished_line = (self._unfinished_line + part).split(b"\n")
+                for line in lines:
+                    self._take_line(line + b"\n", t_ns)
+            else:
+                self._take_event(part)
+        if len(self._unfinished_line) > _LONGEST_LINE or not self._open:
+            self._take_line(self._unfinished_line, t_ns)
+            self._unfinished_line = b""
+        if resident:
+            self.peak = max(self.peak, resident)
+            self._idle_peak = self._idle_peak if self._open else max(self._idle_peak, resident)
+            for entry in self._open.values():
+                self._sample(entry, t_ns, is_due=bool(data))
+
+    def _take_line(self, line: bytes, t_ns: int) -> None:
+        """The query that began last gets it. If another is running too, the replay shows whether rightly."""
+        entry = next((entry for entry in reversed(self._open.values()) if entry.streams), None)
+        text = line.decode(errors="replace")
+        start = log.start_of_line(text)
+        if entry and start is not None:
+            entry.trace.lines.append(log.Line(text[start:], t_ns - entry.started_ns))
+        if (entry and entry.is_verbose) or (start is None and not log.is_chatter(text)):
+            self.echo(line)
+        elif start:  # The script had left a line of its own unfinished.
+            self.echo(text[:start].encode())
+
+    def _take_event(self, event: dict[str, Any]) -> None:
+        match event["event"]:
+            case "hello":
+                self.pid = event["pid"]
+            case "polars":
+                self.version = event["version"]
+            case "missed":
+                self.missed += 1
+            case "started":
+                self._start(event)
+            case "over":
+                for key in list(self._open):
+                    self._cut_short(key, event["status"], event["message"], event["at_ns"])
+                self.is_over = True
+            case _ if event["query"] in self._open:
+                self._advance(self._open[event["query"]], event)
+
+    def _start(self, event: dict[str, Any]) -> None:
+        call = event["source"] and CodeLine.model_validate(event["source"])
+        if call:
+            call.text = printable(call.text.rstrip().expandtabs(4), MAX_LINE_LENGTH)
+        entry = Entry(
+            event["at_ns"],
+            Trace(self.version, call),
+            event.get("engine", "polars"),
+            event.get("thread"),
+            event.get("is_verbose", False),
+            peak_before=self._idle_peak,
+        )
+        self._idle_peak = 0
+        self._open[event["query"]] = entry
+        self.entries.append(entry)
+        self._sample(entry, entry.started_ns, is_due=True)
+
+    def _advance(self, entry: Entry, event: dict[str, Any]) -> None:
+        trace = entry.trace
+        for name in ("dot", "physical", "logical", "metrics"):
+            if event.get(name):
+                setattr(trace, name, event[name].encode("latin-1"))
+        match event["event"]:
+            case "planned":
+                for other in self._open.values():
+                    if other.streams and other.engine == "polars":
+                        other.trace.has_overlapped = trace.has_overlapped = True
+                trace.calls, trace.types = event.get("calls", []), event.get("types", {})
+                entry.dot_file = event.get("dot_file") and Path(event["dot_file"])
+                entry.streams = True
+            case "drawn":
+                entry.streams, entry.dot_file = bool(trace.dot or trace.lines), None
+            case "unstreamed":
+                entry.streams = False
+            case "reported":
+                entry.streams, entry.reported = True, event["recording"]
+            case "failed":
+                trace.outcome = Outcome(status="error", message=event["message"].strip())
+            case "ended":
+                trace.outcome = trace.outcome if trace.outcome and trace.outcome.status == "error" else None
+                self._finish(event["query"], event["at_ns"])
+
+    def _cut_short(self, key: object, status: Status, message: str, at_ns: int) -> None:
+        entry = self._open[key]
+        entry.trace.outcome, entry.was_cut_short = Outcome(status=status, message=message), True
+        if entry.dot_file:
+            with suppress(OSError):
+                entry.trace.dot = entry.dot_file.read_bytes()
+            entry.streams = bool(entry.trace.dot)
+        self._finish(key, at_ns)
+
+    def _finish(self, key: object, at_ns: int) -> None:
+        """Nothing can have happened after the end, however late it was read."""
+        entry = self._open.pop(key)
+        trace, wall_ns = entry.trace, at_ns - entry.started_ns
+        self._sample(entry, time.monotonic_ns(), is_due=True)
+        trace.lines = [line._replace(t_ns=min(line.t_ns or 0, wall_ns)) for line in trace.lines]
+        for sample in trace.memory:
+            sample.t_ns = min(sample.t_ns, wall_ns)
+        trace.wall_ns = wall_ns
+
+    def _sample(self, entry: Entry, t_ns: int, *, is_due: bool) -> None:
+        if self._resident is None:
+            return
+        trace = entry.trace
+        sample = MemorySample(t_ns=max(0, t_ns - entry.started_ns), rss=self._resident)
+        if trace.thinned_to_ns and not is_due and sample.t_ns - trace.memory[-2].t_ns < trace.thinned_to_ns:
+            trace.memory[-1] = max(sample, trace.memory[-1], key=lambda each: each.rss or 0)
+            return
+        trace.memory.append(sample)
+        if len(trace.memory) > MOST_SAMPLES:
+            trace.memory = halved(trace.memory)
+            trace.thinned_to_ns = sample.t_ns // len(trace.memory)

@@ -1,0 +1,30 @@
+"""All that Polars has let out about one query, as it came."""
+
+from dataclasses import dataclass, field
+
+from planscope.capture.polars.log import Line
+from planscope.capture.polars.reading import FunctionCall
+from planscope.recording.model import CodeLine, MemorySample, Outcome
+
+
+@dataclass
+class Trace:
+    """Times are in nanoseconds from the query's start."""
+
+    version: str | None = None
+    call: CodeLine | None = None
+    """The user's line that started it."""
+    dot: bytes | None = None
+    physical: bytes | None = None
+    logical: bytes | None = None
+    metrics: bytes | None = None
+    calls: list[FunctionCall] = field(default_factory=list)
+    types: dict[str, list[str]] = field(default_factory=dict)
+    lines: list[Line] = field(default_factory=list)
+    memory: list[MemorySample] = field(default_factory=list)
+    thinned_to_ns: int | None = None
+    has_overlapped: bool = False
+    """Whether another streaming query ran at the same time."""
+    wall_ns: int | None = None
+    outcome: Outcome | None = field(default_factory=lambda: Outcome(status="incomplete"))
+    """None if the query has ended, and Polars reported no error."""

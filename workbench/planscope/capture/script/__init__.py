@@ -1,0 +1,1 @@
+"""Recording every query of a script that runs, unchanged, in a process of its own."""

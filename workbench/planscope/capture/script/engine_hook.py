@@ -1,0 +1,86 @@
+"""In a script's process: recording each of morselflow's queries, and reporting it through the tap."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from itertools import count
+
+import pyarrow as pa
+
+from morselflow import query as engine
+from morselflow.logical.node import LogicalNode
+from morselflow.runtime.observer import Observer
+from planscope.capture.engine import Queries, Recorder
+from planscope.capture.planning import Planned, planned
+from planscope.capture.tap.calls import current_call
+from planscope.capture.tap.wire import Sender
+from planscope.recording.model import Recording, Side
+
+_REPORT_SECONDS = 0.1
+_REPORTING_SHARE = 0.03
+_numbers = count(1)
+
+Run = Callable[[threading.Event | None], list[pa.Table]]
+
+
+def attach(sender: Sender, undo: ExitStack) -> None:
+    usual = engine.prepare
+
+    def prepare(sinks: Sequence[LogicalNode], chosen: engine.Engine) -> Run:
+        if chosen == "in-memory":
+            return usual(sinks, chosen)
+        if chosen == "streaming":
+            usual(sinks, chosen)  # It refuses a query that cannot stream.
+        return _Reporter(sender, planned(sinks, {})).report
+
+    engine.prepare = prepare  # type: ignore[assignment]
+    undo.callback(setattr, engine, "prepare", usual)
+
+
+class _Reporter(Recorder):
+    def __init__(self, sender: Sender, plan: Planned) -> None:
+        super().__init__()
+        self._sender, self._ready_plan = sender, plan
+        self._key = f"morselflow-{next(_numbers)}"
+        self._source = current_call().source
+        self._tables: list[pa.Table] = []
+        self._over = threading.Event()
+
+    def report(self, cancelled: threading.Event | None) -> list[pa.Table]:
+        self._cancelled = cancelled or self._cancelled
+        engine.warm_up()
+        self._sender.send("started", query=self._key, engine="morselflow", source=self._source)
+        reporter = threading.Thread(target=self._keep_reporting, name="planscope-reports", daemon=True)
+        self.on_start = reporter.start
+        recording = None
+        try:
+            recording = self.run([])
+        except BaseException as error:
+            recording = vars(error).pop("recording", None)
+            raise
+        finally:
+            self._over.set()
+            if reporter.is_alive():
+                reporter.join()
+            self._send(recording or self.snapshot())
+            self._sender.send("ended", query=self._key)
+        return self._tables
+
+    def _planned(self, query: Queries, build_sides: Mapping[str, Side]) -> Planned:
+        return self._ready_plan
+
+    def _execute(self, query: engine.Query, observers: list[Observer]) -> list[pa.Table]:
+        self._tables = super()._execute(query, observers)
+        return self._tables
+
+    def _keep_reporting(self) -> None:
+        """So that there is a recording even if the process is killed."""
+        pause = 0.0
+        while not self._over.wait(pause):
+            started = time.thread_time()
+            self._send(self.snapshot())
+            pause = max(_REPORT_SECONDS, (time.thread_time() - started) / _REPORTING_SHARE)
+
+    def _send(self, recording: Recording) -> None:
+        self._sender.send("reported", query=self._key, recording=recording.model_dump_json())

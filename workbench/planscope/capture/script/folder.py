@@ -1,0 +1,95 @@
+"""The folder of a script's recordings, which is kept up to date while the script runs."""
+
+import re
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from planscope.capture.polars.listener import Listener
+from planscope.capture.polars.session import Entry
+from planscope.recording.model import Outcome
+
+_TICK_SECONDS = 0.05
+_DRAFT_SECONDS = 0.1
+_DRAFTING_SHARE = 0.02
+_NUMBERED = re.compile(r"(\d{4,18})-.*\.json")
+
+
+@dataclass
+class Saved:
+    file: Path
+    outcome: Outcome | None = None
+    """Of the finished recording."""
+
+
+class Folder:
+    """A thread writes each finished query, and drafts of the running ones, which are marked incomplete.
+
+    The numbers go on from any recordings that are there already, so none is lost.
+    """
+
+    def __init__(self, path: Path, listener: Listener) -> None:
+        self._path, self._listener = path, listener
+        numbered = (_NUMBERED.fullmatch(file.name) for file in path.iterdir())
+        self.earlier = max((int(found[1]) for found in numbered if found), default=0)
+        self.saved: dict[Entry, Saved] = {}
+        self.error: OSError | None = None
+        self._numbered = 0
+        """How many of the session's entries have been given a file, or passed over."""
+        self._unfinished: list[Entry] = []
+        self._draft_at = 0.0
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._keep_writing, name="planscope-folder", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        """Write what is left. The listener must have stopped."""
+        self._closed.set()
+        self._thread.join()
+        self._write()
+
+    def _keep_writing(self) -> None:
+        while not self._closed.wait(_TICK_SECONDS):
+            self._write()
+
+    def _write(self) -> None:
+        self._number_new_entries()
+        for entry in [entry for entry in self._unfinished if entry.is_over]:
+            self._unfinished.remove(entry)
+            if entry.has_recording:
+                self.saved[entry].outcome = self._save(entry, entry)
+            else:  # Without an observer, it shows only at its end whether a query streamed.
+                self.saved.pop(entry).file.unlink(missing_ok=True)
+        if time.monotonic() >= self._draft_at:
+            started = time.thread_time()
+            for entry in self._unfinished:
+                if time.monotonic_ns() - entry.started_ns > _DRAFT_SECONDS * 1e9 and entry.has_recording:
+                    self._save(entry, self._listener.frozen(entry))
+                    pause = max(_DRAFT_SECONDS, (time.thread_time() - started) / _DRAFTING_SHARE)
+                    self._draft_at = time.monotonic() + pause
+
+    def _number_new_entries(self) -> None:
+        for entry in self._listener.session.entries[self._numbered :]:
+            if entry.streams is None and not entry.is_over:
+                return  # Later ones wait until it is known whether this one needs a number.
+            self._numbered += 1
+            if entry.has_recording:
+                last = next(reversed(self.saved.values()), None)
+                number = int(last.file.name.partition("-")[0]) + 1 if last else self.earlier + 1
+                self.saved[entry] = Saved(self._path / f"{number:04}-{_stem(entry)}.json")
+                self._unfinished.append(entry)
+
+    def _save(self, entry: Entry, state: Entry) -> Outcome:
+        recording = state.recording()
+        recording.name = entry.place
+        try:
+            recording.save(self.saved[entry].file)
+        except OSError as error:  # The script goes on, and its user is told at the end.
+            self.error = error
+        return recording.outcome
+
+
+def _stem(entry: Entry) -> str:
+    call = entry.trace.call
+    return re.sub(r"\W+", "_", PurePath(call.file).stem)[:40] + f"-line{call.line}" if call else "query"

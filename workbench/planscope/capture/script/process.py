@@ -1,0 +1,125 @@
+"""The script's process: starting it with the tap, watching its memory, and saying how it ended."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+from rich.filesize import decimal
+
+from planscope.capture import tap
+from planscope.capture.polars.session import SAMPLE_SECONDS
+from planscope.capture.tap.child import WHERE_ARE_YOU
+from planscope.recording.model import Status
+
+_STARTUP = Path(tap.__file__).parent / "startup"
+_CENSUS_SECONDS = 0.5  # Finding a process's descendants means reading the whole process table.
+_LAST_WORDS_SECONDS = 0.02
+
+
+class ScriptProcess:
+    def __init__(self, command: Sequence[str], max_memory: int | None, *, streaming: bool) -> None:
+        self._command, self._max_memory, self._streaming = command, max_memory, streaming
+        self._popen: subprocess.Popen[bytes] | None = None
+        self._python: psutil.Process | None = None
+        self._family: list[psutil.Process] = []
+        self._counted_at = 0.0
+        self.stopped_at: int | None = None
+        """The memory at which it was stopped for being over the limit."""
+
+    def start(self, pipe: int, dot_file: Path) -> None:
+        pythonpath = os.environ.get("PYTHONPATH")
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(filter(None, [str(_STARTUP), pythonpath])),
+            "PLANSCOPE_TAP": json.dumps({"pipe": pipe, "dot_file": str(dot_file), "pythonpath": pythonpath}),
+        }
+        if self._streaming:
+            environment["POLARS_ENGINE_AFFINITY"] = "streaming"
+        # It inherits whatever a shell would have handed it, such as the descriptor behind `<(...)`.
+        os.set_inheritable(pipe, True)
+        self._popen = subprocess.Popen(self._command, env=environment, close_fds=False)
+
+    def resident(self, pid: int | None) -> int | None:
+        """The memory of the Python that has said hello. A launcher may stand between it and this process."""
+        with suppress(psutil.Error):
+            if pid is not None:
+                self._python = self._python or psutil.Process(pid)
+                return self._python.memory_info().rss or None
+        return None
+
+    def watch(self, *, is_in_a_query: bool) -> int | None:
+        """Wait a moment. Returns the exit code once there is one, which is negative for a signal."""
+        assert self._popen
+        if self._max_memory is not None and (held := self._family_memory()) > self._max_memory:
+            self._stop(held, ask_where=not is_in_a_query)
+            return self._popen.wait()
+        time.sleep(SAMPLE_SECONDS)
+        return self._popen.poll()
+
+    @contextmanager
+    def passing_signals_on(self) -> Iterator[None]:
+        """The script decides what a signal means. A terminal sends its own to both processes."""
+
+        def pass_on(number: int, _frame: object) -> None:
+            if self._popen and not (number == signal.SIGINT and _is_in_the_foreground()):
+                self._popen.send_signal(number)
+
+        numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
+        heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+        before = {number: signal.signal(number, pass_on) for number in heeded}
+        try:
+            yield
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+    def ending(self, code: int) -> tuple[Status, str]:
+        """What a query that was still running is to be told."""
+        if self.stopped_at and self._max_memory:
+            sizes = f"{decimal(self.stopped_at)} of memory, over the limit of {decimal(self._max_memory)}"
+            return "killed", f"The script was stopped at {sizes} that --max-memory set."
+        if code >= 0:
+            return "incomplete", f"The script exited with code {code} before the query had finished."
+        hint = " The system does that when memory runs out." if -code == signal.SIGKILL else ""
+        status: Status = "cancelled" if -code == signal.SIGINT else "killed"
+        return status, f"The script was ended by signal {-code} ({signal.strsignal(-code)}).{hint}"
+
+    def _family_memory(self) -> int:
+        if time.monotonic() - self._counted_at > _CENSUS_SECONDS:
+            self._count_family()
+        total = 0
+        for process in self._family:
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
+        return total
+
+    def _count_family(self) -> None:
+        assert self._popen
+        self._counted_at = time.monotonic()
+        with suppress(psutil.Error):
+            head = psutil.Process(self._popen.pid)
+            self._family = [head, *head.children(recursive=True)]
+
+    def _stop(self, held: int, *, ask_where: bool) -> None:
+        self.stopped_at = held
+        with suppress(psutil.Error):
+            if ask_where and self._python:
+                self._python.send_signal(WHERE_ARE_YOU)
+                time.sleep(_LAST_WORDS_SECONDS)
+            self._family[0].suspend()
+        self._count_family()
+        for process in self._family:
+            with suppress(psutil.Error):
+                process.kill()
+
+
+def _is_in_the_foreground() -> bool:
+    for descriptor in range(3):
+        with suppress(OSError):
+            return os.tcgetpgrp(descriptor) == os.getpgrp()
+    return False

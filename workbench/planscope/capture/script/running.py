@@ -1,0 +1,45 @@
+"""Running a script to its end, and recording its queries into a folder."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from planscope.capture.polars.listener import Listener
+from planscope.capture.polars.session import Session
+from planscope.capture.script.folder import Folder
+from planscope.capture.script.process import ScriptProcess
+
+# Lines get their times when they are read, so the thread that writes recordings must give way quickly.
+_SWITCH_SECONDS = 0.0005
+
+
+class ScriptRun(NamedTuple):
+    code: int
+    """As a shell reports it: 128 and the number for a signal."""
+    death: str | None
+    """Why the script ended, unless it exited by itself."""
+    session: Session
+    folder: Folder
+
+
+def record_script(process: ScriptProcess, path: Path) -> ScriptRun:
+    """Raises OSError if the script cannot be started."""
+    usual_interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    listener = Listener(process.resident)
+    folder = Folder(path, listener)
+    code = None
+    with TemporaryDirectory(prefix="planscope-") as scratch, process.passing_signals_on():
+        try:
+            process.start(listener.sender.pipe, Path(scratch) / "plan.dot")
+            while code is None:
+                code = process.watch(is_in_a_query=any(entry.streams for entry in listener.running()))
+        finally:
+            status, message = process.ending(code or 0)
+            listener.stop(status, message)
+            folder.close()
+            sys.setswitchinterval(usual_interval)
+    return ScriptRun(
+        128 - code if code < 0 else code, message if code < 0 else None, listener.session, folder
+    )

@@ -1,0 +1,120 @@
+"""Making Polars report each query to a `Watch`.
+
+Polars reports to its cloud client, if it is asked to. It is handed a stand-in for that client here, so the
+real one is neither imported nor called, and nothing leaves the machine.
+"""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .calls import NO_CALL, Call, current_call
+from .watch import Station, Watch
+from .wire import Sender
+
+_CLIENTS = ("polars_nanook", "polars_cloud")
+_ON_ANOTHER_THREAD = ("collect_async", "collect_all_async", "collect_batches")
+
+
+def attach(sender: Sender, dot_file: Path) -> ExitStack:
+    """Polars must be imported. Closing what is returned puts everything back."""
+    polars: Any = sys.modules["polars"]
+    native: Any = sys.modules.get("polars._plr")
+    station = Station(sender, dot_file, getattr(native, "config_reload_env_var", lambda name: None))
+    engine = getattr(sys.modules.get("polars.lazyframe.engine"), "_LocalEngine", None)
+    undo = ExitStack()
+    try:
+        _observe(undo, station, native, engine)
+    except (AttributeError, ImportError, TypeError):  # This version has no observer, or another kind.
+        undo.close()
+        for owner, name in ((polars.LazyFrame, "collect"), (polars, "collect_all")):
+            _replace(undo, owner, name, _watched(getattr(owner, name), station))
+    undo.callback(station.close_all)
+    sender.send("polars", version=polars.__version__)
+    return undo
+
+
+class _Observer:
+    """What Polars calls. It is told of every query, on the thread that runs it."""
+
+    def __init__(self, station: Station) -> None:
+        self._station = station
+        self.handed_over: list[Call] = []
+        """The calls whose queries are yet to start on a thread of Polars' own."""
+        self._are_mixed = False
+
+    def on_query_started(self, id: object) -> None:
+        call = current_call()
+        if call.source is None and self.handed_over:
+            self._are_mixed |= len(self.handed_over) > 1  # They may start in any order.
+            earliest = self.handed_over.pop(0)
+            call = NO_CALL if self._are_mixed else earliest
+            self._are_mixed &= bool(self.handed_over)
+        Watch(self._station, id, call).start()
+
+    def on_query_planned(self, id: object, handle: Any, logical: bytes, physical: bytes) -> Watch:
+        watch = self._station.open[id]
+        watch.planned(handle, logical, physical)
+        return watch
+
+    def on_query_failed(self, id: object, message: str) -> None:
+        self._station.open[id].failed(message)
+
+
+def _observe(undo: ExitStack, station: Station, native: Any, engine: Any) -> None:
+    client: Any = ModuleType("stand_in")
+    observer = _Observer(station)
+    client.QueryCloudObserver = lambda *_, **__: observer
+    with ExitStack() as briefly:  # Polars makes its observer now, and keeps it.
+        for name in _CLIENTS:
+            if name in sys.modules:
+                briefly.callback(sys.modules.__setitem__, name, sys.modules[name])
+            else:
+                briefly.callback(sys.modules.pop, name)
+            sys.modules[name] = client
+        native.set_query_monitoring(True)
+    undo.callback(native.set_query_monitoring, False)
+
+    def with_monitoring(_engine: object, optimizations: Any) -> Any:
+        optimizations = optimizations.__copy__()
+        flags = optimizations._pyoptflags
+        flags.query_monitoring = not flags.eager  # A DataFrame's methods are eager.
+        if flags.query_monitoring and sys._getframe(1).f_code.co_name in _ON_ANOTHER_THREAD:
+            observer.handed_over.append(current_call())
+        return optimizations
+
+    _replace(undo, engine, "_with_monitoring", with_monitoring)
+    for module in ("polars._utils.monitoring", "polars.config"):
+        _replace(undo, sys.modules.get(module), "activate_monitoring", lambda: None)
+
+    # `collect(background=True)` reports to no observer, so all that can be said is that it ran.
+    engines: Any = sys.modules[engine.__module__]
+    in_background = engines.InProcessQuery
+
+    def noted(handle: object) -> object:
+        station.sender.send("missed")
+        return in_background(handle)
+
+    _replace(undo, engines, "InProcessQuery", noted)
+
+
+def _watched(collect: Callable[..., Any], station: Station) -> object:
+    @functools.wraps(collect)
+    def watched(*arguments: Any, **options: Any) -> Any:
+        flags = getattr(options.get("optimizations"), "_pyoptflags", None)
+        if options.get("_eager") or getattr(flags, "eager", False):
+            return collect(*arguments, **options)
+        return Watch(station, object(), current_call()).unobserved(lambda: collect(*arguments, **options))
+
+    return watched
+
+
+def _replace(undo: ExitStack, owner: object, name: str, value: object) -> None:
+    undo.callback(setattr, owner, name, getattr(owner, name))
+    setattr(owner, name, value)

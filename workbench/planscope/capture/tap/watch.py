@@ -1,0 +1,145 @@
+"""One query, from the call that starts it to its end."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from .calls import Call
+from .expressions import details_of
+from .switches import Switch, divert_stderr, set_variables
+from .wire import Sender
+
+_POLL_SECONDS = 0.1
+_PLANNING_PATIENCE_SECONDS = 0.5
+_DOT_VARIABLE = "POLARS_VISUALIZE_PHYSICAL_PLAN"
+_NO_PLAN = b"\xc0"  # MessagePack's nil: the in-memory engine has no physical plan.
+_FALLBACKS = (b"InMemoryMap", b"ColumnarFunction")
+_numbers = itertools.count(1)
+
+
+class Station:
+    """What the queries of one process share."""
+
+    def __init__(self, sender: Sender, dot_file: Path, reload: Callable[[str], None]) -> None:
+        self.sender, self.dot_file = sender, dot_file
+        variables = {
+            _DOT_VARIABLE: str(dot_file),
+            "POLARS_STREAM_ALWAYS_PREPARE_VISUALIZATION_DATA": "1",
+        }
+        self.drawing = Switch(lambda: set_variables(variables, reload))
+        self.logging = Switch(lambda: set_variables({"POLARS_VERBOSE": "1"}, reload))
+        self.diverting = Switch(lambda: divert_stderr(sender.pipe))
+        self.planner = threading.RLock()
+        """Every plan is drawn into the same file, so queries take turns to be planned."""
+        self.collisions = 0
+        """How often a query gave up waiting for its turn."""
+        self.open: dict[object, Watch] = {}
+        """By Polars' id of the query."""
+
+    def close_all(self) -> None:
+        for watch in list(self.open.values()):
+            watch.close()
+
+
+class Watch:
+    def __init__(self, station: Station, id: object, call: Call) -> None:
+        self._station, self._id = station, id
+        self._number = next(_numbers)
+        self._source, self._frames = call
+        self._handle: Any = None
+        self._has_turn = False
+        self._collisions = 0
+        self._over = threading.Event()
+        self._poller: threading.Thread | None = None
+
+    def start(self) -> None:
+        station = self._station
+        station.open[self._id] = self
+        is_verbose = not station.logging.is_on and os.environ.get("POLARS_VERBOSE") == "1"
+        self._send("started", source=self._source, thread=threading.get_ident(), is_verbose=is_verbose)
+        self._has_turn = station.planner.acquire(timeout=_PLANNING_PATIENCE_SECONDS)
+        self._collisions = station.collisions
+        station.collisions += not self._has_turn
+        station.drawing.hold(self)
+
+    def planned(self, handle: Any, logical: bytes, physical: bytes) -> None:
+        dot = self._take_drawing()
+        if physical == _NO_PLAN:
+            self._send("unstreamed")
+            return
+        details = details_of(self._frames) if any(kind in physical for kind in _FALLBACKS) else {}
+        self._frames, self._handle = [], handle
+        self._send("planned", dot=dot, logical=logical, physical=physical, **details)
+        self._listen()
+        self._poller = threading.Thread(target=self._poll, name="planscope-metrics", daemon=True)
+        self._poller.start()
+
+    def failed(self, message: str) -> None:
+        self._send("failed", message=message)
+        if self._handle is None:  # Polars closes only what it has planned.
+            self.close()
+
+    def close(self) -> None:
+        if self._station.open.pop(self._id, None) is None:
+            return
+        self._over.set()
+        self._take_drawing()
+        self._station.logging.release(self)
+        self._station.diverting.release(self)
+        if self._poller:
+            self._poller.join()
+        self._send("ended", metrics=self._metrics())
+        self._frames, self._handle = [], None
+
+    def unobserved(self, run: Callable[[], Any]) -> Any:
+        """Call `run`, which carries out the query without calling an observer."""
+        self.start()
+        self._send("planned", dot_file=str(self._station.dot_file))
+        self._listen()
+        try:
+            return run()
+        except Exception as error:
+            self._send("failed", message=str(error))
+            raise
+        finally:
+            self._send("drawn", dot=self._take_drawing())
+            self.close()
+
+    def _listen(self) -> None:
+        self._station.diverting.hold(self)
+        self._station.logging.hold(self)
+
+    def _take_drawing(self) -> bytes | None:
+        """End this query's turn, and return its DOT if the file cannot be another's."""
+        station, dot = self._station, None
+        station.drawing.release(self)
+        if self._has_turn:
+            with suppress(OSError):
+                dot = station.dot_file.read_bytes()
+                station.dot_file.unlink()
+            self._has_turn = False
+            with suppress(RuntimeError):  # Another thread is clearing up after an interrupted query.
+                station.planner.release()
+        if dot and not station.drawing.is_on and (own_file := os.environ.get(_DOT_VARIABLE)):
+            with suppress(OSError):
+                Path(own_file).write_bytes(dot)
+        return dot if self._collisions == station.collisions else None
+
+    def _poll(self) -> None:
+        """So that there are figures even if the process is killed."""
+        while not self._over.wait(_POLL_SECONDS):
+            self._send("measured", metrics=self._metrics())
+
+    def _metrics(self) -> bytes | None:
+        with suppress(Exception):
+            return bytes(self._handle.snapshot_query_metrics())
+        return None
+
+    def _send(self, event: str, **fields: object) -> None:
+        self._station.sender.send(event, query=self._number, **fields)

@@ -1,0 +1,64 @@
+"""One pipe carries both Polars' log and the tap's events, so that their order is known.
+
+An event is a tab and a line of JSON. It travels in frames that are short enough to be written in one
+piece, so that Polars, which writes to the same pipe from other threads, cannot tear them.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+_OPEN, _CLOSE = b"\x00\x1e", b"\x1f"
+_ATOMIC_BYTES = 512  # The least that POSIX promises.
+_PAYLOAD_BYTES = _ATOMIC_BYTES - len(_OPEN + _CLOSE)
+_FRAME = re.compile(rb"\x00\x1e([ -\x7f\t\n]*)\x1f")
+_UNFINISHED_FRAME = re.compile(rb"\x00(\x1e[ -\x7f\t\n]*)?\Z")
+
+
+class Sender:
+    def __init__(self, pipe: int) -> None:
+        self.pipe = pipe
+        self._lock = threading.Lock()
+        self._is_muted = False
+
+    def mute(self) -> None:
+        self._is_muted = True
+
+    def send(self, event: str, **fields: object) -> None:
+        """Bytes arrive as a string with a character for each."""
+        if self._is_muted:
+            return
+        message = {"event": event, "at_ns": time.monotonic_ns(), **fields}
+        line = b"\t" + json.dumps(message, default=lambda raw: raw.decode("latin-1")).encode() + b"\n"
+        with self._lock, suppress(OSError):  # The script goes on, even if nobody listens any longer.
+            for start in range(0, len(line), _PAYLOAD_BYTES):
+                os.write(self.pipe, _OPEN + line[start : start + _PAYLOAD_BYTES] + _CLOSE)
+
+
+class Receiver:
+    def __init__(self) -> None:
+        self._held = b""
+        self._event: list[bytes] = []
+
+    def take(self, data: bytes) -> Iterator[bytes | dict[str, Any]]:
+        """The events, and the bytes between them, in their order."""
+        data, self._held = self._held + data, b""
+        if cut := _UNFINISHED_FRAME.search(data, max(0, len(data) - _ATOMIC_BYTES)):
+            data, self._held = data[: cut.start()], cut[0]
+        for index, part in enumerate(_FRAME.split(data)):
+            if index % 2:
+                if part.startswith(b"\t"):  # Whatever came before was broken off, as by a kill.
+                    self._event = []
+                self._event.append(part)
+                if part.endswith(b"\n"):
+                    line, self._event = b"".join(self._event), []
+                    yield json.loads(line)
+            elif part:
+                yield part
