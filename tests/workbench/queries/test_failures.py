@@ -41,7 +41,7 @@ def test_a_mistake_names_its_cause_and_line(line, cause):
         ("query = frame.collect()", "Leave out `.collect()`"),
         ("query = [frame, 7]", "a value of type int"),
         ("query = []", "a value of type list"),
-        ("import polars; query = polars.LazyFrame()", "comes from Polars"),
+        ("import polars; query = [polars.LazyFrame(), pl.LazyFrame()]", "mixes the frames"),
     ],
 )
 def test_a_file_that_leaves_no_query_is_told_what_it_left(line, cause):

@@ -9,11 +9,11 @@ import morselflow
 import planscope_gallery
 from morselflow.config import current_settings
 from morselflow.text import printable
+from planscope.capture.opening import load
 from planscope.cli.exits import fail
 from planscope.queries.job import Job, Options
 from planscope.queries.query_file import find_query
 from planscope.recording.model import Recording
-from planscope.recording.reading import load
 
 QueryArgument = Annotated[
     str,
@@ -21,6 +21,10 @@ QueryArgument = Annotated[
         metavar="QUERY",
         help="A .py file that leaves a LazyFrame named `query`, or a gallery name such as tpch/q03.",
     ),
+]
+LogOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="With Polars' DOT file: the same run's stderr under POLARS_VERBOSE=1."),
 ]
 ScaleOption = Annotated[
     float | None,
@@ -34,8 +38,8 @@ MorselRowsOption = Annotated[
 MemoryLimitOption = Annotated[str | None, typer.Option(hidden=True)]
 
 
-def recording_with_plan(path: Path) -> Recording:
-    recording = load(path)
+def recording_with_plan(path: Path, log: Path | None = None) -> Recording:
+    recording = load(path, log=log)
     if not recording.nodes:
         fail(f"{printable(str(path))} holds no plan: its query ended before one was made.")
     return recording

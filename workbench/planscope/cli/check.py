@@ -13,6 +13,7 @@ import planscope_gallery
 from morselflow.text import did_you_mean, printable
 from planscope.analysis.findings import NEED_A_RUN, RULE_NAMES, findings_of
 from planscope.cli.arguments import (
+    LogOption,
     MemoryLimitOption,
     MorselRowsOption,
     ScaleOption,
@@ -32,7 +33,7 @@ def check(
     subject: Annotated[
         str,
         typer.Argument(
-            metavar="QUERY|RECORDING", help="A .py file, a gallery name, or a file that `run --record` saved."
+            metavar="QUERY|RECORDING", help="A .py file, a gallery name, a recording or Polars' DOT file."
         ),
     ],
     fail_on: Annotated[
@@ -43,6 +44,7 @@ def check(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as a JSON array.")] = False,
     no_run: Annotated[bool, typer.Option("--no-run", help="Judge the plan alone.")] = False,
+    log: LogOption = None,
     scale: ScaleOption = None,
     threads: ThreadsOption = None,
     morsel_rows: MorselRowsOption = None,
@@ -54,12 +56,14 @@ def check(
     is_saved = _is_recording(subject)
     if is_saved:
         _refuse({**settings, "--scale": scale}, f"{printable(subject)} is a recording")
+    elif log:
+        fail(f"--log goes with Polars' DOT file, and {printable(subject)} is a query.")
     elif no_run:
         _refuse(settings, "--no-run runs nothing")
 
     with refusing_bad_input():
         if is_saved:
-            recording = recording_with_plan(Path(subject))
+            recording = recording_with_plan(Path(subject), log)
             recording = _plan_alone(recording) if no_run else recording
         else:
             job = job_for(
@@ -78,6 +82,8 @@ def check(
         typer.echo(json.dumps([finding.model_dump() for finding in findings], indent=2))
     else:
         show(findings_text(findings, recording))
+    for note in recording.notes:
+        typer.echo(f"\n{printable(note)}", err=True)
     if status == "not-run":
         typer.echo(f"\nNot checked without a run: {', '.join(NEED_A_RUN)}.", err=True)
     elif status != "ok":
@@ -100,7 +106,7 @@ def _is_recording(given: str) -> bool:
     path = Path(given)
     if given in planscope_gallery.names() or path.suffix.lower() == ".py":
         return False
-    return path.suffix.lower() == ".json" or path.exists()
+    return path.suffix.lower() in (".json", ".dot", ".gv") or path.exists()
 
 
 def _refuse(options: Mapping[str, object], because: str) -> None:

@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from morselflow.text import printable
+from planscope.capture.opening import load
+from planscope.cli.arguments import LogOption
 from planscope.cli.exits import fail, refusing_bad_input
 from planscope.cli.outputs import PLAN_FORMATS, check_target, ending_of, write_bytes, write_plan
 from planscope.recording.model import Recording
-from planscope.recording.reading import load
 from planscope.recording.redaction import redacted
 from planscope.render.trace import trace
 
@@ -22,7 +23,9 @@ _RUN_FORMATS: dict[str, Callable[[Recording], str]] = {
 
 
 def export(
-    file: Annotated[Path, typer.Argument(metavar="RECORDING", help="A file that `run --record` saved.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="RECORDING", help="A saved recording, or Polars' DOT file.")
+    ],
     output: Annotated[
         Path,
         typer.Option(
@@ -39,6 +42,7 @@ def export(
     redact: Annotated[
         bool, typer.Option("--redact", help="Leave out paths, literals and source text.")
     ] = False,
+    log: LogOption = None,
 ) -> None:
     """Write a saved recording as an offline page, a picture, or a trace for Perfetto."""
     with refusing_bad_input():
@@ -46,7 +50,8 @@ def export(
         ending, name = ending_of(output, _RUN_FORMATS), printable(str(file))
         if ending and phase is not None:
             fail(f"--phase is for {' or '.join(PLAN_FORMATS)}. A {ending} file holds every phase.")
-        recording = redacted(load(file)) if redact else load(file)
+        recording = load(file, log=log)
+        recording = redacted(recording) if redact else recording
         if output.exists() and output.samefile(file):
             fail(f"Cannot write {name}: it is the recording itself.")
         if not recording.nodes:

@@ -1,58 +1,73 @@
 """Running a query's file, to get the LazyFrame that it leaves."""
 
+import builtins
 import linecache
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal, cast, get_args
 
 import morselflow
+from planscope.capture.polars.in_process import is_polars
 from planscope.queries.query_file import QueryFile
 
 # Not "__main__", so that a script's own `collect()` under that guard stays out of it.
 _MODULE_NAME = "__query__"
 
 Query = morselflow.LazyFrame | list[morselflow.LazyFrame]
+"""Or the same of Polars, which `is_polars` tells."""
+EngineName = Literal["morselflow", "polars"]
 
 
 class NoQueryError(Exception):
     """The file ran, but left nothing that can be recorded."""
 
 
-def evaluate(file: QueryFile) -> Query:
-    """Raises whatever the file raises."""
+def evaluate(file: QueryFile, engine: EngineName | None = None) -> Query:
+    """Raises whatever the file raises. With `engine`, its import of either engine gives that one."""
     # The text may come from an editor. An entry with no time stamp is never refreshed from the disk.
     lines = [f"{line}\n" for line in file.text.split("\n")]
     linecache.cache[file.file] = (len(file.text), None, lines, file.file)
 
     module = sys.modules[_MODULE_NAME] = ModuleType(_MODULE_NAME)
     module.__file__ = file.file
+    if engine:
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": partial(_import_as, engine)}
     with _importing_from(file.folder):
         exec(compile(file.text, file.file, "exec", dont_inherit=True), vars(module))
     try:
-        return _checked(module.query, file.file)
+        query = _checked(module.query, file.file)
     except AttributeError:
         raise NoQueryError(
             f"{file.file} must leave a LazyFrame named `query`, but sets no such name."
         ) from None
+    if engine and is_polars(query) != (engine == "polars"):
+        raise NoQueryError(f"{file.file} cannot run on {engine}: its frames come from another file's import.")
+    return query
 
 
-def _checked(value: object, file: str) -> Query:
-    if isinstance(value, morselflow.LazyFrame):
-        return value
+def _import_as(engine: str, name: str, *where: Any, **options: Any) -> ModuleType:
+    package, dot, rest = name.partition(".")
+    return __import__(engine + dot + rest if package in get_args(EngineName) else name, *where, **options)
+
+
+def _checked(value: Any, file: str) -> Query:
+    if isinstance(value, morselflow.LazyFrame) or is_polars(value):
+        return cast(Query, value)
     items: list[Any] = list(value) if isinstance(value, list | tuple) and value else [value]
     strangers = [type(item) for item in items if not isinstance(item, morselflow.LazyFrame)]
     if not strangers:
         return items
-    if strangers[0].__module__.startswith("polars."):
-        problem = "comes from Polars. Write `import morselflow as pl` to run it here"
-    elif strangers[0] is morselflow.DataFrame:
+    if any(map(is_polars, items)) and all(kind.__name__ == "LazyFrame" for kind in strangers):
+        problem = "mixes the frames of morselflow and Polars"
+    elif strangers[0].__name__ == "DataFrame":
         problem = "is a DataFrame. Leave out `.collect()`, or add `.lazy()`"
     else:
         problem = f"holds a value of type {strangers[0].__name__}"
-    raise NoQueryError(f"`query` in {file} must be a morselflow LazyFrame, but {problem}.")
+    raise NoQueryError(f"`query` in {file} must be a LazyFrame of morselflow or Polars, but {problem}.")
 
 
 @contextmanager

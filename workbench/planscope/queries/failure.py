@@ -40,6 +40,8 @@ def _suggestion(error: BaseException) -> str:
     match error:
         case AttributeError(name=str(name)) if "Did you mean" not in str(error):
             known = [attribute for attribute in dir(error.obj) if not attribute.startswith("_")]
+        case ModuleNotFoundError(name="polars"):
+            return ". Install planscope with its extra: planscope[polars]."
         case NameError(name="pl"):
             return ". Start the file with `import morselflow as pl`."
         case NameError(name=str(name)):

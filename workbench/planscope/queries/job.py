@@ -11,11 +11,13 @@ from pydantic import BaseModel
 
 import morselflow
 import planscope_gallery
-from morselflow.exceptions import QueryCancelledError
+from morselflow.exceptions import ConfigError, QueryCancelledError
 from morselflow.query import warm_up
 from planscope.capture.engine import Recorder, plan
-from planscope.queries.evaluation import Query, evaluate
+from planscope.capture.polars.in_process import PolarsRecorder, is_polars, polars_plan
+from planscope.queries.evaluation import EngineName, Query, evaluate
 from planscope.queries.failure import explain
+from planscope.queries.on_polars import polars_settings
 from planscope.queries.query_file import QueryFile
 from planscope.recording.model import Engine, Outcome, Recording, Side, Status
 from planscope.recording.urls import without_secrets
@@ -33,6 +35,8 @@ def warm_up_process() -> None:
 class Options(BaseModel):
     """None leaves a setting at its default."""
 
+    engine: EngineName | None = None
+    """The one to run on, whichever the file imports."""
     threads: int | None = None
     lanes: int | None = None
     memory_limit: str | None = None
@@ -79,7 +83,7 @@ class Job:
         return self._carry_out(self._execute)
 
     def plan(self) -> Recording:
-        return self._carry_out(plan)
+        return self._carry_out(lambda query: polars_plan(query) if is_polars(query) else plan(query))
 
     def progress(self) -> Progress:
         return (
@@ -111,7 +115,7 @@ class Job:
                 ),
                 planscope_gallery.dataset(scale, report=self._report) as data,
             ):
-                query = evaluate(self._file)
+                query = evaluate(self._file, options.engine)
                 self._scale = scale if data.used else None
                 if data.used or not self._scale_must_matter:
                     return self._labelled(action(query))
@@ -122,11 +126,24 @@ class Job:
         )
 
     def _execute(self, query: Query) -> Recording:
+        if is_polars(query):
+            return self._execute_on_polars(query)
         self._report(LOADING_KERNELS, None)
         warm_up_process()
         self._report(f"Running {self._file.name}", None)
         self._running = True
         return self._recorder.run(query, self._options.build_sides)
+
+    def _execute_on_polars(self, query: Query) -> Recording:
+        options = self._options
+        if type(self._recorder) is not Recorder:
+            raise ConfigError("Polars cannot be paused. To debug this query, `import morselflow as pl`.")
+        own = options.model_dump(include={"lanes", "memory_limit", "disabled_rules"})
+        with polars_settings(options.threads, options.morsel_rows, own):
+            self._recorder = PolarsRecorder(options.keep_rows, notes_the_call=False)
+            self._report(f"Running {self._file.name}", None)
+            self._running = True
+            return self._recorder.run(query, options.build_sides)
 
     def _report(self, activity: str, share: float | None) -> None:
         if self._cancelled:

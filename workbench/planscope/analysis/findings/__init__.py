@@ -28,7 +28,6 @@ Rule = Callable[[Plan], Iterator[Fault]]
 
 # Findings of equal or unknown cost keep this order.
 _RULES: tuple[Rule, ...] = (
-    out_of_memory,
     join_explosion,
     cross_join,
     python_udf,
@@ -41,6 +40,7 @@ _RULES: tuple[Rule, ...] = (
     unpruned_scan,
     tiny_morsels,
     serial_bottleneck,
+    out_of_memory,
 )
 
 
@@ -50,7 +50,7 @@ def _name(rule: Rule) -> str:
 
 RULE_NAMES = tuple(map(_name, _RULES))
 NEED_A_RUN = tuple(
-    map(_name, (out_of_memory, join_explosion, large_build_side, multiplexer_backlog, serial_bottleneck))
+    map(_name, (join_explosion, large_build_side, multiplexer_backlog, serial_bottleneck, out_of_memory))
 )
 """The rules that cannot fire on a plan alone."""
 
@@ -62,6 +62,8 @@ def findings_of(recording: Recording) -> list[Finding]:
     for finding in findings:  # An engine may know only the line that ran the whole query.
         finding.source = finding.source or recording.source
     filling = {finding.node for finding in findings if finding.rule == _name(out_of_memory)}
-    return sorted(
-        findings, key=lambda finding: (0, 0) if finding.node in filling else (1, -(finding.cost_ns or 0))
-    )
+
+    def rank(finding: Finding) -> tuple[bool, bool, int]:
+        return finding.rule != _name(out_of_memory), finding.node not in filling, -(finding.cost_ns or 0)
+
+    return sorted(findings, key=rank)

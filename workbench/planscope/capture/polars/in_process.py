@@ -41,10 +41,12 @@ def polars_plan(query: Any) -> Recording:
 class PolarsRecorder(Recorder):
     """Runs the query on Polars' streaming engine, which cannot be cancelled from another thread."""
 
-    def __init__(self, keep_rows: int | None = None) -> None:
+    def __init__(self, keep_rows: int | None = None, *, notes_the_call: bool = True) -> None:
+        """Without `notes_the_call`, the line that calls `run` is taken not to be the user's."""
         if keep_rows is not None:
             raise ConfigError("keep_rows needs morselflow: Polars does not show the rows in its pipes.")
         super().__init__()
+        self._notes_the_call = notes_the_call
         self._listener: Listener | None = None
         self._thread: int | None = None
 
@@ -68,7 +70,9 @@ class PolarsRecorder(Recorder):
         if self._listener:
             for entry in self._listener.session.entries:
                 if entry.thread == self._thread:
-                    return self._listener.frozen(entry).recording()
+                    so_far = self._listener.frozen(entry)
+                    so_far.trace.call = so_far.trace.call if self._notes_the_call else None
+                    return so_far.recording()
         return Recording(
             engine=Engine(name="polars"), outcome=Outcome(status="incomplete"), nodes=[], pipes=[]
         )

@@ -1,5 +1,6 @@
 """Sorting what comes from a tapped process into its queries."""
 
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +19,7 @@ from planscope.recording.model import CodeLine, MemorySample, Outcome, Recording
 
 SAMPLE_SECONDS = 0.01
 _LONGEST_LINE = 100_000
+_MAKES_A_TABLE = re.compile(r"(Frame|Series|from_\w+)\(")
 
 
 @dataclass(eq=False)
@@ -69,7 +71,8 @@ class Entry:
             recording.outcome.status, recording.outcome.message = outcome.status, outcome.message
         if call := self.trace.call:
             recording.source = call.place
-            recording.code += [] if any(line.place == call.place for line in recording.code) else [call]
+            if call.text and all(line.place != call.place for line in recording.code):
+                recording.code.append(call)
         return recording
 
 
@@ -149,7 +152,8 @@ class Session:
     def _start(self, event: dict[str, Any]) -> None:
         call = event["source"] and CodeLine.model_validate(event["source"])
         if call:
-            call.text = printable(call.text.rstrip().expandtabs(4), MAX_LINE_LENGTH)
+            text = "" if _MAKES_A_TABLE.search(call.text) else call.text  # It may spell out rows.
+            call.text = printable(text.rstrip().expandtabs(4), MAX_LINE_LENGTH)
         entry = Entry(
             event["at_ns"],
             Trace(self.version, call),

@@ -1,0 +1,25 @@
+"""What a query file's settings mean when its frame is one of Polars'."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from morselflow.exceptions import ConfigError
+
+
+@contextmanager
+def polars_settings(
+    threads: int | None, morsel_rows: int | None, others: Mapping[str, object]
+) -> Iterator[None]:
+    """Raises ConfigError for a setting that Polars cannot be given. `others` are morselflow's alone."""
+    polars = sys.modules["polars"]
+    for name, value in others.items():
+        if value:
+            raise ConfigError(f"{name} is a setting of morselflow, and this query is on Polars.")
+    if threads not in (None, polars.thread_pool_size()):
+        raise ConfigError(
+            f"Polars has {polars.thread_pool_size()} threads, and fixes their number when it is imported. "
+            f"For {threads}, set POLARS_MAX_THREADS before planscope starts."
+        )
+    with polars.Config(**({"streaming_chunk_size": morsel_rows} if morsel_rows else {})):
+        yield
