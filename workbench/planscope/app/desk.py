@@ -1,9 +1,22 @@
 """What one browser tab has open, and what the user can do to it. Nothing here draws."""
 
-from itertools import count
+from collections.abc import Mapping
+from itertools import count, pairwise
+from pathlib import Path
 
-from planscope.app.documents import Document, GalleryQuery, SavedRun, built_in
+from planscope.app.documents import (
+    Document,
+    GalleryQuery,
+    LessonQuery,
+    Opening,
+    SavedRun,
+    address_of,
+    built_in,
+    is_ours,
+    own_lessons,
+)
 from planscope.app.sheet import PREVIOUS_RUN, Choices, Sheet
+from planscope.lessons.lesson import Lesson
 from planscope.queries.job import Options
 from planscope.recording.model import Recording
 from planscope.render.limits import TooLargeError
@@ -12,14 +25,23 @@ from planscope.worker.client import Run, Worker
 
 
 class Desk:
-    def __init__(self, opening: Document | None) -> None:
-        self.sheets = {document.label: Sheet(document) for document in built_in()}
+    def __init__(self, opening: Opening) -> None:
+        """Raises LessonError."""
+        own = own_lessons(opening) if isinstance(opening, Path) else []
+        # A teacher's lesson takes the place of one of ours that has its name.
+        taken = [address_of(document) for document in own]
+        documents = own + [document for document in built_in() if address_of(document) not in taken]
+        self.sheets = {document.label: Sheet(document) for document in documents}
         self.label = ""
         self.running: tuple[Sheet, Run] | None = None
         self.wants_run = False
         self.revision = 0
         """Rises whenever the editor must take its text from the sheet, and not the other way round."""
-        if opening is None or isinstance(opening, GalleryQuery):
+        self._options = Options()
+        """Those of the latest run."""
+        if isinstance(opening, Path):
+            self.pick(own[0].label)
+        elif opening is None or isinstance(opening, GalleryQuery):
             examples = (
                 label for label, sheet in self.sheets.items() if isinstance(sheet.document, GalleryQuery)
             )
@@ -34,9 +56,18 @@ class Desk:
     def pick(self, label: str) -> None:
         self.label = label
         self.revision += 1
-        self.wants_run = isinstance(self.sheet.document, GalleryQuery) and not self.sheet.edited
+        self.wants_run = is_ours(self.sheet.document) and not self.sheet.edited
         if self.wants_run:
-            self.sheet.choices = Choices()
+            self.sheet.forget_choices()
+
+    def go_to(self, address: Mapping[str, str]) -> bool:
+        """Pick the document that a URL names, if there is one."""
+        label = next(
+            (label for label, sheet in self.sheets.items() if address_of(sheet.document) == address), None
+        )
+        if label is not None:
+            self.pick(label)
+        return label is not None
 
     @property
     def baselines(self) -> dict[str, Recording]:
@@ -68,13 +99,13 @@ class Desk:
         file = sheet.document.file
         name = (
             f"{file.name} (edited)"
-            if sheet.edited and isinstance(sheet.document, GalleryQuery)
+            if sheet.edited and isinstance(sheet.document, GalleryQuery | LessonQuery)
             else file.name
         )
         # A forced side belongs to a node's id, which means another node once the text has changed.
         if sheet.view is None or sheet.view.files.get(file.file) != sheet.text:
             sheet.choices.build_sides = {}
-        options = options.model_copy(update=sheet.choices.model_dump())
+        options = self._options = sheet.options_for(options)
         run = worker.start(file.model_copy(update={"name": name, "text": sheet.text}), options)
         self.running, self.wants_run = (sheet, run), False
         return run
@@ -89,7 +120,15 @@ class Desk:
         self.running = None
         sheet.error_line = run.finished.error_line if sheet.text == run.file.text else None
         try:
-            sheet.show(view_of(run.finished.recording, run.finished.results, {run.file.file: run.file.text}))
+            view = view_of(run.finished.recording, run.finished.results, {run.file.file: run.file.text})
+            sheet.show(sheet.with_lesson(view, self._options, self._lesson_after(sheet)))
         except TooLargeError as error:
             sheet.show(None)
             sheet.notice = f"{run.finished.recording.outcome.message or 'The query ran.'} {error}"
+
+    def _lesson_after(self, sheet: Sheet) -> Lesson | None:
+        """The next in the list, unless that belongs to another course."""
+        for one, other in pairwise(each.document for each in self.sheets.values()):
+            if one is sheet.document and isinstance(one, LessonQuery) and isinstance(other, LessonQuery):
+                return other.lesson if one.file.folder == other.file.folder else None
+        return None

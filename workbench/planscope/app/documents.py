@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import planscope_gallery
 from morselflow.text import printable
+from planscope.lessons.folder import ENDINGS, built_in_lessons, lessons_at
+from planscope.lessons.lesson import Lesson
+from planscope.lessons.reading import read_lesson
 from planscope.queries.query_file import QueryFile, from_bytes, from_gallery
 from planscope.recording.model import Recording
 from planscope.recording.reading import parse
@@ -46,12 +49,46 @@ class OwnQuery:
 
 
 @dataclass(frozen=True)
+class LessonQuery:
+    """One of the gallery's runs as soon as it is picked, and anyone else's only when the user says so."""
+
+    lesson: Lesson
+    is_ours: bool = False
+
+    @property
+    def file(self) -> QueryFile:
+        return self.lesson.query
+
+    @property
+    def label(self) -> str:
+        return printable(f"lessons/{self.lesson.name} · {self.lesson.title}")
+
+
+@dataclass(frozen=True)
 class SavedRun:
     label: str
     view: View
 
 
-Document = GalleryQuery | OwnQuery | SavedRun
+Document = GalleryQuery | OwnQuery | LessonQuery | SavedRun
+
+Opening = Document | Path | None
+"""What a new tab opens on. Lessons are given by their path, so that a reload brings a teacher's edits."""
+
+
+def is_ours(document: Document) -> bool:
+    return isinstance(document, GalleryQuery) or (isinstance(document, LessonQuery) and document.is_ours)
+
+
+def address_of(document: Document) -> dict[str, str] | None:
+    """What the URL calls a document. One that was uploaded or typed has no name that a new tab would know."""
+    if isinstance(document, LessonQuery):
+        return {"lesson": document.lesson.name} if document.is_ours or document.file.folder else None
+    return {"query": document.file.name} if isinstance(document, GalleryQuery) else None
+
+
+def own_lessons(path: Path) -> list[Document]:
+    return [LessonQuery(lesson) for lesson in lessons_at(path)]
 
 
 def saved_run(recording: Recording, file_name: str) -> SavedRun:
@@ -61,16 +98,19 @@ def saved_run(recording: Recording, file_name: str) -> SavedRun:
 
 
 def uploaded(file_name: str, content: bytes) -> Document:
+    if PurePath(file_name).suffix.lower() in ENDINGS:
+        return LessonQuery(read_lesson(content, file_name))
     if PurePath(file_name).suffix.lower() == ".py":
         return OwnQuery(from_bytes(content, file_name))
     return saved_run(parse(content, file_name), file_name)
 
 
 def built_in() -> list[Document]:
-    """A query to write in, and the gallery with the opening example first."""
+    """A query to write in, the gallery with the opening example first, and the lessons."""
     names = sorted(planscope_gallery.names(), key=lambda name: name != OPENING_EXAMPLE)
     new = OwnQuery(QueryFile(name="New query", file="query.py", text=_NEW_QUERY))
-    return [new, *(GalleryQuery(from_gallery(name)) for name in names)]
+    lessons = (LessonQuery(lesson, is_ours=True) for lesson in built_in_lessons())
+    return [new, *(GalleryQuery(from_gallery(name)) for name in names), *lessons]
 
 
 @cache

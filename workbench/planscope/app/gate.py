@@ -48,7 +48,7 @@ class Gate:
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return _refusal(request, "This page takes no requests from other pages.")
         if request.scope["type"] == "http" and self._is_token(request.query_params.get("token")):
-            return self._swap_token_for_cookie()
+            return self._swap_token_for_cookie(request)
         if not self._is_token(request.cookies.get(self._cookie)):
             return _refusal(request, "Open the URL that planscope printed when it started, token included.")
         return self._app
@@ -56,8 +56,11 @@ class Gate:
     def _is_token(self, offered: str | None) -> bool:
         return offered is not None and secrets.compare_digest(offered.encode(), self._token.encode())
 
-    def _swap_token_for_cookie(self) -> Response:
-        response = RedirectResponse("/", status_code=303, headers={"Cache-Control": "no-store"})
+    def _swap_token_for_cookie(self, request: HTTPConnection) -> Response:
+        rest = request.url.remove_query_params("token").query  # It may name a lesson and a phase.
+        response = RedirectResponse(
+            f"/?{rest}" if rest else "/", status_code=303, headers={"Cache-Control": "no-store"}
+        )
         response.set_cookie(self._cookie, self._token, httponly=True, samesite="strict")
         return response
 

@@ -12,7 +12,7 @@ function mount(parentElement) {
 // Streamlit calls this again whenever the data or the theme changes, so the viewer is made only once.
 export default function render({ parentElement, data, setTriggerValue }) {
   const host = mounted.get(parentElement) ?? mount(parentElement);
-  if (data.view === null) host.viewer.showNotice(data.notice);
+  if (data.view === null) host.viewer.showNotice(data.notice, data.address);
   else if (data.view !== host.view) {
     const view = JSON.parse(data.view);
     host.files = view.files;
@@ -22,6 +22,8 @@ export default function render({ parentElement, data, setTriggerValue }) {
       baselines: data.baselines,
       baseline: data.baseline,
       compareWith: (label) => setTriggerValue("compare", label),
+      address: data.address,
+      openLesson: (name) => setTriggerValue("lesson", name),
       markLines: (sources) => markInEditor(view.files, sources),
     });
   }

@@ -7,7 +7,8 @@ import streamlit as st
 
 from planscope.app import editor, sidebar, stage
 from planscope.app.desk import Desk
-from planscope.app.documents import Document
+from planscope.app.documents import Opening
+from planscope.lessons.lesson import LessonError
 from planscope.worker.client import Worker
 
 # A query that ends this soon is shown at once, with no flash of a progress bar.
@@ -23,11 +24,24 @@ def _own_worker(_spares: Iterator[Worker]) -> Worker:
     return next(_spares, None) or Worker()
 
 
-def draw_page(opening: Document | None, spares: Iterator[Worker]) -> None:
+def _new_desk(opening: Opening) -> Desk:
+    """Open on what the URL names, if it names anything."""
+    try:
+        desk = Desk(opening)
+    except LessonError as error:
+        st.container(key="unreadable").text(f"{error}\n\nMend that, and reload this page.")
+        st.stop()
+    for kind in ("query", "lesson"):
+        if (name := st.query_params.get(kind)) and not desk.go_to({kind: name}):
+            st.toast(f"The URL names a {kind} that is not here, so the page has opened on something else.")
+    return desk
+
+
+def draw_page(opening: Opening, spares: Iterator[Worker]) -> None:
     st.set_page_config(page_title="planscope", page_icon=_ICON, layout="wide", initial_sidebar_state=410)
     st.html(f"<style>{_STYLE}</style>")
     if "desk" not in st.session_state:
-        st.session_state.desk = Desk(opening)
+        st.session_state.desk = _new_desk(opening)
     desk: Desk = st.session_state.desk
     worker = _own_worker(spares)
 

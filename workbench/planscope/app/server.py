@@ -10,7 +10,7 @@ import streamlit as st
 import uvicorn
 from streamlit.web.bootstrap import load_config_options
 
-from planscope.app.documents import Document
+from planscope.app.documents import Opening
 from planscope.app.gate import Gate
 from planscope.recording.reading import MAX_MEGABYTES
 from planscope.worker.client import Worker
@@ -48,7 +48,7 @@ def listen(port: int) -> socket.socket:
     return socket.create_server((_ADDRESS, port))
 
 
-def serve(listener: socket.socket, opening: Document | None, *, open_browser: bool) -> None:
+def serve(listener: socket.socket, opening: Opening, *, open_browser: bool) -> None:
     """Print the page's URL, and serve it until the process is told to stop."""
     port = listener.getsockname()[1]
     token = secrets.token_urlsafe(32)

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel
 
 from planscope.analysis.compare import compare
-from planscope.app.documents import Document, SavedRun
+from planscope.app.documents import Document, LessonQuery, SavedRun
+from planscope.lessons.lesson import Lesson
+from planscope.lessons.telling import changes_to, guide_to, with_link_to
+from planscope.queries.job import Options
 from planscope.recording.model import Recording, Side
 from planscope.render.view import View
 
@@ -26,6 +29,8 @@ class Sheet:
     document: Document
     text: str = ""
     choices: Choices = field(default_factory=Choices)
+    settings: dict[str, int | str | None] = field(default_factory=dict)
+    """What the user has changed of a lesson's options."""
     view: View | None = None
     view_json: str | None = None
     previous: Recording | None = None
@@ -41,10 +46,31 @@ class Sheet:
             self.show(self.document.view)
         else:
             self.text = self.document.file.text
+            self.forget_choices()
+
+    def forget_choices(self) -> None:
+        options = self.document.lesson.options if isinstance(self.document, LessonQuery) else Options()
+        self.choices = Choices(disabled_rules=options.disabled_rules)
+
+    def options_for(self, chosen: Options) -> Options:
+        """`chosen` comes from the sidebar. A lesson has options of its own, which its text relies on."""
+        if isinstance(self.document, LessonQuery):
+            chosen = self.document.lesson.options.model_copy(update=self.settings)
+        return chosen.model_copy(update=self.choices.model_dump())
+
+    def with_lesson(self, view: View, options: Options, following: Lesson | None) -> View:
+        if not isinstance(self.document, LessonQuery):
+            return view
+        lesson = self.document.lesson
+        changes = changes_to(lesson, view.files[lesson.query.file], options)
+        guide = guide_to(lesson, view.recording, view.results, changes)
+        return view.model_copy(update={"guide": with_link_to(following, guide)})
 
     @property
     def edited(self) -> bool:
-        return not isinstance(self.document, SavedRun) and self.text != self.document.file.text
+        if isinstance(self.document, SavedRun):
+            return False
+        return self.text != self.document.file.text or bool(self.settings)
 
     @property
     def recording(self) -> Recording | None:

@@ -4,8 +4,10 @@ import streamlit as st
 
 import planscope_gallery
 from morselflow.config import current_settings
+from planscope.app import classroom
 from planscope.app.desk import Desk
-from planscope.app.documents import uploaded
+from planscope.app.documents import LessonQuery, uploaded
+from planscope.lessons.lesson import LessonError
 from planscope.queries.job import Options
 from planscope.queries.query_file import UnreadableQueryError
 from planscope.recording.reading import RecordingError
@@ -27,7 +29,7 @@ def take_input(desk: Desk) -> None:
         try:
             desk.open(uploaded(upload.name, upload.getvalue()))
             state.refusal = None
-        except (RecordingError, TooLargeError, UnreadableQueryError) as error:
+        except (LessonError, RecordingError, TooLargeError, UnreadableQueryError) as error:
             state.refusal = str(error)
     elif desk.wants_run:
         state.refusal = None
@@ -46,15 +48,18 @@ def draw(desk: Desk) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("Open a file", key=f"open-{_upload_key()}"):
             st.file_uploader(
-                "A query (.py) or a recording (.json). Opening it runs nothing.",
-                type=["py", "json"],
+                "A query (.py), a lesson (.md) or a recording (.json). Opening it runs nothing.",
+                type=["py", "md", "json"],
                 key=_upload_key(),
             )
-        with st.popover("Settings"):
+        with st.popover("Settings", disabled=isinstance(desk.sheet.document, LessonQuery)):
             _draw_settings()
+        classroom.draw_way_in(desk)
         if desk.sheet.edited:
             st.button("Discard edits", key="revert")
-    # The slot is always there, or the editor below it would be made anew when a message comes or goes.
+    with st.empty():
+        classroom.draw_settings(desk)
+    # The slots are always there, or the editor below them would be made anew when a message comes or goes.
     slot = st.empty()
     if refusal := st.session_state.get("refusal"):
         slot.container(key="refused").text(refusal)

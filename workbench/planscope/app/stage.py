@@ -6,7 +6,7 @@ from importlib.resources import files
 import streamlit as st
 
 from planscope.app.desk import Desk
-from planscope.app.documents import SavedRun
+from planscope.app.documents import SavedRun, address_of
 from planscope.app.sheet import Choices
 from planscope.render.assets import stylesheet, viewer_script
 from planscope.render.standalone import page_around_view
@@ -34,7 +34,12 @@ def draw(desk: Desk, worker: Worker) -> None:
         if label := st.session_state.viewer.compare:
             sheet.compare_with(label, desk.baselines.get(label))
 
+    def open_lesson() -> None:
+        if (name := st.session_state.viewer.lesson) and desk.go_to({"lesson": name}):
+            st.session_state.picked = desk.label
+
     data = {
+        "address": address_of(sheet.document),
         "view": sheet.view_json,
         "notice": "" if stale else sheet.notice,
         "stale": stale,
@@ -42,7 +47,13 @@ def draw(desk: Desk, worker: Worker) -> None:
         "baselines": list(desk.baselines),
         "baseline": sheet.baseline,
     }
-    _viewer(key="viewer", data=data, on_rerun_change=rerun, on_compare_change=compare)
+    _viewer(
+        key="viewer",
+        data=data,
+        on_rerun_change=rerun,
+        on_compare_change=compare,
+        on_lesson_change=open_lesson,
+    )
     if desk.running:
         _draw_progress(desk.running[1], worker)
 

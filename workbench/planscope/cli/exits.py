@@ -8,6 +8,7 @@ import typer
 
 from morselflow.exceptions import ConfigError
 from morselflow.text import printable
+from planscope.lessons.lesson import LessonError
 from planscope.queries.query_file import UnreadableQueryError
 from planscope.recording.model import Recording
 from planscope.recording.reading import RecordingError
@@ -35,7 +36,14 @@ def refusing_bad_input() -> Iterator[None]:
     """Turn an error about an argument, an option or a file into a message."""
     try:
         yield
-    except (ConfigError, DataError, RecordingError, TooLargeError, UnreadableQueryError) as error:
+    except (
+        ConfigError,
+        DataError,
+        LessonError,
+        RecordingError,
+        TooLargeError,
+        UnreadableQueryError,
+    ) as error:
         fail(str(error))
     except OSError as error:
         fail(printable(f"{error.filename}: {error.strerror}." if error.filename else str(error)))

@@ -8,8 +8,9 @@ import typer
 
 import planscope_gallery
 from morselflow.config import current_settings
-from planscope.app.documents import Document, GalleryQuery, OwnQuery, saved_run
+from planscope.app.documents import GalleryQuery, Opening, OwnQuery, saved_run
 from planscope.cli.exits import fail, refusing_bad_input
+from planscope.lessons.folder import ENDINGS, lessons_at
 from planscope.queries.query_file import find_query
 from planscope.recording.reading import load
 
@@ -17,7 +18,9 @@ from planscope.recording.reading import load
 def ui(
     file: Annotated[
         str | None,
-        typer.Argument(help="A recording (.json), a query (.py) or a gallery name to open on."),
+        typer.Argument(
+            help="A recording (.json), a query (.py), a gallery name, or a lesson (.md) or a folder of them."
+        ),
     ] = None,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, metavar="N", help="[default: any free port]")
@@ -40,10 +43,13 @@ def ui(
     serve(listener, opening, open_browser=not no_browser)
 
 
-def _document(given: str) -> Document:
+def _document(given: str) -> Opening:
     path = Path(given)
     if given in planscope_gallery.names():
         return GalleryQuery(find_query(given))
+    if path.is_dir() or path.suffix.lower() in ENDINGS:
+        lessons_at(path)  # So that a mistake is told here, and not only on the page.
+        return path
     if path.suffix.lower() == ".json" or (path.suffix.lower() != ".py" and path.exists()):
         return saved_run(load(path), path.name)
     return OwnQuery(find_query(given))

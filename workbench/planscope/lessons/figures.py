@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import accumulate
 
 from morselflow.text import did_you_mean, listing
 from planscope.capture.preview import Preview
@@ -116,7 +117,23 @@ class Figures:
             "rows": flow.rows,
             "morsels": flow.morsels,
             "link": flow.link if isinstance(flow, Flow) else None,
+            **self._of_moves(pipe.id),
         }
+
+    def _of_moves(self, pipe: str) -> dict[str, Value | None]:
+        kept = self._recording.kept
+        moves = [
+            move
+            for move in (kept and kept.moves) or []
+            if move.pipe == pipe and self._index in (None, move.phase)
+        ]
+        figures: dict[str, Value | None] = {
+            "sent_order": [str(move.seq) for move in moves if move.kind == "sent"],
+            "received_order": [str(move.seq) for move in moves if move.kind == "received"],
+            "most_queued": max(accumulate((1 if move.kind == "sent" else -1 for move in moves), initial=0)),
+            "lanes": len({move.lane for move in moves} - {None}),
+        }
+        return figures if kept and kept.moves is not None else dict.fromkeys(figures)
 
     @property
     def _at(self) -> int:

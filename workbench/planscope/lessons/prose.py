@@ -70,6 +70,16 @@ def to_html(blocks: Sequence[Block], folder: Path | None) -> str:
     return html
 
 
+def link_to(lesson: str, words: str) -> str:
+    attributes = " ".join(f'{name}="{escape(value)}"' for name, value in _attributes_of_link(lesson).items())
+    return f"<a {attributes}>{escape(words)}</a>"
+
+
+def _attributes_of_link(lesson: str) -> dict[str, str]:
+    """The first is for a site, and the second for the page, where a lesson is no file."""
+    return {"href": f"{quote(lesson)}.html", "data-lesson-link": lesson}
+
+
 def _adapt(token: Token, line: int, folder: Path | None) -> None:
     match token.type:
         case "html_inline" | "html_block":
@@ -87,7 +97,9 @@ def _adapt(token: Token, line: int, folder: Path | None) -> None:
             if target.scheme or target.netloc:
                 token.attrs.update(target="_blank", rel="noreferrer")
             elif (path := PurePosixPath(unquote(target.path))).suffix.lower() == ".md":
-                token.attrs.update({"href": f"{quote(path.stem)}.html", "data-lesson-link": path.stem})
+                if folder and not (folder / path).is_file():
+                    raise Mistake(line, f"there is a link to {path}, but no such file beside this one.")
+                token.attrs.update(_attributes_of_link(path.stem))
 
 
 def _embedded(source: str, line: int, folder: Path | None) -> str:

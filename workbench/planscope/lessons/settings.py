@@ -9,6 +9,7 @@ import planscope_gallery
 from morselflow.exceptions import ConfigError
 from morselflow.optimizer import RULE_NAMES
 from morselflow.text import did_you_mean, listing
+from planscope.capture.keeping import check_keep_rows
 from planscope.lessons.lesson import Mistake
 from planscope.queries.job import Options
 
@@ -127,7 +128,9 @@ def _entries(lines: list[str], start: int) -> Iterator[tuple[str, tuple[int, str
 def _value(key: str, line: int, text: str) -> Any:
     try:
         value = _OPTIONS[key](text)
-        if key in _OF_THE_ENGINE:
+        if key == "keep_rows":
+            check_keep_rows(value)
+        elif key in _OF_THE_ENGINE:
             morselflow.Config(**{key: value})
     except (ValueError, ConfigError) as error:
         problem = str(error) if str(error).startswith(key) else f"{key}: {error}"

@@ -7,6 +7,7 @@ from planscope.capture.preview import Preview
 from planscope.lessons.claims import verdict_on
 from planscope.lessons.figures import Figures
 from planscope.lessons.lesson import Lesson, Question, Section, located
+from planscope.lessons.prose import link_to
 from planscope.queries.job import Options
 from planscope.recording.model import Recording
 from planscope.render.guide import Guide, Step, Verdict
@@ -91,3 +92,8 @@ def _failure(lesson: Lesson, message: str) -> tuple[int, str]:
     place = re.search(rf"\s*at {re.escape(lesson.query.file)}, line (\d+).*", message)
     cause = " ".join((message.replace(place[0], "") if place else message).split())
     return lesson.query_line + (int(place[1]) - 1 if place else 0), f"the query failed. {cause}"
+
+
+def with_link_to(following: Lesson | None, guide: Guide) -> Guide:
+    link = following and f"<p>Next lesson: {link_to(following.name, following.title)}</p>"
+    return guide.model_copy(update={"closing": guide.closing + (link or "")}, deep=True)

@@ -17,7 +17,7 @@ export function whyNode(run, phase, node) {
   if (run.isRunning(phase, node)) {
     const [senders, receivers] = [names("sender"), names("receiver")];
     if (receivers.length > 0)
-      return `It feeds ${listing.format(receivers)}, running too, and both ends of the pipe are ready.`;
+      return `Its output is ready at both ends, and leads to a node that runs: ${listing.format(receivers)}.`;
     if (senders.length === 0) return "The recorded states do not show why.";
     const output = pipes.some(({ sender }) => sender === node) ? "has nothing to send yet" : "has no output";
     const picking = runnable?.length > blockers?.length ? ` ${choice}` : "";

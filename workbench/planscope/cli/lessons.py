@@ -1,0 +1,43 @@
+"""`planscope lessons`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from morselflow.config import current_settings
+from morselflow.text import printable
+from planscope.cli.exits import QUERY_FAILED, fail, refusing_bad_input, stop_if_failed
+from planscope.lessons.folder import built_in_lessons, lessons_at
+from planscope.lessons.running import run_lesson
+
+
+def lessons(
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to write the site into.")
+    ],
+    folder: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[FOLDER]", help="A folder of lessons, or one lesson.  [default: the gallery's]"
+        ),
+    ] = None,
+) -> None:
+    """Run lessons, check their claims, and write them as a static site, with handouts and slides."""
+    # No other command needs the library for templates.
+    from planscope.lessons.site import site_of, write_site
+
+    with refusing_bad_input():
+        current_settings()
+        if output.exists() and not output.is_dir():
+            fail(printable(f"Cannot write the site into {output}: it is a file."))
+        taught = []
+        for lesson in built_in_lessons() if folder is None else lessons_at(folder):
+            taught.append(run_lesson(lesson))
+            if taught[-1].recording.outcome.status == "cancelled":
+                stop_if_failed(taught[-1].recording)
+        if mistakes := [mistake for each in taught for mistake in each.guide.mistakes]:
+            fail("\n".join(mistakes), QUERY_FAILED)
+        write_site(site_of(taught), output)
+    count = "1 lesson" if len(taught) == 1 else f"{len(taught)} lessons"
+    typer.echo(printable(f"Wrote {count}. Open {output / 'index.html'}"))

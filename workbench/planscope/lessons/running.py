@@ -1,0 +1,26 @@
+"""Running a lesson as it is written, in this process."""
+
+from typing import NamedTuple
+
+from planscope.capture.preview import Preview, preview
+from planscope.lessons.lesson import Lesson
+from planscope.lessons.telling import guide_to
+from planscope.queries.job import Job
+from planscope.recording.model import Recording
+from planscope.render.guide import Guide
+
+
+class Taught(NamedTuple):
+    lesson: Lesson
+    recording: Recording
+    results: list[Preview]
+    guide: Guide
+
+
+def run_lesson(lesson: Lesson) -> Taught:
+    """If the query fails or a claim does not hold, the guide has the mistakes."""
+    recording = Job(lesson.query, lesson.options).run()
+    result = recording.result
+    frames = [] if result is None else result if isinstance(result, list) else [result]
+    results = [preview(frame) for frame in frames]
+    return Taught(lesson, recording, results, guide_to(lesson, recording, results))
