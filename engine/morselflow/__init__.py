@@ -72,7 +72,8 @@ from morselflow.api.functions import (
 )
 from morselflow.api.lazyframe import LazyFrame, collect_all
 from morselflow.api.series import Series
-from morselflow.api.sources import concat, read_parquet, scan_parquet, union
+from morselflow.api.sources import concat, read_ipc, read_parquet, scan_ipc, scan_parquet, union
+from morselflow.api.text_sources import read_csv, read_ndjson, scan_csv, scan_ndjson
 from morselflow.config import Config
 
 __version__ = "0.1.0"
@@ -143,8 +144,14 @@ __all__ = [
     "min_horizontal",
     "n_unique",
     "quantile",
+    "read_csv",
+    "read_ipc",
+    "read_ndjson",
     "read_parquet",
     "row_index",
+    "scan_csv",
+    "scan_ipc",
+    "scan_ndjson",
     "scan_parquet",
     "std",
     "struct",

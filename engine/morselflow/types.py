@@ -94,6 +94,12 @@ def canonical(dtype: Type) -> Type:
     if pa.types.is_dictionary(dtype):
         values = canonical(dtype.value_type)
         return CATEGORICAL if values == STRING else values
+    if isinstance(dtype, pa.BaseExtensionType):
+        return canonical(dtype.storage_type)
+    if pa.types.is_map(dtype):
+        return pa.map_(canonical(dtype.key_type), canonical(dtype.item_type))
+    if pa.types.is_fixed_size_list(dtype):
+        return pa.list_(canonical(dtype.value_type), dtype.list_size)
     if pa.types.is_list(dtype) or is_list(dtype):
         return pa.large_list(canonical(dtype.value_type))
     if is_struct(dtype):

@@ -1,18 +1,91 @@
-"""Files as tables, for SQL and for the page, where nobody names a format or gives options."""
+"""Files as tables, for SQL and for the page, where nobody names a format and few give options."""
 
+import itertools
+import os
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 from morselflow.api.lazyframe import LazyFrame
-from morselflow.api.sources import scan_parquet
-from morselflow.exceptions import MissingFileError
-from morselflow.io import formats, paths
+from morselflow.api.recipe import Recipe
+from morselflow.exceptions import InvalidOperationError, MissingFileError
+from morselflow.io import paths
+from morselflow.io.dataset import Dataset, ScanOptions
+from morselflow.io.formats import FORMATS, format_of, uncompressed
+from morselflow.io.ipc import IpcDataset
+from morselflow.io.parquet import ParquetDataset
 from morselflow.io.paths import PathArgument
+from morselflow.io.text.blocks import TextOptions
+from morselflow.io.text.csv import CsvDataset
+from morselflow.io.text.csv_file import CsvOptions
+from morselflow.io.text.ndjson import NdjsonDataset
+from morselflow.logical.node import LogicalNode
+from morselflow.logical.plan import Scan
+from morselflow.source import Source
+from morselflow.text import listing
+
+_READERS: dict[str, tuple[type[Dataset], ScanOptions]] = {
+    "parquet": (ParquetDataset, ScanOptions(as_table=True)),
+    "ipc": (IpcDataset, ScanOptions(as_table=True)),
+    "csv": (CsvDataset, CsvOptions(as_table=True, try_parse_dates=True)),
+    "ndjson": (NdjsonDataset, TextOptions(as_table=True, try_parse_dates=True)),
+}
+_PLAIN_TEXT = (".txt", ".dat")
+_MOST_LOOKED_AT = 1_000
 
 
-def scan_table(source: PathArgument) -> LazyFrame:
-    """A file, a glob or a folder, read in the format that the files' names say."""
-    return scan_parquet(source)
+def scan_table(
+    source: PathArgument | Sequence[PathArgument], format: str | None = None, **options: Any
+) -> LazyFrame:
+    """A file, a glob or a folder, read in the `format` that the files' names say.
+
+    Dates are parsed, and ids that a number would spoil stay text. The `options` are fields of that format's
+    options, such as `separator`, `encoding` and `day_first`.
+    """
+    sources = paths.as_sources(source)
+
+    def build(_: list[LogicalNode], line: Source | None) -> LogicalNode:
+        dataset = _dataset(sources, format, options)
+        return Scan((), dataset, tuple(dataset.schema), source=line)
+
+    return LazyFrame._of(Recipe(build))
+
+
+def _dataset(sources: list[str | paths.File], format: str | None, options: dict[str, Any]) -> Dataset:
+    format = format or _format_of_all(
+        [file.path for file in paths.expand(sources, None, patterns=True).files]
+    )
+    kind, usual = _READERS[format]
+    for name in options.keys() - {field.name for field in fields(usual)}:
+        raise InvalidOperationError(f"{format} files have no option {name}")
+    found = paths.expand(sources, format, patterns=True)
+    if found.folder is None and len(found.files) > 1 and _are_partitioned(found.files):
+        usual = replace(usual, hive_partitioning=True)
+    return kind(found, replace(usual, **options))
+
+
+def _are_partitioned(files: Sequence[paths.File]) -> bool:
+    """Whether the files lie in different `key=value` folders."""
+    shared = len(Path(os.path.commonpath([file.path.absolute() for file in files])).parts)
+    return all(any("=" in part for part in file.path.absolute().parts[shared - 1 : -1]) for file in files)
+
+
+def _format_of_all(files: list[Path]) -> str:
+    found = {format: file for file in reversed(files) if (format := format_of(file))}
+    if len(found) > 1:
+        one, other, *_ = found.values()
+        raise InvalidOperationError(
+            f'one table cannot have both "{one}" and "{other}". Pick one kind, as with *{one.suffix}'
+        )
+    if found:
+        return next(iter(found))
+    if uncompressed(files[0]).suffix.lower() in _PLAIN_TEXT:
+        return "csv"
+    raise InvalidOperationError(
+        f'"{files[0]}" is not named as a file that can be read. Those end in {listing(FORMATS, len(FORMATS))}'
+    )
 
 
 def tables_in(folder: PathArgument) -> dict[str, Path]:
@@ -24,11 +97,13 @@ def tables_in(folder: PathArgument) -> dict[str, Path]:
     if not path.is_dir():
         raise MissingFileError(f'no such folder: "{folder}"')
     entries = [entry for entry in sorted(path.iterdir()) if _is_table(entry)]
-    stems = {entry: formats.stem_of(entry) if formats.format_of(entry) else entry.name for entry in entries}
+    stems = {entry: uncompressed(entry).stem if format_of(entry) else entry.name for entry in entries}
     uses = Counter(map(str.casefold, stems.values()))
     return {stem if uses[stem.casefold()] == 1 else entry.name: entry for entry, stem in stems.items()}
 
 
 def _is_table(entry: Path) -> bool:
-    files = entry.rglob("*") if entry.is_dir() else [entry]
-    return not entry.name.startswith((".", "_")) and any(map(formats.format_of, files))
+    if paths.is_hidden(entry.name) or not os.access(entry, os.R_OK):
+        return False
+    files = itertools.islice(entry.rglob("*"), _MOST_LOOKED_AT) if entry.is_dir() else [entry]
+    return any(map(format_of, files))

@@ -23,6 +23,7 @@ from morselflow.logical.framewise import MapFrame, SideBySide
 from morselflow.logical.join import Join, RangeJoin
 from morselflow.logical.node import LogicalNode, inputs_of
 from morselflow.logical.ordered import AsOfJoin, DynamicGroupBy, MergeSorted, SetSorted
+from morselflow.scanning.reader import read_all
 from morselflow.traversal import post_order
 
 
@@ -94,11 +95,7 @@ compute.register(DynamicGroupBy, group_by_windows)
 
 @compute.register
 def _(node: plan.Scan, inputs: list[Frame]) -> Frame:
-    names = list({**node.schema, **dict.fromkeys(node.predicate.columns if node.predicate else ())})
-    pieces = [piece.read(names) for piece in node.dataset.pieces_within(node.window)]
-    frame = Frame.concat(pieces or [Frame.empty(node.dataset.schema)])
-    wanted = frame.select(node.columns)
-    return wanted.filter(Evaluator(frame).by_row(node.predicate)) if node.predicate else wanted
+    return read_all(node)
 
 
 @compute.register

@@ -1,69 +1,151 @@
-"""What a scan needs from a file format."""
+"""Files of one format, seen as one table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import ClassVar, Protocol
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar, Literal
 
+import pyarrow as pa
+
+from morselflow import types
 from morselflow.compute.frame import Frame
+from morselflow.exceptions import ComputeError, DuplicateError, SchemaError
+from morselflow.io import hive
+from morselflow.io.formats import uncompressed
+from morselflow.io.paths import Listing
+from morselflow.io.reading import OpenFile
+from morselflow.text import listing
 from morselflow.types import Schema
 
-
-class Piece(Protocol):
-    """Rows that can be decoded without the others, such as a Parquet row group."""
-
-    @property
-    def rows(self) -> int: ...
-
-    def read(self, columns: Sequence[str]) -> Frame: ...
+_MOST_FOOTERS = 256
 
 
-@dataclass(frozen=True)
-class _PartOfPiece:
-    piece: Piece
-    offset: int
-    rows: int
+@dataclass(frozen=True, kw_only=True)
+class ScanOptions:
+    """The options that do not depend on the format. They have the names and meanings of Polars'."""
 
-    def read(self, columns: Sequence[str]) -> Frame:
-        return self.piece.read(columns).slice(self.offset, self.rows)
+    schema: Schema | None = None
+    hive_partitioning: bool | None = None
+    hive_schema: Schema = field(default_factory=dict)
+    try_parse_hive_dates: bool = True
+    include_file_paths: str | None = None
+    missing_columns: Literal["insert", "raise"] = "raise"
+    extra_columns: Literal["ignore", "raise"] = "raise"
+    use_statistics: bool = True
+    as_table: bool = False
+    """Read for SQL or the page: choose the types that lose nothing, where Polars would choose others."""
 
 
 class Dataset(ABC):
-    """Files of one format and one schema. Two datasets over the same files are equal."""
+    """Two datasets over the same files, with the same options, are equal."""
 
     format: ClassVar[str]
     piece_name: ClassVar[str]
 
-    def __init__(self, paths: Sequence[Path], schema: Schema) -> None:
-        self.paths = tuple(paths)
-        self.schema = schema
+    def __init__(self, found: Listing, options: ScanOptions) -> None:
+        self.files, self.options, self._found = found.files, options, found
+        stored = self._stored_schema()
+        self.per_file = self._columns_from_paths(stored)
+        """The columns that have one value in each file, with a row for each file."""
+        self.schema: Schema = {**stored, **{name: each.type for name, each in self.per_file.columns.items()}}
+        self.schema |= {name: dtype for name, dtype in stored.items() if dtype == types.CATEGORICAL}
 
     @abstractmethod
-    def pieces(self) -> list[Piece]:
-        """All the rows, in order."""
+    def _stored_schema(self) -> Schema:
+        """The columns that are in the files themselves."""
 
-    def pieces_within(self, window: tuple[int, int | None] | None) -> list[Piece]:
-        """Only the rows from an offset, and of a length."""
-        if window is None:
-            return self.pieces()
-        (skip, wanted), kept = window, list[Piece]()
-        for piece in self.pieces():
-            rows = piece.rows - skip if wanted is None else min(piece.rows - skip, wanted)
-            if rows > 0:
-                kept.append(_PartOfPiece(piece, skip, rows))
-                wanted = None if wanted is None else wanted - rows
-            skip = max(skip - piece.rows, 0)
-        return kept
+    @abstractmethod
+    def open(self, index: int) -> OpenFile: ...
+
+    def _columns_from_paths(self, stored: Schema) -> Frame:
+        options, paths = self.options, [file.path for file in self.files]
+        columns = {}
+        if options.hive_partitioning or (options.hive_partitioning is None and self._found.folder):
+            below = None if options.hive_partitioning else self._found.folder
+            known = {**stored, **options.hive_schema}
+            columns = hive.columns(paths, below, known, options.try_parse_hive_dates, options.as_table)
+        for name in options.hive_schema.keys() - columns.keys():
+            raise SchemaError(f'hive_schema names "{name}", but the files are not partitioned by it')
+        if (own := options.include_file_paths) is not None:
+            if own in stored or own in columns:
+                raise DuplicateError(f'include_file_paths names "{own}", which is already a column')
+            columns[own] = pa.array(map(str, paths), types.STRING)
+        return Frame(columns, len(paths))
+
+    def require_fit(self, opened: OpenFile) -> None:
+        """A file's columns may come in any order, but must otherwise be the dataset's."""
+        for name in {**self.schema, **opened.schema}:
+            wanted, found = self.schema.get(name), opened.schema.get(name)
+            if wanted == found or name in self.per_file.columns or (wanted and found == types.NULL):
+                continue
+            if found is None:
+                allowed, remedy = self.options.missing_columns == "insert", '. Pass missing_columns="insert"'
+            elif wanted is None:
+                allowed, remedy = self.options.extra_columns == "ignore", '. Pass extra_columns="ignore"'
+            else:
+                allowed, remedy = False, ""
+            if not allowed:
+                one, two = ("missing" if each is None else types.type_name(each) for each in (wanted, found))
+                first = self.files[0] if self.options.schema is None else "the schema"
+                raise SchemaError(
+                    "the files of one scan must have the same columns, "
+                    f'but "{name}" is {one} in {first} and {two} in {opened.file}{remedy}'
+                )
+
+    @cached_property
+    def counts(self) -> list[tuple[int, int]] | None:
+        """Each file's rows and row groups, if the files state them and are few enough to ask."""
+        if len(self.files) > _MOST_FOOTERS:
+            return None
+        counts = []
+        for index in range(len(self.files)):
+            try:
+                with closing(self.open(index)) as opened:
+                    if opened.rows is None or opened.groups is None:
+                        return None
+                    counts.append((opened.rows, opened.groups))
+            except ComputeError:
+                return None  # A damaged file is an error only for a query that needs it.
+        return counts
+
+    @property
+    def rows(self) -> int | None:
+        return None if self.counts is None else sum(rows for rows, _ in self.counts)
+
+    @property
+    def groups(self) -> int | None:
+        return None if self.counts is None else sum(groups for _, groups in self.counts)
+
+    def estimated_rows(self) -> int:
+        """Exact where `rows` is known, and otherwise in proportion to the files' sizes."""
+        if self.rows is not None:
+            return self.rows
+        return round(self._rows_per_byte() * sum(file.size for file in self.files))
+
+    def _rows_per_byte(self) -> float:
+        with closing(self.open(0)) as first:
+            return (first.rows or 0) / max(self.files[0].size, 1)
+
+    def detected(self) -> list[str]:
+        """What was found out about the files, and not said by an option."""
+        keys = [name for name in self.per_file.columns if name != self.options.include_file_paths]
+        left_out = [path.name for path in self._found.left_out]
+        return [
+            *([f"hive partitions: {listing(keys)}"] if keys else []),
+            *([f"left out, as not {self.format}: {listing(left_out, 3)}"] if left_out else []),
+        ]
 
     @property
     def name(self) -> str:
         """What a person would call the table."""
-        first = self.paths[0]
-        return first.stem if len(self.paths) == 1 else first.absolute().parent.name
+        first = self.files[0].path
+        if self._found.folder is not None:
+            return self._found.folder.absolute().name
+        return uncompressed(first).stem if len(self.files) == 1 else first.absolute().parent.name
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and other.paths == self.paths
+        return type(other) is type(self) and (other._found, other.options) == (self._found, self.options)
 
     def __hash__(self) -> int:
-        return hash(self.paths)
+        return hash((self.files[0].path, len(self.files)))

@@ -2,18 +2,19 @@
 
 from pathlib import Path
 
-FORMATS = {".parquet": "parquet", ".pq": "parquet"}
-_COMPRESSED = (".gz", ".zst", ".zstd")
+FORMATS = {
+    **dict.fromkeys([".parquet", ".pq", ".parq"], "parquet"),
+    **dict.fromkeys([".csv", ".tsv", ".psv", ".tab"], "csv"),
+    **dict.fromkeys([".ndjson", ".jsonl", ".json"], "ndjson"),
+    **dict.fromkeys([".arrow", ".arrows", ".ipc", ".feather"], "ipc"),
+}
+COMPRESSED = (".gz", ".zst", ".zstd")
 
 
 def format_of(path: Path) -> str | None:
-    return FORMATS.get(_uncompressed(path).suffix.lower())
+    return FORMATS.get(uncompressed(path).suffix.lower())
 
 
-def stem_of(path: Path) -> str:
-    """`orders` for `orders.csv.gz`."""
-    return _uncompressed(path).stem
-
-
-def _uncompressed(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
+def uncompressed(path: Path) -> Path:
+    """`orders.csv` for `orders.csv.gz`."""
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path

@@ -1,95 +1,170 @@
-"""Reading Parquet, a row group at a time."""
+"""Reading Parquet: a row group at a time, or a part of one if it is large."""
 
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import closing
+from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from morselflow import types
+from morselflow.compute import buffers
+from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame, table_to_frames
-from morselflow.exceptions import ComputeError, SchemaError
-from morselflow.io.dataset import Dataset, Piece
+from morselflow.io.dataset import Dataset
+from morselflow.io.parquet_statistics import bounds_of
+from morselflow.io.paths import File
+from morselflow.io.reading import Bounds, Notes, OpenFile, Piece, naming, rows_of_a_part
 from morselflow.types import Schema
+
+_STREAM_BUFFER = 256 << 10
 
 
 class ParquetDataset(Dataset):
     format = "parquet"
     piece_name = "row groups"
 
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self._files = [_File(path) for path in paths]
-        first = self._files[0]
-        for file in self._files[1:]:
-            _require_same_columns(first, file)
-        super().__init__(paths, first.schema)
+    def _stored_schema(self) -> Schema:
+        with closing(_ParquetFile(self.files[0])) as first:
+            self._first_footer = first.metadata
+        return first.schema if self.options.schema is None else self.options.schema
 
-    def pieces(self) -> list[Piece]:
-        return [
-            _RowGroup(file, index) for file in self._files for index in range(file.metadata.num_row_groups)
-        ]
+    def open(self, index: int) -> OpenFile:
+        return _ParquetFile(self.files[index], None if index else self._first_footer)
 
 
-class _File:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        with _reading(path), pq.ParquetFile(path, arrow_extensions_enabled=False) as file:
-            self.metadata = file.metadata
-            self.schema: Schema = types.schema_of(file.schema_arrow)
-            # Parquet numbers the leaves of the schema. A nested column has several, which are adjacent.
-            self.leaves: dict[str, list[int]] = {name: [] for name in self.schema}
-            for leaf, parts in enumerate(file.reader.column_paths):
-                self.leaves[parts[0]].append(leaf)
+class _ParquetFile(OpenFile):
+    def __init__(self, file: File, footer: pq.FileMetaData | None = None) -> None:
+        self.file = file
+        self.metadata: pq.FileMetaData = footer
+        with naming(file, "Parquet"):
+            self._source = file.open()
+            try:
+                reader = self.reader()
+                self.schema = types.schema_of(reader.schema_arrow)
+            except BaseException:
+                self.close()
+                raise
+        self.metadata = reader.metadata
+        self.rows, self.groups = self.metadata.num_rows, self.metadata.num_row_groups
+        # Parquet numbers the leaves of the schema. A nested column has several, which are adjacent.
+        self.leaves: dict[str, list[int]] = {name: [] for name in self.schema}
+        for leaf, parts in enumerate(reader.column_paths):
+            self.leaves[parts[0]].append(leaf)
+
+    def reader(self, as_dictionaries: Sequence[int] = (), buffer_size: int = 0) -> pq.ParquetReader:
+        reader = pq.ParquetReader()
+        reader.open(
+            self._source,
+            metadata=self.metadata,
+            read_dictionary=as_dictionaries,
+            buffer_size=buffer_size,
+            pre_buffer=False,  # It would read on pyarrow's own threads, outside the query's `threads`.
+            page_checksum_verification=True,
+        )
+        return reader
+
+    def pieces(self, columns: Sequence[str], notes: Notes) -> Iterator[Piece]:
+        for index in range(self.groups or 0):
+            group = _RowGroup(self, index)
+            part_rows = rows_of_a_part(group.rows, 4 * group.rows + sum(map(group.decoded_bytes, columns)))
+            if part_rows < group.rows:
+                yield from _LargeRowGroup(group, columns, part_rows).parts()
+            else:
+                yield group
+
+    def bounds(self, column: str) -> Bounds | None:
+        if len(self.leaves.get(column, ())) != 1 or types.is_nested(self.schema[column]):
+            return None
+        return bounds_of(self.metadata, self.leaves[column][0], self.schema[column])
+
+    def close(self) -> None:
+        self._source.close()
 
 
-@dataclass(frozen=True)
-class _RowGroup:
-    file: _File
-    index: int
-
-    @property
-    def rows(self) -> int:
-        return int(self.file.metadata.row_group(self.index).num_rows)
+class _RowGroup(Piece):
+    def __init__(self, file: _ParquetFile, index: int) -> None:
+        self.file, self.group = file, index
+        self._metadata = file.metadata.row_group(index)
+        self.rows = self._metadata.num_rows
 
     def read(self, columns: Sequence[str]) -> Frame:
-        file = self.file
-        if not columns or not self.rows:
-            return Frame(Frame.empty({name: file.schema[name] for name in columns}).columns, self.rows)
-        repetitive = [file.leaves[name][0] for name in columns if self._is_repetitive_text(name)]
-        with _reading(file.path), pa.OSFile(str(file.path)) as source:
-            reader = pq.ParquetReader()
-            # Pre-buffering would read on pyarrow's own threads, outside the query's `threads`.
-            reader.open(source, metadata=file.metadata, read_dictionary=repetitive, pre_buffer=False)
-            leaves = [leaf for name in columns for leaf in file.leaves[name]]
-            table = reader.read_row_group(self.index, column_indices=leaves, use_threads=False)
+        leaves = [leaf for name in columns for leaf in self.file.leaves[name]]
+        with naming(self.file.file, "Parquet"):
+            reader = self.file.reader(self.repetitive(columns))
+            table = reader.read_row_group(self.group, column_indices=leaves, use_threads=False)
+            if table.num_rows != self.rows:
+                raise pa.ArrowInvalid("a row group does not have the rows that the footer says")
             return Frame.concat(table_to_frames(table)).select(columns)
 
-    def _is_repetitive_text(self, name: str) -> bool:
-        """Whether the column is stored as a small dictionary, which is then far quicker to keep as one."""
-        if not types.is_text(self.file.schema[name]):
-            return False
-        chunk = self.file.metadata.row_group(self.index).column(self.file.leaves[name][0])
+    def repetitive(self, columns: Sequence[str]) -> list[int]:
+        """The leaves of text that is stored as a small dictionary, which is far quicker to keep as one."""
+        leaves = (self.file.leaves[name][0] for name in columns if types.is_text(self.file.schema[name]))
+        chunks = ((leaf, self._metadata.column(leaf)) for leaf in leaves)
         # Without a dictionary, each value takes 4 bytes for its length alone.
-        return bool(chunk.has_dictionary_page and chunk.total_uncompressed_size < 4 * self.rows)
+        return [
+            leaf
+            for leaf, chunk in chunks
+            if chunk.has_dictionary_page and chunk.total_uncompressed_size < 4 * self.rows
+        ]
+
+    def decoded_bytes(self, name: str) -> int:
+        """Roughly. An encoding can store a value in far less than it takes in memory."""
+        width = 16 if types.is_decimal(self.file.schema[name]) else 8
+        chunks = map(self._metadata.column, self.file.leaves[name])
+        return sum(max(chunk.total_uncompressed_size, width * chunk.num_values) for chunk in chunks)
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
-        raise ComputeError(f'"{path}" cannot be read as Parquet: {error}') from error
+class _LargeRowGroup:
+    """Pages can only be decoded from a column's start onwards, so each column has a cursor.
+
+    Lanes share the work by column. Whichever moves a cursor leaves what it passes with the parts that it
+    belongs to. A part that was skipped, or is finished, is gone by then, and its share is dropped.
+    """
+
+    def __init__(self, whole: _RowGroup, columns: Sequence[str], part_rows: int) -> None:
+        self.whole, self._part_rows = whole, part_rows
+        self._cursors = {name: enumerate(_column_in_parts(whole, name, part_rows)) for name in columns}
+        self._locks = {name: threading.Lock() for name in columns}
+        self._parts = WeakValueDictionary[int, _Part]()
+
+    def parts(self) -> Iterator[Piece]:
+        for number, start in enumerate(range(0, self.whole.rows, self._part_rows)):
+            rows = min(self._part_rows, self.whole.rows - start)
+            yield self._parts.setdefault(number, _Part(self, rows, self.whole.group))
+
+    def decode(self, part: "_Part", columns: Sequence[str]) -> None:
+        while missing := [name for name in columns if name not in part.decoded]:
+            name = next((name for name in missing if not self._locks[name].locked()), missing[0])
+            with self._locks[name], naming(self.whole.file.file, "Parquet"):
+                while name not in part.decoded:
+                    number, column = next(self._cursors[name], (0, None))
+                    if column is None:
+                        raise pa.ArrowInvalid(f'the column "{name}" ends before its row group does')
+                    if (owner := self._parts.get(number)) is not None:
+                        owner.decoded[name] = column
 
 
-def _require_same_columns(first: _File, other: _File) -> None:
-    for name in {**first.schema, **other.schema}:
-        if first.schema.get(name) != other.schema.get(name):
-            one, two = (
-                f'{types.type_name(file.schema[name]) if name in file.schema else "missing"} in "{file.path}"'
-                for file in (first, other)
-            )
-            raise SchemaError(
-                f'the files of one scan must have the same columns, but "{name}" is {one} and {two}'
-            )
+@dataclass(eq=False)
+class _Part(Piece):
+    owner: _LargeRowGroup
+    rows: int
+    group: int
+    decoded: dict[str, Array] = field(default_factory=dict)
+
+    def read(self, columns: Sequence[str]) -> Frame:
+        self.owner.decode(self, columns)
+        return Frame({name: self.decoded[name] for name in columns}, self.rows)
+
+
+def _column_in_parts(group: _RowGroup, name: str, part_rows: int) -> Iterator[Array]:
+    reader = group.file.reader(group.repetitive([name]), _STREAM_BUFFER)
+    chunks, left = list[Array](), group.rows
+    for batch in reader.iter_batches(part_rows, [group.group], group.file.leaves[name], use_threads=False):
+        chunks.append(buffers.imported(batch.column(0)))  # pyarrow may give one part in several batches.
+        if sum(map(len, chunks)) == min(part_rows, left):
+            left -= part_rows
+            yield buffers.concat(chunks)
+            chunks = []

@@ -2,20 +2,81 @@
 
 import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO, NamedTuple
+
+import pyarrow as pa
 
 from morselflow.exceptions import InvalidOperationError, MissingFileError
+from morselflow.io.formats import format_of, uncompressed
 from morselflow.text import did_you_mean
 
 PathArgument = str | os.PathLike[str]
+SourceArgument = PathArgument | bytes | IO[bytes] | IO[str]
 
 
-def expand(sources: Sequence[PathArgument], *, patterns: bool) -> tuple[Path, ...]:
+@dataclass(frozen=True)
+class File:
+    """A file on disk or, if it has `data`, the contents of one."""
+
+    path: Path
+    data: bytes | None = field(default=None, repr=False)
+
+    def open(self, *, mapped: bool = False) -> pa.NativeFile:
+        if self.data is not None:
+            return pa.BufferReader(self.data)
+        return (pa.memory_map if mapped else pa.OSFile)(os.fsencode(self.path))
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size if self.data is None else len(self.data)
+
+    def __str__(self) -> str:
+        return f'"{self.path}"'
+
+
+class Listing(NamedTuple):
+    files: tuple[File, ...]
+    folder: Path | None
+    """The source, if it was one folder."""
+    left_out: tuple[Path, ...]
+    """The files in folders that are of another kind."""
+
+
+def as_sources(given: SourceArgument | Sequence[SourceArgument]) -> list[str | File]:
+    """An open file is read here and now, since its owner may close it before the query runs."""
+
+    def one(source: SourceArgument) -> str | File:
+        if isinstance(source, str | os.PathLike):
+            return os.fspath(source)
+        if not (isinstance(source, bytes) or hasattr(source, "read")):
+            raise TypeError(f"a source must be a path, bytes or an open file, not {type(source).__name__}")
+        data = source if isinstance(source, bytes) else source.read()
+        return File(Path("in-mem"), data.encode() if isinstance(data, str) else data)
+
+    is_list = isinstance(given, Sequence) and not isinstance(given, str | bytes)
+    return list(map(one, given if is_list else [given]))  # type: ignore[arg-type]
+
+
+def expand(sources: Sequence[str | File], format: str | None, *, patterns: bool) -> Listing:
     """Each source is a file, a folder of files, or, if `patterns`, a glob."""
     if not sources:
         raise InvalidOperationError("there is nothing to scan: the list of files is empty")
-    return tuple(path for source in sources for path in _expand_one(os.fspath(source), patterns))
+    files, left_out, folder = list[File](), list[Path](), None
+    for source in sources:
+        if isinstance(source, File):
+            files.append(source)
+        elif (path := local_path(source)).is_dir():
+            found = _some(sorted(files_under(path)), source)
+            kept = _of_format(found, format)
+            files += map(File, kept)
+            left_out += sorted(set(found) - set(kept))
+            folder = path if len(sources) == 1 else None
+        else:
+            files += map(File, _named(path, source, patterns))
+    return Listing(tuple(files), folder, tuple(left_out))
 
 
 def local_path(given: PathArgument) -> Path:
@@ -25,20 +86,40 @@ def local_path(given: PathArgument) -> Path:
     return Path(given).expanduser()
 
 
-def _expand_one(source: str, patterns: bool) -> list[Path]:
-    path = local_path(source)
+def is_hidden(name: str) -> bool:
+    """Writers keep their own notes under such names: `_SUCCESS`, `_temporary`, `.part-0.crc`."""
+    return name.startswith(".") or (name.startswith("_") and "=" not in name)
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise InvalidOperationError(f'the folder "{error.filename}" cannot be read: {error.strerror}')
+
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        folders[:] = [name for name in folders if not is_hidden(name)]
+        yield from (Path(parent, name) for name in names if not is_hidden(name))
+
+
+def _of_format(files: list[Path], format: str | None) -> list[Path]:
+    """Beside files that are named for the format, a `README.md` is not data. One with no suffix may be."""
+    if format is None or format not in map(format_of, files):
+        return files
+    return [file for file in files if format_of(file) == format or not uncompressed(file).suffix]
+
+
+def _named(path: Path, source: str, patterns: bool) -> list[Path]:
     if path.is_file():
         return [path]
-    if path.is_dir():
-        found = [file for file in path.rglob("*") if not file.name.startswith((".", "_"))]
-        if any("=" in part for file in found for part in file.relative_to(path).parts[:-1]):
-            raise InvalidOperationError(f'the folder "{source}" has hive partitions, which are not supported')
-    elif patterns and glob.escape(source) != source:
-        found = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
-    else:
-        neighbours = [file.name for file in path.parent.glob("*")]
-        raise MissingFileError(f'no such file: "{source}".{did_you_mean(path.name, neighbours)}')
-    files = sorted(file for file in found if file.is_file())
+    if path.exists():
+        raise InvalidOperationError(f'"{source}" is not a regular file. Open it, and pass the open file')
+    if patterns and glob.escape(source) != source:
+        found = map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
+        return _some(sorted(filter(Path.is_file, found)), source)
+    neighbours = [file.name for file in path.parent.glob("*")]
+    raise MissingFileError(f'no such file: "{source}".{did_you_mean(path.name, neighbours)}')
+
+
+def _some(files: list[Path], source: str) -> list[Path]:
     if not files:
         raise MissingFileError(f'no files were found for "{source}"')
     return files

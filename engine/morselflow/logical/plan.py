@@ -28,17 +28,21 @@ class Scan(LogicalNode):
     predicate: Expression | None = None
     window: tuple[int, int | None] | None = None
     """The offset and the length of the only rows to read."""
+    row_index: tuple[str, int] | None = None
+    """The name and the first value of a column that numbers the files' rows, before any are dropped."""
 
     def infer_schema(self) -> Schema:
-        return {name: self.dataset.schema[name] for name in self.columns}
+        return {name: self.dataset.schema.get(name, types.INDEX) for name in self.columns}
 
     def describe(self) -> list[str]:
-        paths = self.dataset.paths
+        files, stored = self.dataset.files, self.dataset.schema
         return [
-            paths[0].name + (f" and {len(paths) - 1} more" if len(paths) > 1 else ""),
+            files[0].path.name + (f" and {len(files) - 1} more" if len(files) > 1 else ""),
             *(f"filter: {term}" for term in (terms(AND, self.predicate) if self.predicate else ())),
             *([f"slice: offset {self.window[0]}, length {self.window[1]}"] if self.window else []),
-            f"project: {len(self.columns)} of {len(self.dataset.schema)} columns",
+            *([f"row index: {self.row_index[0]}, from {self.row_index[1]}"] if self.row_index else []),
+            f"project: {len(stored.keys() & self.columns)} of {len(stored)} columns",
+            *self.dataset.detected(),
         ]
 
 

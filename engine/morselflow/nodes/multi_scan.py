@@ -1,16 +1,13 @@
 """multi-scan: read files.
 
-Decoder tasks work on several pieces of the files at once, a little ahead of one emitter task, which sends
-the rows in order. If the emitter is asked to stop, what was decoded waits for a later phase.
+One task cuts the files into pieces. A decoder on each lane turns pieces into rows, a little ahead of one
+emitter, which sends them in order. If the emitter is asked to stop, the pieces wait for a later phase.
 """
 
 import threading
 from collections import deque
+from functools import cached_property
 
-from morselflow.compute import buffers
-from morselflow.compute.frame import Frame
-from morselflow.expressions.program import Program
-from morselflow.io.dataset import Piece
 from morselflow.logical.plan import Scan
 from morselflow.runtime.channel import Sender
 from morselflow.runtime.executor import Reason, Signal
@@ -19,58 +16,134 @@ from morselflow.runtime.morsel import Morsel, SourceToken
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
 from morselflow.runtime.ports import DONE, READY, Ports
 from morselflow.runtime.state import ExecutionState
+from morselflow.scanning.reader import ScanReader, Work
 
 
 class MultiScanNode(ComputeNode):
+    """An error waits its turn like any piece. So it is the first in the files, and in wanted rows."""
+
     reason = "holds only the few pieces of its files that it has decoded and not yet sent"
     stage = Stage.EMITTING
 
     def __init__(self, scan: Scan) -> None:
         super().__init__()
-        dataset, predicate = scan.dataset, scan.predicate
-        self.name = f"multi-scan[{dataset.format}]"
-        self._piece_name = dataset.piece_name
-        self._pieces = dataset.pieces_within(scan.window)
-        self._pieces_in_all = len(dataset.pieces())
-        self._columns = scan.columns
-        self._predicate = None if predicate is None else Program([predicate])
-        self._predicate_columns = sorted(predicate.columns) if predicate else []
-
+        self.name = f"multi-scan[{scan.dataset.format}]"
+        self._scan, self._reader = scan, ScanReader(scan)
+        self._cut = deque[Work | Exception]()
+        self._all_is_cut = False
         self._claimed = 0
         """How many pieces the decoders have taken on."""
+        self._decoded: dict[int, deque[SpillFrame] | Exception] = {}
         self._emitted = 0
         """How many pieces have been sent in full."""
-        self._decoded: dict[int, deque[SpillFrame]] = {}
         self._seq = 0
         self._emitter_is_running = False
         self._lock, self._changed = threading.Lock(), Signal("decoded pieces")
 
+    def _all_is_sent(self) -> bool:
+        return self._all_is_cut and not self._cut and self._emitted == self._claimed
+
     def update_state(self, recv: Ports, send: Ports, state: ExecutionState) -> None:
-        self.facts[f"{self._piece_name} read"] = f"{self._claimed:,} of {self._pieces_in_all:,}"
-        if send[0] is DONE or self._emitted == len(self._pieces):
+        if send[0] is DONE or self._all_is_sent():
             self.stage, send[0] = Stage.DONE, DONE
-            self._decoded.clear()
-            self.memory.release_all()
+            self.close()
         else:
             send[0] = READY
+            self._report()
+
+    def close(self) -> None:
+        self._report()
+        self._reader.close()
+        self._cut.clear()
+        self._decoded.clear()
+        self.memory.release_all()
+
+    def _report(self) -> None:
+        reader = self._reader
+        self.facts = reader.facts()
+        if reader.has_seen_all and (table := self.traits.get("table")):
+            table["rows"], table["pieces"] = reader.rows_passed, reader.groups_in_all
+
+    @cached_property
+    def _rows_expected(self) -> int:
+        _, length = self._scan.window or (0, None)
+        rows = self._scan.dataset.estimated_rows()
+        return rows if length is None else min(rows, length)
 
     def progress(self) -> tuple[int, int]:
-        rows = [piece.rows for piece in self._pieces]
-        return sum(rows if self.stage is Stage.DONE else rows[: self._emitted]), sum(rows)
+        rows = self._rows_expected
+        return rows if self.stage is Stage.DONE else min(self._reader.rows_passed, rows), rows
 
     def spawn(self, inputs: Inputs, outputs: Outputs, state: ExecutionState) -> None:
         assert outputs[0] is not None
         sender, settings = outputs[0].serial(), state.settings
         self._emitter_is_running = True
         state.spawn_task(self, self._emit(sender), sender)
+        state.spawn_task(self, self._cut_ahead(settings.lanes))
         for _ in range(settings.lanes):
             state.spawn_task(self, self._decode(settings.lanes + 1, settings.morsel_rows))
 
+    async def _cut_ahead(self, most: int) -> None:
+        while not self._all_is_cut:
+            await self._changed.until(
+                lambda: len(self._cut) <= most or not self._emitter_is_running, Reason.ROOM
+            )
+            if not self._emitter_is_running:
+                return
+            self._cut_next()
+            self._changed.notify()
+
+    def _cut_next(self) -> None:
+        try:
+            if (work := next(self._reader.work)) is not None:
+                self.memory.add(work.piece.nbytes)
+                self._cut.append(work)
+        except StopIteration:
+            self._all_is_cut = True
+        except Exception as error:
+            self._cut.append(error)
+            self._all_is_cut = True
+
+    async def _decode(self, most_ahead: int, morsel_rows: int) -> None:
+        def has_work() -> bool:
+            return bool(self._cut) and self._claimed < self._emitted + most_ahead
+
+        def is_finished() -> bool:
+            return not self._emitter_is_running or (self._all_is_cut and not self._cut)
+
+        while True:
+            await self._changed.until(lambda: has_work() or is_finished(), Reason.ROOM)
+            with self._lock:
+                if is_finished():
+                    return
+                if not has_work():
+                    continue
+                index, self._claimed = self._claimed, self._claimed + 1
+                if isinstance(work := self._cut.popleft(), Work):
+                    self._reader.begin(work)
+            self._changed.notify()
+            self._decoded[index] = (
+                work if isinstance(work, Exception) else self._morsels_of(work, morsel_rows)
+            )
+            del work
+            self._changed.notify()
+
+    def _morsels_of(self, work: Work, morsel_rows: int) -> deque[SpillFrame] | Exception:
+        try:
+            return deque(map(self.memory.hold, self._reader.decode(work).split(morsel_rows)))
+        except Exception as error:
+            return error
+        finally:
+            self.memory.add(-work.piece.nbytes)
+
     async def _emit(self, sender: Sender) -> None:
         token = SourceToken()
-        while self._emitted < len(self._pieces) and not token.stop_requested:
-            await self._changed.until(lambda: self._emitted in self._decoded)
-            frames = self._decoded[self._emitted]
+        while not token.stop_requested:
+            await self._changed.until(lambda: self._emitted in self._decoded or self._all_is_sent())
+            if (frames := self._decoded.get(self._emitted)) is None:
+                break
+            if isinstance(frames, Exception):
+                raise frames
             handle = self.memory.release(frames.popleft()) if frames else None
             if not frames:
                 del self._decoded[self._emitted]
@@ -82,30 +155,3 @@ class MultiScanNode(ComputeNode):
                     break
         self._emitter_is_running = False
         self._changed.notify()
-
-    async def _decode(self, most_ahead: int, morsel_rows: int) -> None:
-        def has_room() -> bool:
-            return self._claimed < self._emitted + most_ahead
-
-        while True:
-            await self._changed.until(lambda: has_room() or not self._emitter_is_running, Reason.ROOM)
-            with self._lock:
-                if not self._emitter_is_running or self._claimed == len(self._pieces):
-                    return
-                if not has_room():
-                    continue
-                index, self._claimed = self._claimed, self._claimed + 1
-            frame = self._read(self._pieces[index])
-            self._decoded[index] = deque(map(self.memory.hold, frame.split(morsel_rows)))
-            self._changed.notify()
-
-    def _read(self, piece: Piece) -> Frame:
-        if self._predicate is None:
-            return piece.read(self._columns)
-        # The filter's columns come first. If no row passes, the others need not be decoded.
-        first = piece.read(self._predicate_columns)
-        rows = buffers.rows_where_true(*self._predicate.run(first))
-        if len(rows) == 0:
-            return Frame({}, 0)
-        rest = piece.read([name for name in self._columns if name not in first.columns])
-        return Frame(first.columns | rest.columns, first.height).select(self._columns).keep(rows)

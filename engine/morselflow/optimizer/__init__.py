@@ -10,6 +10,7 @@ from morselflow.optimizer.cross_join_to_join import cross_join_to_join
 from morselflow.optimizer.factor_or import factor_or
 from morselflow.optimizer.predicate_pushdown import predicate_pushdown
 from morselflow.optimizer.projection_pushdown import projection_pushdown
+from morselflow.optimizer.row_index_pushdown import row_index_pushdown
 from morselflow.optimizer.share_subplans import share_subplans
 from morselflow.optimizer.slice_pushdown import slice_pushdown
 from morselflow.optimizer.top_k import top_k
@@ -20,6 +21,7 @@ RuleObserver = Callable[[str, Sequence[LogicalNode]], None]
 
 RULES: tuple[Rule, ...] = (
     constant_folding,
+    row_index_pushdown,
     share_subplans,
     factor_or,
     predicate_pushdown,

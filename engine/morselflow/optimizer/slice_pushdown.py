@@ -33,13 +33,22 @@ def slice_pushdown(roots: Sequence[LogicalNode]) -> list[LogicalNode]:
                 merged: LogicalNode = yield visit(node.input, _one_after_the_other(node, cut))
                 return merged
         if node not in finished:
-            if isinstance(node, plan.Slice) and node.offset >= 0:
-                finished[node] = yield visit(node.input, node)
+            if isinstance(node, plan.Slice) and (own := _from_the_start(node)).offset >= 0:
+                finished[node] = yield visit(node.input, own)
             else:
                 finished[node] = node.with_inputs((yield each(visit(child, None) for child in node.inputs)))
         return finished[node] if cut is None else cut.with_inputs([finished[node]])
 
     return unwind(each(visit(root, None) for root in roots))
+
+
+def _from_the_start(cut: plan.Slice) -> plan.Slice:
+    """A slice that counts from the end can count from the start, if its files say how many rows they have."""
+    scan = cut.input
+    if cut.offset >= 0 or not isinstance(scan, plan.Scan) or scan.predicate or scan.window:
+        return cut
+    rows = scan.dataset.rows
+    return cut if rows is None or rows < -cut.offset else replace(cut, offset=rows + cut.offset)
 
 
 def _works_row_by_row(node: LogicalNode) -> bool:

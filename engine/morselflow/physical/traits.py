@@ -31,14 +31,14 @@ def running_whole(node: LogicalNode) -> Traits:
 
 
 def of_scan(scan: Scan) -> Traits:
-    dataset, pieces = scan.dataset, scan.dataset.pieces()
-    paths = b"\0".join(os.fsencode(path.absolute()) for path in dataset.paths)
+    dataset = scan.dataset
+    paths = b"\0".join(file.data or os.fsencode(file.path.absolute()) for file in dataset.files)
     traits = evaluating(scan.expressions())
     traits["table"] = {
         "files": blake2b(paths, digest_size=6).hexdigest(),
-        "rows": sum(piece.rows for piece in pieces),
+        "rows": dataset.rows,
         "columns": len(dataset.schema),
-        "pieces": len(pieces),
+        "pieces": dataset.groups,
     }
     return traits
 

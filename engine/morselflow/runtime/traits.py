@@ -8,7 +8,8 @@ class TableTraits(TypedDict):
 
     files: str | None
     """Equal for scans of the same files. None for a table in memory."""
-    rows: int
+    rows: int | None
+    """None for files that do not state it, until they have been read to their end."""
     columns: int
     pieces: int | None
     """The parts of the files that are decoded one at a time, such as row groups."""

@@ -8,7 +8,10 @@ import pytest
 
 import morselflow
 from morselflow.compute.buffers import is_encoded
+from morselflow.io.dataset import ScanOptions
 from morselflow.io.parquet import ParquetDataset
+from morselflow.io.paths import expand
+from morselflow.io.reading import Notes
 from tests.support.differential import SAMPLE, assert_engines_agree, cases, evaluated
 
 ARITHMETIC = """
@@ -250,7 +253,8 @@ def repetitive(tmp_path_factory):
     sample = polars.from_arrow(SAMPLE)
     rows = polars.concat([sample.drop_nulls("s")] * 50 + [sample.reverse()] * 80).to_arrow()
     pq.write_table(rows, path, row_group_size=300)
-    assert all(is_encoded(piece.read(["g"])["g"]) for piece in ParquetDataset([path]).pieces())
+    file = ParquetDataset(expand([str(path)], None, patterns=False), ScanOptions()).open(0)
+    assert all(is_encoded(piece.read(["g"])["g"]) for piece in file.pieces(["g"], Notes()))
     return path
 
 

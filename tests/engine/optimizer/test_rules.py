@@ -16,6 +16,8 @@ CASES = [
     ("constant_folding", lambda a, b: a.filter(x > pl.lit(2, pl.Int64) * 3, True).filter(pl.lit(1) < 2), """
         FILTER (col("x") > 6)
           SCAN a.parquet; project: 3 of 3 columns"""),
+    ("row_index_pushdown", lambda a, b: a.with_row_index("i", 1), """
+        SCAN a.parquet; row index: i, from 1; project: 3 of 3 columns"""),
     ("share_subplans", lambda a, b: pl.concat([a.sort("x"), a.sort("x")]), """
         UNION
           SORT (shared #1) by: x

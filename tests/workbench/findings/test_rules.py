@@ -40,7 +40,7 @@ def same(frame):
     [
         ("filter-not-pushed", "groups whole", lambda lf: lf.with_columns(s=x.sum().over(g)).filter(g == 1)),
         ("filter-not-pushed", "meant to see", lambda lf: lf.with_columns(s=x.cum_sum()).filter(g == 1)),
-        ("filter-not-pushed", "meant to see", lambda lf: lf.with_row_index().filter(g == 1)),
+        ("filter-not-pushed", "meant to see", lambda lf: lf.with_columns(i=pl.row_index()).filter(g == 1)),
         ("filter-not-pushed", "row by row", lambda lf: lf.map_batches(same, streamable=True).filter(g == 1)),
         ("filter-not-pushed", "strict=False", lambda lf: lf.filter(pl.col("text").cast(pl.Int32) < 50)),
         (
@@ -81,7 +81,7 @@ QUIET = {
     "a filter on what a window made": lambda lf: lf.with_columns(s=x.sum().over(g)).filter(pl.col("s") < 0),
     "a filter on a replaced column": lambda lf: lf.with_columns(x.cum_sum()).filter(x < 5),
     "a filter on an aggregate": lambda lf: lf.group_by("id").agg(x.sum()).filter(x < 5),
-    "a filter that keeps most rows": lambda lf: lf.with_row_index().filter(g > 1),
+    "a filter that keeps most rows": lambda lf: lf.with_columns(i=pl.row_index()).filter(g > 1),
     "a filter after a slice": lambda lf: lf.head(15_000).filter(g == 1),
     "a filter that compares both sides": lambda lf: lf.join(SMALL, on="g").filter(
         pl.col("text") == pl.col("label")

@@ -35,7 +35,11 @@ _COPIED: dict[type[Part], str] = {
     model.Optimization: "steps build_sides",
     model.RuleStep: "rule enabled",
 }
-_FACTS = {"build side": "left|right", "row groups read": r"[\d,]+ of [\d,]+"}
+_FACTS = {"build side": "left|right"} | {
+    f"{parts} {fate}": r"[\d,]+( of [\d,]+)?"
+    for parts in ("files", "row groups", "record batches", "blocks")
+    for fate in ("read", "skipped")
+}
 _PLAIN_PROSE = re.compile(r"holds [a-z ,-]+")
 _QUOTED_OPTIONS = re.compile(r"""\(.*["'].*""", re.DOTALL)  # Of a type, such as an Enum's values.
 

@@ -61,14 +61,14 @@ def _unskipped_rows(scan: Node, table: TableTraits) -> Iterator[Fault]:
     if kept is None or not columns or (table.rows or 0) < _ROWS_READ_PER_ROW_KEPT * kept:
         return
     for fact, value in scan.facts.items():
-        read_all = fact.endswith(" read") and re.fullmatch(r"([\d,]+) of \1", value)
+        read_all = fact.endswith(" read") and fact != "files read" and re.fullmatch(r"([\d,]+) of \1", value)
         if read_all and (table.pieces or 0) >= _FEWEST_PIECES:
             yield Fault(
                 scan,
                 f"{name_of(scan)} reads {table.rows:,} rows to keep {kept:,}",
                 f"Its filter on {names(columns)} let it skip none of its {table.pieces:,} "
                 f"{fact.removesuffix(' read')}.",
-                "If this is asked often, store the table in several files by that column, and scan only "
-                "those that can match. Polars also skips row groups by their statistics, if the file is "
-                "sorted by the column and the condition compares it as it is stored.",
+                "If this is asked often, store the table as Parquet, sorted by that column, or in several "
+                "files in hive partitions. A scan skips the row groups and files that cannot match, if the "
+                "condition compares the column as it is stored.",
             )

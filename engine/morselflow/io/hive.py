@@ -1,0 +1,51 @@
+"""Hive partitions: columns whose values are in the names of folders, as in `year=2024/city=Oslo/`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import unquote
+
+import pyarrow as pa
+
+from morselflow import types
+from morselflow.compute.buffers import Array
+from morselflow.exceptions import ComputeError, SchemaError
+from morselflow.io.text import values
+from morselflow.io.text.inference import Inference
+from morselflow.text import listing
+from morselflow.types import Schema
+
+_NULLS = ("__HIVE_DEFAULT_PARTITION__", "NULL")  # The second is DuckDB's.
+
+
+def columns(
+    paths: Sequence[Path], below: Path | None, known: Schema, parse_dates: bool, lossless: bool
+) -> dict[str, Array]:
+    """Each key's value for each path. A key has the type that is `known` for it, or else an inferred one."""
+    keyed = [_keys(path.relative_to(below) if below else path) for path in paths]
+    for path, keys in zip(paths, keyed, strict=True):
+        if keys.keys() != keyed[0].keys():
+            one, two = (listing(each) or "nothing" for each in (keyed[0], keys))
+            raise SchemaError(
+                f'"{paths[0]}" is partitioned by {one}, but "{path}" by {two}. '
+                "Move one of them, or pass hive_partitioning=False"
+            )
+    texts = {name: pa.array([keys[name] for keys in keyed], types.STRING) for name in keyed[0]}
+    inference = Inference(parse_dates=parse_dates, decimal_comma=False, lossless=lossless)
+    inference.see({name: each for name, each in texts.items() if name not in known})
+    found = {}
+    for name, each in texts.items():
+        spelling = inference.given(name, known[name]) if name in known else inference.spelling(name)
+        if name not in known and types.is_temporal(spelling.dtype) and spelling.is_undecided(each):
+            spelling = values.Spelling(types.STRING)
+        found[name] = values.convert(each, spelling)
+        if (row := values.first_misfit(each, found[name])) is not None:
+            raise ComputeError(
+                f'the partition "{name}" of "{paths[row]}" is not {types.type_name(spelling.dtype)}. '
+                "Give its type in hive_schema="
+            )
+    return found
+
+
+def _keys(path: Path) -> dict[str, str | None]:
+    pairs = (folder.split("=", 1) for folder in path.parts[:-1] if "=" in folder[1:])
+    return {unquote(key): None if value in _NULLS else unquote(value) for key, value in pairs}

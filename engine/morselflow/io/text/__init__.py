@@ -1,0 +1,1 @@
+"""Reading text files: CSV and lines of JSON."""

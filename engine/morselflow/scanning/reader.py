@@ -1,0 +1,212 @@
+"""One run of a scan: cut its files into pieces, skip those that cannot matter, and decode the rest."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+from weakref import WeakSet
+
+import numpy as np
+import pyarrow as pa
+
+from morselflow import types
+from morselflow.compute import buffers
+from morselflow.compute.buffers import Array
+from morselflow.compute.frame import Frame
+from morselflow.compute.jit import Flags
+from morselflow.exceptions import ComputeError
+from morselflow.expressions.ops.logic import AND, joined, terms
+from morselflow.expressions.program import Program
+from morselflow.expressions.tree import Expression
+from morselflow.io.reading import Notes, OpenFile, Piece
+from morselflow.logical.plan import Scan
+from morselflow.scanning.statistics import can_match
+
+
+@dataclass
+class Work:
+    """A piece that has to be decoded, and where it lies."""
+
+    piece: Piece
+    opened: OpenFile
+    file: int
+    first_row: int
+
+
+class _Tally:
+    """Counts things that come in order, each perhaps several times running."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._last: object = None
+
+    def add(self, key: object) -> None:
+        self.count += key != self._last
+        self._last = key
+
+
+class ScanReader:
+    """One thread at a time may draw from `work`. Any number may `decode` what it gave."""
+
+    def __init__(self, scan: Scan) -> None:
+        self._scan, self._dataset = scan, scan.dataset
+        self._conditions = terms(AND, scan.predicate) if scan.predicate else []
+        self._predicate = Program([scan.predicate]) if scan.predicate else None
+        self._predicate_columns = sorted(scan.predicate.columns) if scan.predicate else []
+        self._columns = list(dict.fromkeys([*scan.columns, *self._predicate_columns]))
+        self._index = scan.row_index[0] if scan.row_index and scan.row_index[0] in self._columns else None
+        self._start, length = scan.window or (0, None)
+        self._end = None if length is None else self._start + length
+
+        self.rows_passed = 0
+        """The rows that have been handed out or skipped."""
+        self.has_seen_all = False
+        """Whether those are all that the files have."""
+        self._files_read, self._files_passed = _Tally(), 0
+        self._groups_read, self._groups_handed, self._groups_passed = _Tally(), _Tally(), _Tally()
+        self._files_handed = _Tally()
+        self._notes = Notes(scan.source)
+        # A file closes itself when its last piece is gone. After an error, a traceback may keep one alive.
+        self._open_files = WeakSet[OpenFile]()
+        self.work = self._all_work()
+
+    def _all_work(self) -> Generator[Work | None, None, None]:
+        """None stands for a piece that was skipped, so that no one step takes long."""
+        dataset = self._dataset
+        wanted = self._passes(self._conditions_on(set(dataset.per_file.columns)), dataset.per_file)
+        must_count, has_counted_all = self._index is not None or self._scan.window is not None, True
+        for file in range(len(dataset.files)):
+            if self._is_past_the_end():
+                break
+            if wanted[file] or must_count:
+                yield from self._work_in(file, bool(wanted[file]))
+            else:
+                has_counted_all = False
+                rows, groups = dataset.counts[file] if dataset.counts else (0, 0)
+                self.rows_passed += rows
+                self._groups_passed.count += groups
+            self._files_passed += 1
+        self.has_seen_all = has_counted_all and not self._is_past_the_end()
+        self._files_passed = len(dataset.files)
+        self._groups_passed.count = dataset.groups or self._groups_passed.count
+
+    def _work_in(self, file: int, is_wanted: bool) -> Iterator[Work | None]:
+        opened, predicate = self._dataset.open(file), self._scan.predicate
+        self._open_files.add(opened)
+        self._dataset.require_fit(opened)
+        possible = None
+        if predicate and opened.groups and self._dataset.options.use_statistics:
+            possible = can_match(
+                predicate,
+                opened.groups,
+                lambda name: opened.bounds(name) if self._is_in(opened, name) else None,
+            )
+        on_index = self._conditions_on({self._index}) if self._index else []
+        for piece in opened.pieces(
+            [name for name in self._columns if self._is_in(opened, name)], self._notes
+        ):
+            first, self.rows_passed = self.rows_passed, self.rows_passed + piece.rows
+            self._groups_passed.add((file, piece.group))
+            start = max(first, self._start)
+            rows = min(self.rows_passed, self.rows_passed if self._end is None else self._end) - start
+            work = None
+            if rows > 0 and is_wanted and (possible is None or possible[piece.group]):
+                work = Work(
+                    piece if rows == piece.rows else piece.slice(start - first, rows), opened, file, start
+                )
+                if on_index and not self._passes(on_index, self._read(work, [self._index or ""])).any():
+                    work = None
+            if work is not None:
+                self._files_handed.add(file)
+                self._groups_handed.add((file, piece.group))
+            del piece  # It holds what it has decoded, and so must not outlive its turn.
+            handed, work = [work], None
+            yield handed.pop()
+            if self._is_past_the_end():
+                return
+
+    def _is_past_the_end(self) -> bool:
+        return self._end is not None and (self.rows_passed >= self._end or self._end == self._start)
+
+    def _conditions_on(self, columns: set[str]) -> list[Expression]:
+        return [condition for condition in self._conditions if condition.columns <= columns]
+
+    @staticmethod
+    def _passes(conditions: list[Expression], frame: Frame) -> Flags:
+        if not conditions:
+            return np.ones(frame.height, np.bool_)
+        [mask] = Program([joined(AND, conditions)]).run(frame)
+        return buffers.values_of(mask.fill_null(False))
+
+    def _is_in(self, opened: OpenFile, name: str) -> bool:
+        is_stored = name in self._dataset.schema and name not in self._dataset.per_file.columns
+        return is_stored and opened.schema.get(name) == self._dataset.schema[name]
+
+    def begin(self, work: Work) -> None:
+        """Count the work as read. Call it in the order in which the work was given."""
+        self._files_read.add(work.file)
+        self._groups_read.add((work.file, work.piece.group))
+
+    def decode(self, work: Work) -> Frame:
+        columns = self._scan.columns
+        if self._predicate is None:
+            return self._read(work, columns)
+        # The filter's columns come first. If no row passes, the others need not be decoded.
+        first = self._read(work, self._predicate_columns)
+        rows = buffers.rows_where_true(*self._predicate.run(first))
+        if len(rows) == 0:
+            return Frame({}, 0)
+        rest = self._read(work, [name for name in columns if name not in first.columns])
+        return Frame(first.columns | rest.columns, first.height).select(columns).keep(rows)
+
+    def _read(self, work: Work, names: Sequence[str]) -> Frame:
+        stored = [name for name in names if self._is_in(work.opened, name)]
+        read = work.piece.read(stored).columns if stored else {}
+        return Frame(
+            {name: read[name] if name in read else self._made(work, name) for name in names}, work.piece.rows
+        )
+
+    def _made(self, work: Work, name: str) -> Array:
+        """A column that is not in the file: the row index, one from its path, or a missing one."""
+        rows, per_file = work.piece.rows, self._dataset.per_file.columns
+        if self._scan.row_index and name == self._index:
+            first = self._scan.row_index[1] + work.first_row
+            if first + rows - 1 not in types.integer_range(types.INDEX):
+                raise ComputeError(f'the row index "{name}" has passed the largest UInt32')
+            return pa.array(np.arange(first, first + rows, dtype=np.uint32))
+        if name not in per_file:
+            return buffers.nulls(rows, self._dataset.schema[name])
+        value = per_file[name].slice(work.file, 1)
+        if value.type == types.STRING and not value.null_count:
+            return pa.DictionaryArray.from_arrays(np.zeros(rows, np.int32), pa.concat_arrays([value]))
+        return pa.repeat(value[0], rows)
+
+    def facts(self) -> dict[str, str]:
+        """What is neither read nor skipped was never reached, because the query needed no more rows."""
+        dataset, name = self._dataset, self._dataset.piece_name
+        groups = self.groups_in_all
+        files_skipped = max(self._files_passed - self._files_handed.count, 0)
+        return {
+            "files read": f"{self._files_read.count:,} of {len(dataset.files):,}",
+            "files skipped": f"{files_skipped:,}",
+            f"{name} read": f"{self._groups_read.count:,}" + ("" if groups is None else f" of {groups:,}"),
+            f"{name} skipped": f"{self._groups_passed.count - self._groups_handed.count:,}",
+        } | self._notes.facts()
+
+    @property
+    def groups_in_all(self) -> int | None:
+        if self._dataset.groups is None and self.has_seen_all:
+            return self._groups_passed.count
+        return self._dataset.groups
+
+    def close(self) -> None:
+        self.work.close()
+        for opened in list(self._open_files):
+            opened.close()
+
+
+def read_all(scan: Scan) -> Frame:
+    reader = ScanReader(scan)
+    try:
+        frames = [reader.decode(work) for work in reader.work if work is not None]
+    finally:
+        reader.close()
+    return Frame.concat([frame for frame in frames if frame.height] or [Frame.empty(scan.schema)])

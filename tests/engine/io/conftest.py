@@ -1,0 +1,22 @@
+import warnings
+
+import pytest
+
+from morselflow.exceptions import DataWarning
+from morselflow.io import reading
+from morselflow.io.text import blocks, records
+
+
+@pytest.fixture(autouse=True)
+def no_unexpected_warning():
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", DataWarning)
+        yield
+
+
+@pytest.fixture
+def small_pieces(monkeypatch):
+    """So that a small file has many blocks, and its row groups are read in parts."""
+    monkeypatch.setattr(reading, "PIECE_BYTES", 2_000)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 200)
+    monkeypatch.setattr(records, "HEAD_BYTES", 64)
