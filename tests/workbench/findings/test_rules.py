@@ -59,7 +59,7 @@ def same(frame):
         ("full-sort", "this is its price", lambda lf: pl.concat([lf] * 5).sort(x)),
         ("repeated-scan", "joined by |", lambda lf: pl.concat([lf.filter(g == 1), lf.filter(g == 2)])),
         ("repeated-scan", "to itself", lambda lf: lf.filter(g < 50).join(lf.filter(x < 900), on="id")),
-        ("unpruned-scan", "several files", lambda lf: lf.filter(x == 5)),
+        ("unpruned-scan", "as it is stored", lambda lf: lf.filter(x * 2 == 10)),
         ("tiny-morsels", "one table", lambda lf: pl.concat([pl.LazyFrame({"n": [n]}) for n in range(60)])),
         ("python-udf", "expressions", lambda lf: lf.filter(x.map_elements(bool, return_dtype=pl.Boolean))),
         ("python-udf", "expressions", lambda lf: lf.sort(x.map_elements(abs, return_dtype=pl.Int64))),
