@@ -9,7 +9,13 @@ import pyarrow as pa
 
 from morselflow.compute.jit import load_kernels
 from morselflow.config import current_settings
-from morselflow.exceptions import ComputeError, InvalidOperationError, NotStreamableError, PolarsError
+from morselflow.exceptions import (
+    ComputeError,
+    InvalidOperationError,
+    NotStreamableError,
+    PolarsError,
+    QueryCancelledError,
+)
 from morselflow.in_memory.executor import execute
 from morselflow.logical.explain import explain
 from morselflow.logical.node import LogicalNode
@@ -23,6 +29,7 @@ from morselflow.runtime.brake import Brake
 from morselflow.runtime.graph import Description, GraphNode
 from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.observer import Observer
+from morselflow.runtime.out_of_memory import fullest_node, out_of_memory
 from morselflow.runtime.phases import GraphRun
 from morselflow.runtime.verbose import VerboseLog, log
 
@@ -91,8 +98,13 @@ class Query:
             source = self.failed.description.source if self.failed else None
             if isinstance(error, PolarsError):
                 error.source = error.source or source
-            elif isinstance(error, pa.ArrowException) and not isinstance(error, MemoryError):
+            elif isinstance(error, MemoryError):
+                self.failed = fullest_node(self.graph, self.failed)
+                raise out_of_memory(self.failed) from None
+            elif isinstance(error, pa.ArrowException):
                 raise ComputeError(f"{self.failed} failed: {error}", source) from error
+            if self.failed and isinstance(error, Exception) and not isinstance(error, QueryCancelledError):
+                error.add_note(f"  in {self.failed}" + (f", from {source}" if source else ""))
             raise
         return [table for sink in self._sinks for table in _results_of(sink.compute)]
 

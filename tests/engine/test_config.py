@@ -86,7 +86,7 @@ def test_settings_belong_to_one_thread():
 
 @pytest.mark.parametrize(
     "setting",
-    [{"threads": 0}, {"lanes": 2.5}, {"morsel_rows": "9"}, {"memory_limit": "1GB"}, {"spill_dir": "x"}],
+    [{"threads": 0}, {"lanes": 2.5}, {"morsel_rows": "9"}, {"memory_limit": "lots"}, {"spill_dir": __file__}],
 )
 def test_a_setting_that_cannot_be_honoured_is_refused(setting):
     with pytest.raises(ConfigError, match=next(iter(setting))):

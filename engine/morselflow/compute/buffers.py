@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from morselflow import types
 from morselflow.compute.jit import NO_ROW, Bytes, Flags, Rows, RowsOut, Words, kernel
+from morselflow.interruption import interruption_point
 from morselflow.types import Type
 
 Array: TypeAlias = pa.Array
@@ -98,6 +99,11 @@ def plain(array: Array) -> Array:
     return array.dictionary_decode() if is_encoded(array) else array
 
 
+def compact(array: Array) -> Array:
+    """The column without a dictionary that is longer than itself, which a few rows would keep alive."""
+    return plain(array) if is_encoded(array) and len(array.dictionary) > len(array) else array
+
+
 def storage_type(dtype: Type) -> Type:
     """The Arrow type of a `plain` column."""
     return types.STRING if dtype == types.CATEGORICAL else dtype
@@ -138,6 +144,7 @@ def aligned(*values: Value) -> list[Array]:
 def concat(arrays: list[Array]) -> Array:
     if len(arrays) == 1:
         return arrays[0]
+    interruption_point()
     if not all(map(is_encoded, arrays)) or sum(len(a.dictionary) - len(a) for a in arrays) > 0:
         arrays = [plain(array) for array in arrays]
     return pa.concat_arrays(arrays)
@@ -151,6 +158,7 @@ def as_indices(rows: Rows, *, with_gaps: bool = False) -> Array:
 
 
 def take(array: Array, indices: Array) -> Array:
+    interruption_point()
     return pc.call_function("array_take", [array, indices], _UNCHECKED)
 
 

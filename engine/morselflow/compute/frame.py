@@ -45,6 +45,9 @@ class Frame:
     def select(self, names: Iterable[str]) -> "Frame":
         return Frame({name: self.columns[name] for name in names}, self.height)
 
+    def without(self, *names: str | None) -> "Frame":
+        return self.select(name for name in self.columns if name not in names)
+
     def slice(self, offset: int, length: int | None = None) -> "Frame":
         offset = min(offset, self.height)
         height = self.height - offset if length is None else min(length, self.height - offset)

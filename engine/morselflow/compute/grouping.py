@@ -76,11 +76,18 @@ def group_rows(columns: list[Array]) -> tuple[Groups, Rows]:
     return _number(_combined([_codes_of(column) for column in columns]))
 
 
-def partition_rows(columns: list[Array], partitions: int) -> Groups:
-    """Deal the rows out by their keys' hash, so that equal keys of any morsel meet in one partition."""
-    hashes = keys.hash_rows(columns)
+def partition_rows(
+    columns: list[Array], partitions: int, seed: int = 0, *, nulls_equal: bool = True
+) -> Groups:
+    """Deal the rows out by their keys' hash, so that equal keys of any morsel meet in one partition.
+
+    Another seed deals them differently. Nulls that equal nothing need meet nothing, and are spread evenly.
+    """
+    hashes = keys.hash_rows(columns, seed)
     ids = buffers.allocate(len(hashes), np.uint32)
     _partition(hashes, partitions, ids)
+    if not nulls_equal and (valid := buffers.validity_of(*columns)) is not None:
+        ids[~valid] = np.arange(len(ids) - valid.sum()) % partitions
     return Groups(ids, partitions)
 
 

@@ -15,6 +15,8 @@ import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from morselflow.interruption import interruption_point
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -60,6 +62,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
         if _pending:
             load_kernels()
+        interruption_point()
         result: R = compiled(*args, **kwargs)
         return result
 

@@ -96,9 +96,9 @@ def per_row(per_entry: Words, column: Array) -> Words:
     return per_entry.take(buffers.values_of(column.indices), mode="clip")  # Nulls hide arbitrary indices.
 
 
-def hash_rows(columns: list[Array]) -> Hashes:
+def hash_rows(columns: list[Array], seed: int = 0) -> Hashes:
     """A hash of each row. Equal rows hash alike in every morsel, however the columns are encoded."""
-    hashes = np.zeros(len(columns[0]), np.uint64)
+    hashes = np.full(len(columns[0]), seed * int(GOLDEN) % 2**64, np.uint64)
     for column in columns:
         words, valid = _hashable_words(column), buffers.validity_of(column)
         _mix_in(words if valid is None else np.where(valid, words, _NULL_WORD), hashes)

@@ -54,6 +54,9 @@ class Aggregation:
 
     def __init__(self, keys: Mapping[str, Expression], reductions: Mapping[str, Expression]) -> None:
         self._keys = list(keys)
+        self.outputs = [*keys, *reductions]
+        self.key_columns = [f"key.{index}" for index in range(len(keys))]
+        """What the keys are called in a partial result."""
         self._reductions = [(name, node, *_operands(node)) for name, node in reductions.items()]
         needed = [arg for _, _, operands, mask in self._reductions for arg in operands + mask]
         self._program = Program([*keys.values(), *needed])
@@ -91,7 +94,7 @@ class Aggregation:
         return Frame(columns, partial.height)
 
     def keys_of(self, partial: Frame) -> list[Array]:
-        return [partial[f"key.{index}"] for index in range(len(self._keys))]
+        return [partial[name] for name in self.key_columns]
 
     def _unpacked(self, partial: Frame) -> tuple[list[Array], list[list[Array]]]:
         states: list[list[Array]] = [[] for _ in self._reductions]

@@ -11,6 +11,7 @@ from morselflow.compute.frame import Frame
 from morselflow.exceptions import ComputeError, PolarsError
 from morselflow.expressions.ops.literal import Literal
 from morselflow.expressions.tree import Elementwise, Expression, arguments
+from morselflow.interruption import interruption_point
 from morselflow.traversal import post_order
 
 
@@ -59,6 +60,7 @@ def apply(node: Expression, args: list[Value]) -> Value:
     if isinstance(op, Literal):
         return op.value
     assert isinstance(op, Elementwise)
+    interruption_point()
     columns = [arg for arg in args if isinstance(arg, pa.Array)]
     try:
         if not columns:

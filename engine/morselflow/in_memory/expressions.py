@@ -18,6 +18,7 @@ from morselflow.expressions.ops.ordering import sorted_within
 from morselflow.expressions.ops.window import Over, OverTime
 from morselflow.expressions.program import apply
 from morselflow.expressions.tree import Elementwise, Expression, Reduction, WholeColumn
+from morselflow.interruption import interruption_point
 from morselflow.traversal import Recursive, each, unwind
 
 Result: TypeAlias = Segments | pa.Scalar
@@ -108,6 +109,7 @@ class Evaluator:
         return Segments(buffers.concat(results), self.offsets)
 
     def _compute(self, node: Expression, args: list[Result]) -> Result:
+        interruption_point()
         op = node.op
         if (name := node.column_name) is not None:
             return Segments(self._frame[name], self.offsets)

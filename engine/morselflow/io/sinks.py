@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -48,8 +49,11 @@ class Writer(ABC):
         if self._waiting_rows:
             self._put_waiting(self._waiting_rows)
 
+    def commit(self) -> None:  # noqa: B027
+        """Make what was finished last. It waits for the query's end, since a scan may still read the path."""
+
     def abandon(self) -> None:
-        """Undo what has not been finished."""
+        """Undo what has not been committed."""
         self._waiting = []
 
 
@@ -109,6 +113,8 @@ class _FileWriter(Writer):
                 raise ComputeError(f'"{target.path}" cannot be replaced, since it is not a regular file')
             self._file = pa.OSFile(str(self._draft), "wb")
             try:
+                if self._path.exists():
+                    shutil.copymode(self._path, self._draft)
                 self._encoder = target.encoder(self._file, pa.schema(schema))
             except BaseException:
                 self._remove_draft()
@@ -123,6 +129,9 @@ class _FileWriter(Writer):
         with self._writing():
             self._encoder.close()
             self._file.close()
+
+    def commit(self) -> None:
+        with self._writing():
             self._draft.replace(self._path)
 
     def abandon(self) -> None:

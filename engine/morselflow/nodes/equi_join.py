@@ -4,24 +4,24 @@ sampling   Read both inputs until it is clear which is smaller. That one is the 
 building   Collect the rest of the build side, and then make a hash table of it.
 probing    Look up the other side's rows: first those that were sampled, then the rest as they come.
 emitting   If the join keeps them, send the build rows that nothing matched.
+
+If the table would not fit the memory limit, `spilling/second_pass.py` takes over after building.
 """
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from morselflow.compute import buffers
 from morselflow.compute.frame import Frame
-from morselflow.compute.joining import Pairs, renamed, side_by_side, with_unmatched
-from morselflow.expressions.program import Program
 from morselflow.logical.join import LEFT, RIGHT, SIDE_NAMES, Join
-from morselflow.nodes.parts.buffers import Inbox, Outbox
+from morselflow.nodes.parts.buffers import Inbox, Outbox, Stream
 from morselflow.nodes.parts.build_side import build_table, concatenate
+from morselflow.nodes.parts.hash_join import HashJoin, sides_of
+from morselflow.nodes.parts.pile import Pile
 from morselflow.nodes.parts.repeated_keys import WatchedTable
 from morselflow.nodes.parts.sampling import Sampler
 from morselflow.nodes.parts.streaming import finish, forward, transform_lane
+from morselflow.nodes.spilling.partitioned_join import PartitionedJoin
+from morselflow.nodes.spilling.second_pass import SecondPass
 from morselflow.runtime.channel import Receiver, Sender
-from morselflow.runtime.memory import SpillFrame
 from morselflow.runtime.morsel import SourceToken
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
 from morselflow.runtime.ports import BLOCKED, DONE, READY, Ports
@@ -35,25 +35,23 @@ class EquiJoinNode(ComputeNode):
     style = Style.MEMORY_INTENSIVE
     reason = "holds its build side in a hash table"
     stage = Stage.SAMPLING
+    can_spill = True
 
     def __init__(self, join: Join, input_schemas: Sequence[Schema]) -> None:
         super().__init__()
         self._input_schemas = input_schemas
-        self._join, self._options = join, join.options
-        self._keys = [Program(keys) for keys in join.keys]
+        self._join, self._options, self._sides = join, join.options, sides_of(join)
         self._inboxes = [Inbox(self.memory), Inbox(self.memory)]
         self._sampler = Sampler(self._inboxes, join.options.preferred_build_side(None))
         self._build, self._probe = RIGHT, LEFT
         self._replay = Outbox(self.memory)
         """The probe side's part of the sample."""
-        self._table: WatchedTable | None = None
-        self._payload: SpillFrame | None = None
-        """The build side's columns, under their names in the result."""
-        self._matched = np.zeros(0, np.bool_)
-        self._unmatched: Outbox | None = None
+        self._table: HashJoin | None = None
+        self._unmatched = Outbox(self.memory)
+        self._second_pass: SecondPass | None = None
 
     def is_memory_intensive_pipeline_blocker(self) -> bool:
-        return self.stage in (Stage.SAMPLING, Stage.BUILDING)
+        return self.stage in (Stage.SAMPLING, Stage.BUILDING, Stage.COLLECTING)
 
     def update_state(self, recv: Ports, send: Ports, state: ExecutionState) -> None:
         if send[0] is DONE:
@@ -61,13 +59,15 @@ class EquiJoinNode(ComputeNode):
         if self.stage is Stage.SAMPLING:
             self._choose_build_side(recv, state)
         if self.stage is Stage.BUILDING and recv[self._build] is DONE:
-            self.stage = Stage.PROBING
-            state.spawn_subphase_task(self, self._build_table(state))
+            self._end_building(state)
+        if self._second_pass is not None:
+            self._second_pass.update_state(recv, send, state)
+            return
         if self.stage is Stage.PROBING and recv[self._probe] is DONE and not self._replay:
-            self.stage = Stage.EMITTING if self._options.keeps_unmatched(self._build) else Stage.DONE
-            if self.stage is Stage.EMITTING:
-                state.spawn_subphase_task(self, self._find_unmatched(state))
-        if self.stage is Stage.EMITTING and self._unmatched is not None and not self._unmatched:
+            self.stage = Stage.EMITTING
+            if self._options.keeps_unmatched(self._build):
+                self._unmatched.fill_lazily([self._unmatched_rows(state)])
+        if self.stage is Stage.EMITTING and not self._unmatched:
             self.stage = Stage.DONE
 
         if self.stage is Stage.SAMPLING:
@@ -97,26 +97,37 @@ class EquiJoinNode(ComputeNode):
         if choice is not None:
             self._build, self._probe = choice[0], 1 - choice[0]
             self.facts.update({"build side": SIDE_NAMES[self._build], "chosen because": choice[1]})
-            self._replay.fill(self._inboxes[self._probe].drain(), morsel_rows=None)
             self.stage = Stage.BUILDING
 
-    async def _build_table(self, state: ExecutionState) -> None:
-        if self.stage is not Stage.PROBING:  # A later update of the same fixpoint left nothing to probe.
-            return
-        rows = await self._build_rows(state)
-        table = await build_table(self, rows, self._keys[self._build], self._options.nulls_equal, state)
-        self._table = WatchedTable(self, table, rows.height, self._build)
-        self._payload = SpillFrame(renamed(rows, self._join.outputs[self._build]))
-        if self._options.keeps_unmatched(self._build):
-            self._matched = np.zeros(rows.height, np.bool_)
+    def _end_building(self, state: ExecutionState) -> None:
+        rows, sample = self._inboxes[self._build].pile(), self._inboxes[self._probe]
+        if state.memory.admits(self.memory, rows.nbytes, rows.rows):
+            self.stage = Stage.PROBING
+            self._replay.take_over(sample.pile())
+            state.spawn_subphase_task(self, self._build_table(rows, state))
+        else:
+            self._second_pass = SecondPass(self, rows, self._probe, sample, self._join_by_partition)
 
-    async def _build_rows(self, state: ExecutionState) -> Frame:
-        frames = self._inboxes[self._build].drain() or [Frame.empty(self._input_schemas[self._build])]
-        return await concatenate(self, frames, state)
+    async def _build_table(self, pile: Pile, state: ExecutionState) -> None:
+        if self.stage is Stage.DONE:  # A later update of the same fixpoint ended the join.
+            return
+        rows = await concatenate(self, pile, self._input_schemas[self._build], state)
+        table = await build_table(
+            self, self._sides[self._build].keys.run(rows), self._options.nulls_equal, state
+        )
+        watched = WatchedTable(self, table, rows.height, self._build)
+        self._table = HashJoin(self._sides, self._build, rows, watched.matches)
+        self.memory.claimed = 0
+
+    async def _join_by_partition(self, built: Pile, probed: Pile, state: ExecutionState) -> list[Stream]:
+        piles = [built, probed] if self._build == LEFT else [probed, built]
+        return await PartitionedJoin(self, self._join, piles, state).streams()
 
     def spawn(self, inputs: Inputs, outputs: Outputs, state: ExecutionState) -> None:
         build_input, probe_input, output = inputs[self._build], inputs[self._probe], outputs[0]
-        if self.stage is Stage.SAMPLING:
+        if self._second_pass is not None:
+            self._second_pass.spawn(inputs, outputs, state)
+        elif self.stage is Stage.SAMPLING:
             self._sampler.spawn(self, inputs, state)
         elif build_input is not None:
             self._inboxes[self._build].spawn(self, build_input, state)
@@ -127,14 +138,14 @@ class EquiJoinNode(ComputeNode):
                 live = receivers[lane : lane + 1] if receivers else []
                 state.spawn_task(self, self._probe_lane(live, sender, token, state), sender, *live)
         elif output is not None:
-            assert self._unmatched is not None
             self._unmatched.spawn(self, output, state)
 
     async def _probe_lane(
         self, live: list[Receiver], sender: Sender, token: SourceToken, state: ExecutionState
     ) -> None:
         def probe(frame: Frame) -> Iterator[Frame]:
-            return self._probe_frame(frame, state.settings.morsel_rows)
+            assert self._table is not None
+            return self._table.probe(frame, state.settings.morsel_rows)
 
         # While live morsels are on their way the replay cannot pause, or they would overtake it.
         while (morsel := self._replay.next_morsel(token)) is not None:
@@ -143,44 +154,13 @@ class EquiJoinNode(ComputeNode):
         for receiver in live:
             await transform_lane(receiver, sender, probe, seq_offset=self._replay.next_seq)
 
-    def _probe_frame(self, frame: Frame, morsel_rows: int) -> Iterator[Frame]:
-        assert self._table is not None and self._payload is not None
-        batches = self._table.matches(self._keys[self._probe].run(frame), morsel_rows)
-        if self._options.keeps_unmatched(self._build):
-            batches = self._marking(batches)
-        is_outer = self._options.keeps_unmatched(self._probe)
-        own, built = renamed(frame, self._join.outputs[self._probe]), self._payload.get()
-        for probe_rows, build_rows in with_unmatched(batches, frame.height) if is_outer else batches:
-            yield self._combined(own.take(probe_rows), built.take(build_rows, with_gaps=is_outer))
-
-    def _marking(self, batches: Iterator[Pairs]) -> Iterator[Pairs]:
-        for batch in batches:
-            self._matched[batch[1]] = True
-            yield batch
-
-    async def _find_unmatched(self, state: ExecutionState) -> None:
-        if self.stage is Stage.DONE:
-            return
-        if self._payload is None:
-            built = renamed(await self._build_rows(state), self._join.outputs[self._build])
-        else:
-            built = self._payload.get().keep(buffers.rows_where(~self._matched))
-        schema = self._join.schema
-        padding = {
-            name: buffers.nulls(built.height, schema[name]) for name in self._join.outputs[self._probe]
-        }
-        self._discard()
-        self._unmatched = Outbox(self.memory)
-        self._unmatched.fill(
-            [self._combined(Frame(padding, built.height), built)], state.settings.morsel_rows
-        )
-
-    def _combined(self, probed: Frame, built: Frame) -> Frame:
-        return side_by_side(probed, built) if self._probe == LEFT else side_by_side(built, probed)
+    async def _unmatched_rows(self, state: ExecutionState) -> Stream:
+        assert self._table is not None
+        for frame in self._table.unmatched(state.settings.morsel_rows):
+            yield frame
 
     def _discard(self) -> None:
-        self._table, self._payload, self._unmatched = None, None, None
-        for inbox in self._inboxes:
-            inbox.drain()
-        self._replay.clear()
+        self._table = None
+        for buffer in (self._inboxes[LEFT], self._inboxes[RIGHT], self._replay, self._unmatched):
+            buffer.clear()
         self.memory.release_all()

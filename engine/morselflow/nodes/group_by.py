@@ -3,10 +3,17 @@
 from itertools import pairwise
 
 from morselflow.compute.frame import Frame
-from morselflow.compute.grouping import partition_rows
+from morselflow.compute.grouping import group_rows, partition_rows
+from morselflow.compute.joining import side_by_side
 from morselflow.expressions.aggregation import Aggregation
+from morselflow.logical.join import unused_name
 from morselflow.nodes.parts.blocking import BlockingNode
+from morselflow.nodes.parts.buffers import Stream
 from morselflow.nodes.parts.partials import MERGE_AT_MORSELS, Partials
+from morselflow.nodes.parts.pile import Pile
+from morselflow.nodes.spilling.keyed import Keying
+from morselflow.nodes.spilling.order import in_order
+from morselflow.nodes.spilling.partitions import Input, Partitioning
 from morselflow.runtime.node import Inputs
 from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
@@ -18,6 +25,7 @@ class GroupByNode(BlockingNode):
     name = "group-by"
     style = Style.MEMORY_INTENSIVE
     reason = "holds a row for every group"
+    can_spill = True
 
     def __init__(self, aggregation: Aggregation, morsel_rows: int, *, maintain_order: bool) -> None:
         super().__init__()
@@ -35,15 +43,17 @@ class GroupByNode(BlockingNode):
         self.finish_in_subphase(self._merge, state)
 
     async def _merge(self, state: ExecutionState) -> None:
-        held, morsel_rows = self.memory.held, state.settings.morsel_rows
-        partials = self._partials.drain()
-        if not partials:
-            return
+        if partials := self._partials.pile():
+            fits = state.memory.admits(self.memory, partials.nbytes, partials.rows)
+            await (self._merge_in_memory if fits else self._merge_from_disk)(partials, state)
+
+    async def _merge_in_memory(self, pile: Pile, state: ExecutionState) -> None:
+        morsel_rows = state.settings.morsel_rows
         # A partition of about one morsel has a hash table that fits the cache. Partitions would mix up the
         # order of the groups, though.
-        wanted = sum(partial.height for partial in partials) // morsel_rows + 1
-        count = 1 if self._maintain_order or len(partials) == 1 else min(wanted, _MOST_PARTITIONS)
-        with self.memory.working_with(held):
+        wanted = pile.rows // morsel_rows + 1
+        with pile.taken() as partials:
+            count = 1 if self._maintain_order or len(partials) == 1 else min(wanted, _MOST_PARTITIONS)
             partitions = [partials] if count == 1 else await self._partitioned(partials, count, state)
             self.outbox.fill(await state.map_in_parallel(self, self._finish, partitions), morsel_rows)
 
@@ -67,5 +77,25 @@ class GroupByNode(BlockingNode):
         merged = partials[0] if len(partials) == 1 else self._aggregation.merge(Frame.concat(partials))
         return self._aggregation.finish(merged)
 
+    async def _merge_from_disk(self, partials: Pile, state: ExecutionState) -> None:
+        """To keep the order, each group takes the position of its first partial result along."""
+        aggregation = self._aggregation
+        position = unused_name("first position", aggregation.outputs) if self._maintain_order else None
+
+        async def merge_part(parts: list[Pile]) -> Stream:
+            with parts[0].loaded() as rows:
+                groups = aggregation.finish(aggregation.merge(rows.without(position)))
+                if position is not None:
+                    _, first_rows = group_rows(aggregation.keys_of(rows))
+                    groups = side_by_side(groups, rows.select([position]).take(first_rows))
+                for morsel in groups.split(state.settings.morsel_rows):
+                    yield morsel
+
+        source = Input(partials, Keying(aggregation.key_columns), position)
+        streams = await Partitioning(self, state, merge_part).streams([source])
+        self.outbox.fill_lazily(
+            streams if position is None else [await in_order(self, streams, [position], state)]
+        )
+
     def discard(self) -> None:
-        self._partials.drain()
+        self._partials.clear()

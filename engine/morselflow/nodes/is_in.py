@@ -1,6 +1,7 @@
 """is-in: a semi-join that gives its answer as a column, and drops no row."""
 
 from morselflow.compute.frame import Frame
+from morselflow.compute.jit import Flags
 from morselflow.expressions.ops.distinct import IsInColumn
 from morselflow.expressions.program import Program
 from morselflow.expressions.tree import Expression
@@ -13,10 +14,10 @@ class IsInNode(KeyKeepingJoin):
     def __init__(
         self, output: str, op: IsInColumn, needle: Expression, haystack: Expression, morsel_rows: int
     ) -> None:
-        super().__init__([haystack], op.nulls_equal, morsel_rows)
+        super().__init__([needle], [haystack], op.nulls_equal, morsel_rows)
         self._output, self._op = output, op
         self._needle = Program([needle])
 
-    def probe(self, frame: Frame, morsel_rows: int) -> list[Frame]:
+    def answer(self, frame: Frame, found: Flags) -> Frame:
         [needles] = self._needle.run(frame)
-        return [Frame({self._output: self._op.answer(needles, self.contains([needles]))}, frame.height)]
+        return Frame({self._output: self._op.answer(needles, found)}, frame.height)

@@ -1,7 +1,7 @@
 """multiplexer: give one stream to several consumers, each at its own pace.
 
 It never waits for a consumer. If it did, a zip or a join that reads two of its outputs would deadlock. So a
-consumer that is slow, or not in this phase, builds up a backlog without limit.
+consumer that is slow, or not in this phase, builds up a backlog, which spills when memory is short.
 """
 
 import threading
@@ -24,6 +24,7 @@ class MultiplexerNode(ComputeNode):
     name = "multiplexer"
     style = Style.MEMORY_INTENSIVE
     reason = "holds every morsel that one of its consumers has not yet taken"
+    can_spill = True
 
     def __init__(self, outputs: int) -> None:
         super().__init__()
@@ -62,12 +63,11 @@ class MultiplexerNode(ComputeNode):
         async for morsel in receiver:
             if token.stop_requested:
                 morsel.source_token.stop()
+            handle = self.memory.hold(morsel.data)
             with self._lock:
-                if morsel.data not in self._holders:
-                    self.memory.hold(morsel.data)
-                self._holders[morsel.data] += len(self._backlogs)
+                self._holders[handle] = len(self._backlogs)
             for backlog in self._backlogs.values():
-                backlog.append((morsel.seq, morsel.data))
+                backlog.append((morsel.seq, handle))
             morsel.release()
             self._arrived.notify()
         self._input_is_open = False
@@ -79,7 +79,7 @@ class MultiplexerNode(ComputeNode):
             if not backlog:
                 return
             seq, handle = backlog[0]
-            if not await sender.send_and_wait(Morsel(handle, seq, token)):
+            if not await sender.send_and_wait(Morsel(handle.in_memory(), seq, token)):
                 token.stop()  # The next state update will tell whether anyone else still wants the input.
                 return
             self._let_go(backlog.popleft()[1])

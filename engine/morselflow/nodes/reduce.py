@@ -29,4 +29,4 @@ class ReduceNode(BlockingNode):
         self.outbox.fill([aggregation.finish(aggregation.merge(Frame.concat(partials)))], 1)
 
     def discard(self) -> None:
-        self._partials.drain()
+        self._partials.clear()

@@ -3,7 +3,8 @@
 import numpy as np
 
 from morselflow.nodes.parts.blocking import BlockingNode
-from morselflow.nodes.parts.buffers import Inbox
+from morselflow.nodes.parts.buffers import Inbox, Stream
+from morselflow.runtime.memory import SpillFrame
 from morselflow.runtime.node import Inputs
 from morselflow.runtime.state import ExecutionState
 
@@ -11,6 +12,7 @@ from morselflow.runtime.state import ExecutionState
 class ReverseNode(BlockingNode):
     name = "reverse"
     reason = "is drawn unfilled, as in Polars, though it holds its whole input"
+    can_spill = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -21,12 +23,13 @@ class ReverseNode(BlockingNode):
         self._inbox.spawn(self, inputs[0], state)
 
     def make_result(self, state: ExecutionState) -> None:
-        frames = self._inbox.drain()
-        while frames:
-            last = frames.pop()
-            self.outbox.fill(
-                [last.take(np.arange(last.height, dtype=np.uint32)[::-1].copy())], morsel_rows=None
-            )
+        if handles := self._inbox.pile().take_handles():
+            self.outbox.fill_lazily([self._backwards(handles)])
+
+    async def _backwards(self, handles: list[SpillFrame]) -> Stream:
+        while handles:
+            last = self.memory.release(handles.pop()).get()
+            yield last.take(np.arange(last.height, dtype=np.uint32)[::-1].copy())
 
     def discard(self) -> None:
-        self._inbox.drain()
+        self._inbox.clear()

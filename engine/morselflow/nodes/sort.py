@@ -1,13 +1,15 @@
-"""sort: collect every row, order them, and serve them."""
+"""sort: collect every row, order them, and serve them. If they do not fit, sort runs and merge those."""
 
 from collections.abc import Sequence
 
 from morselflow.compute.frame import Frame
 from morselflow.compute.sorting import Direction, sorted_rows
-from morselflow.expressions.program import Program
 from morselflow.expressions.tree import Expression
+from morselflow.nodes.parts.build_side import concatenate
 from morselflow.nodes.parts.gathering import GatheringNode
-from morselflow.runtime.executor import give_way
+from morselflow.nodes.parts.pile import Pile
+from morselflow.nodes.spilling.keyed import keying
+from morselflow.nodes.spilling.runs import ExternalSort
 from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
 from morselflow.types import Schema
@@ -17,6 +19,7 @@ class SortNode(GatheringNode):
     name = "sort"
     style = Style.MEMORY_INTENSIVE
     reason = "holds every row, since the last to arrive may be the first to leave"
+    can_spill = True
 
     def __init__(
         self,
@@ -26,7 +29,7 @@ class SortNode(GatheringNode):
         columns: Sequence[str],
     ) -> None:
         super().__init__([input_schema])
-        self._keys = Program(keys)
+        self._keying = keying(keys, columns)
         self._directions = directions
         self._columns = columns
 
@@ -34,14 +37,23 @@ class SortNode(GatheringNode):
         self.finish_in_subphase(self._sort, state)
 
     async def _sort(self, state: ExecutionState) -> None:
-        [frame] = self.gathered()
-        unsorted = self.memory.hold(frame)
-        await give_way()
-        order = sorted_rows(self._keys.run(frame), self._directions)
+        rows = self.inboxes[0].pile()
+        fits = state.memory.admits(self.memory, rows.nbytes, rows.rows)
+        await (self._sort_at_once if fits else self._sort_in_runs)(rows, state)
+
+    async def _sort_at_once(self, rows: Pile, state: ExecutionState) -> None:
+        unsorted_bytes = rows.nbytes
+        frame = self._keying.prepare(await concatenate(self, rows, self.schemas[0], state))
+        order = sorted_rows(self._keying.keys_of(frame), self._directions)
         payload, size = frame.select(self._columns), state.settings.morsel_rows
 
         def gather(start: int) -> Frame:
             return payload.take(order[start : start + size])
 
         self.outbox.fill(await state.map_in_parallel(self, gather, range(0, len(order), size)), size)
-        self.memory.release(unsorted)
+        self.memory.add(-unsorted_bytes)
+
+    async def _sort_in_runs(self, rows: Pile, state: ExecutionState) -> None:
+        sort = ExternalSort(self, self._keying, self._directions, state)
+        self.outbox.fill_lazily([(frame.select(self._columns) async for frame in await sort.sorted(rows))])
+        self.facts["sorted runs"] = f"{sort.runs_made:,}"

@@ -39,4 +39,4 @@ class TopKNode(BlockingNode):
             self.outbox.fill([best.select(self._columns)], state.settings.morsel_rows)
 
     def discard(self) -> None:
-        self._candidates.drain()
+        self._candidates.clear()

@@ -1,12 +1,24 @@
-"""window: collect every row, work out each `over` expression, and serve the rows with the results."""
+"""window: collect every row, work out each `over` expression, and serve the rows with the results.
 
-from collections.abc import Mapping, Sequence
+If the expressions share a key to partition by, rows that do not fit are worked out a part at a time.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
+from morselflow.compute.joining import side_by_side
+from morselflow.expressions.ops.window import Over
 from morselflow.expressions.tree import Expression
 from morselflow.in_memory.expressions import Evaluator
+from morselflow.logical.join import unused_name
+from morselflow.nodes.parts.buffers import Stream
+from morselflow.nodes.parts.build_side import concatenate
 from morselflow.nodes.parts.gathering import GatheringNode
+from morselflow.nodes.parts.pile import Pile
+from morselflow.nodes.spilling.keyed import keying
+from morselflow.nodes.spilling.order import beside, in_order
+from morselflow.nodes.spilling.partitions import Input, Partitioning
 from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
 from morselflow.types import Schema
@@ -18,6 +30,8 @@ class WindowNode(GatheringNode):
     reason = "holds every row, since any of them may belong to any partition"
 
     def __init__(self, input_schema: Schema, kept: Sequence[str], windows: Mapping[str, Expression]) -> None:
+        self._shared_keys = _shared_keys(windows.values())
+        self.can_spill = bool(self._shared_keys)
         super().__init__([input_schema])
         self._kept = kept
         self._windows = windows
@@ -26,13 +40,46 @@ class WindowNode(GatheringNode):
         self.finish_in_subphase(self._evaluate, state)
 
     async def _evaluate(self, state: ExecutionState) -> None:
-        [frame] = self.gathered()
-        held = self.memory.hold(frame)
+        rows = self.inboxes[0].pile()
+        fits = not self.can_spill or state.memory.admits(self.memory, rows.nbytes, rows.rows)
+        await (self._evaluate_at_once if fits else self._evaluate_by_partition)(rows, state)
 
+    async def _evaluate_at_once(self, rows: Pile, state: ExecutionState) -> None:
+        input_bytes = rows.nbytes
+        frame = await concatenate(self, rows, self.schemas[0], state)
+        results = await self._results(frame, state)
+        self.memory.add(-input_bytes)
+        columns = frame.select(self._kept).columns | results.columns
+        self.outbox.fill([Frame(columns, results.height)], state.settings.morsel_rows)
+
+    async def _results(self, frame: Frame, state: ExecutionState) -> Frame:
         def evaluate(window: Expression) -> Array:
             return Evaluator(frame).evaluate(window).values
 
         results = await state.map_in_parallel(self, evaluate, self._windows.values())
-        columns = frame.select(self._kept).columns | dict(zip(self._windows, results, strict=True))
-        self.memory.release(held)
-        self.outbox.fill([Frame(columns, len(results[0]))], state.settings.morsel_rows)
+        return Frame(dict(zip(self._windows, results, strict=True)), len(results[0]))
+
+    async def _evaluate_by_partition(self, rows: Pile, state: ExecutionState) -> None:
+        """Only the columns that the expressions read are partitioned. The results go back beside the rows."""
+        position = unused_name("row position", [*self.schemas[0], *self._windows])
+
+        async def evaluate_part(parts: list[Pile]) -> Stream:
+            with parts[0].loaded() as part:
+                yield side_by_side(await self._results(part, state), part.select([position]))
+
+        read = sorted(set().union(*(window.columns for window in self._windows.values())))
+        source = Input(rows, keying(self._shared_keys, read), position, keep=True)
+        streams = await Partitioning(self, state, evaluate_part).streams([source])
+        pairs = beside(rows, await in_order(self, streams, [position], state))
+        self.outbox.fill_lazily([(side_by_side(own.select(self._kept), new) async for own, new in pairs)])
+
+
+def _shared_keys(windows: Iterable[Expression]) -> list[Expression]:
+    """The keys by which every window partitions, if each row's result depends on its partition alone."""
+    key_lists = []
+    for window in windows:
+        op, keys = window.op, [key for key_list in window.args[1:] for key in key_list.args]
+        if type(op) is not Over or op.mapping == "explode" or not all(key.elementwise for key in keys):
+            return []
+        key_lists.append(window.args[1].args)
+    return [key for key in key_lists[0] if not key.constant and all(key in keys for keys in key_lists)]

@@ -46,6 +46,10 @@ class WriterSinkNode(ComputeNode):
                 morsel.source_token.stop()
                 return
 
+    def commit(self) -> None:
+        assert self._writer is not None
+        self._writer.commit()
+
     def close(self) -> None:
         if self._writer is not None:
             self._writer.abandon()

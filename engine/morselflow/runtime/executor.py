@@ -9,8 +9,10 @@ import time
 import types
 from collections import deque
 from collections.abc import Callable, Coroutine, Generator, Sequence
+from contextvars import copy_context
 from dataclasses import dataclass
 from enum import Enum
+from functools import partial
 from typing import Any, NamedTuple, Protocol, Self
 
 from morselflow.exceptions import PanicException, QueryCancelledError
@@ -113,14 +115,14 @@ class Executor:
         self._being_polled = 0
         self._running = self._closed = False
         self._error: BaseException | None = None
-        self._threads = [
-            threading.Thread(target=self._work, args=(index,), name=f"morselflow-{index}", daemon=True)
-            for index in range(threads)
-        ]
+        self._threads: list[threading.Thread] = []
 
     def __enter__(self) -> Self:
-        for thread in self._threads:
-            thread.start()
+        """The threads inherit the caller's context, which has the settings and `interruption_point`."""
+        for index in range(len(self.at_work)):
+            work = partial(copy_context().run, self._work, index)
+            self._threads.append(threading.Thread(target=work, name=f"morselflow-{index}", daemon=True))
+            self._threads[-1].start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -167,6 +169,11 @@ class Executor:
         if self._brake.applied:
             self._brake.halt()
         if self._cancelled.is_set():
+            raise QueryCancelledError("the query was cancelled")
+
+    def raise_if_ending(self) -> None:
+        """For long work within a poll or a state update. An earlier error stays the one that is reported."""
+        if self._cancelled.is_set() or self._closed or self._error is not None:
             raise QueryCancelledError("the query was cancelled")
 
     def wake(self, task: Task) -> None:

@@ -1,64 +1,88 @@
-"""The data that nodes hold, and how much of it there is."""
+"""The data that a node holds, and how much of it there is."""
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from morselflow.compute.frame import Frame
+from morselflow.runtime.metrics import DiskTraffic
+from morselflow.runtime.spill_frame import SpillFrame
 
-
-class SpillFrame:
-    """A handle to a frame. Its height is always known, but its columns are reached only through `get`.
-
-    Morsels and node buffers hold these and never bare frames, so that the place where the data lives is
-    this class's business alone. It always lives in memory.
-    """
-
-    __slots__ = ("_frame", "_nbytes", "height")
-
-    def __init__(self, frame: Frame) -> None:
-        self._frame = frame
-        self._nbytes: int | None = None
-        self.height = frame.height
-
-    def get(self) -> Frame:
-        return self._frame
-
-    @property
-    def nbytes(self) -> int:
-        if self._nbytes is None:
-            self._nbytes = self._frame.nbytes
-        return self._nbytes
+__all__ = ["MemoryAccount", "SpillFrame"]
 
 
 class MemoryAccount:
-    """The bytes that one node holds between polls: buffered frames, hash tables and results."""
+    """The bytes that one node holds in memory between polls: buffered frames, hash tables and results.
 
-    def __init__(self) -> None:
+    If the node `can_spill`, the frames that it holds may be written to disk at any time. Bytes that are
+    only counted, by `add` or `working_with`, never are.
+    """
+
+    def __init__(self, *, can_spill: bool = False) -> None:
+        self.can_spill = can_spill
         self.held = 0
+        self.spillable = 0
+        """The part of `held` that could be written to disk."""
+        self.claimed = 0
+        """What the node was promised, and may not have taken yet."""
         self.peak = 0
         self.peak_at_ns = 0
         """When the peak was reached, by `time.perf_counter_ns`."""
         self.recent_peak = 0
         """The most that was held since `restart_recent_peak`."""
+        self.disk = DiskTraffic()
+        self.make_room: Callable[[int], None] = lambda nbytes: None
+        """The memory manager sets this and the next."""
+        self.report_change: Callable[[int], None] = lambda nbytes: None
+        self._spillable: dict[SpillFrame, None] = {}
+        """From oldest to newest."""
         self._lock = threading.Lock()
 
+    @property
+    def spilled_bytes(self) -> int:
+        return self.disk.written
+
+    @property
+    def pinned(self) -> int:
+        """What must stay in memory."""
+        return max(self.held - self.spillable, self.claimed)
+
     def add(self, nbytes: int) -> None:
+        """Count bytes that cannot be spilled. Call it before they are allocated, where that is possible."""
+        if nbytes > 0:
+            self.make_room(nbytes)
         with self._lock:
-            self.held += nbytes
-            if self.held > self.peak:
-                self.peak, self.peak_at_ns = self.held, time.perf_counter_ns()
-            self.recent_peak = max(self.recent_peak, self.held)
+            self._count(nbytes)
 
     def hold(self, frame: Frame | SpillFrame) -> SpillFrame:
+        """A frame has one holder at a time."""
         handle = frame if isinstance(frame, SpillFrame) else SpillFrame(frame)
-        self.add(handle.nbytes)
+        if handle.is_evicted or handle.nbytes == 0:
+            return handle
+        self.make_room(handle.nbytes)
+        with self._lock:
+            self._count(handle.nbytes)
+            if self.can_spill:
+                self._spillable[handle] = None
+                self.spillable += handle.nbytes
+        self.make_room(0)  # If that was not enough, the frame itself goes.
         return handle
 
     def release(self, handle: SpillFrame) -> SpillFrame:
-        self.add(-handle.nbytes)
+        with self._lock:
+            if not handle.is_evicted:
+                self._forget(handle)
         return handle
+
+    def evict_newest(self) -> SpillFrame | None:
+        """Give up a frame to be spilled. Nodes use theirs oldest first, so the newest is needed last."""
+        with self._lock:
+            handle = next(reversed(self._spillable), None)
+            if handle is not None:
+                handle.is_evicted = True
+                self._forget(handle)
+            return handle
 
     @contextmanager
     def working_with(self, nbytes: int) -> Iterator[None]:
@@ -70,7 +94,23 @@ class MemoryAccount:
             self.add(-nbytes)
 
     def release_all(self) -> None:
-        self.add(-self.held)
+        with self._lock:
+            self._spillable.clear()
+            self.spillable = self.claimed = 0
+            self._count(-self.held)
 
     def restart_recent_peak(self) -> None:
         self.recent_peak = self.held
+
+    def _forget(self, handle: SpillFrame) -> None:
+        self._count(-handle.nbytes)
+        if handle in self._spillable:
+            del self._spillable[handle]
+            self.spillable -= handle.nbytes
+
+    def _count(self, nbytes: int) -> None:
+        self.held += nbytes
+        self.report_change(nbytes)
+        if self.held > self.peak:
+            self.peak, self.peak_at_ns = self.held, time.perf_counter_ns()
+        self.recent_peak = max(self.recent_peak, self.held)

@@ -30,3 +30,16 @@ class Traffic:
             self.rows += rows
             self.morsels += 1
             self.next_seq = max(self.next_seq, seq + 1)
+
+
+class DiskTraffic:
+    """The bytes of one node's spill files, as they were written and as they were read back."""
+
+    def __init__(self) -> None:
+        self.written = self.read = 0
+        self._lock = threading.Lock()
+
+    def count(self, *, written: int = 0, read: int = 0) -> None:
+        with self._lock:
+            self.written += written
+            self.read += read

@@ -35,10 +35,12 @@ class ComputeNode(ABC):
     reason = "holds only the morsels that it is working on"
     """Why it has that style, as a phrase that follows "it"."""
     stage: Stage | None = None
+    can_spill = False
+    """Whether it keeps to the memory limit, by letting the frames that it holds go to disk."""
 
     def __init__(self) -> None:
         self.metrics = NodeMetrics()
-        self.memory = MemoryAccount()
+        self.memory = MemoryAccount(can_spill=self.can_spill)
         self.facts: dict[str, str] = {}
         """What the node decided or found out as it ran."""
         self.traits: Traits = {}
@@ -59,6 +61,9 @@ class ComputeNode(ABC):
     def is_memory_intensive_pipeline_blocker(self) -> bool:
         """Whether to avoid running it beside other such nodes. This is independent of its style."""
         return False
+
+    def commit(self) -> None:  # noqa: B027
+        """Called once the whole query has succeeded. Only now may a sink replace an older file."""
 
     def close(self) -> None:  # noqa: B027
         """Called when the query ends, in whatever way. Let go of anything outside the process."""

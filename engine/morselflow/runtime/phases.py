@@ -7,9 +7,11 @@ from contextlib import ExitStack
 
 from morselflow.config import Settings
 from morselflow.exceptions import PanicException
+from morselflow.interruption import interrupted_by
 from morselflow.runtime.brake import Brake
 from morselflow.runtime.executor import Executor, Poll
 from morselflow.runtime.graph import Graph, GraphNode
+from morselflow.runtime.memory_manager import MemoryManager
 from morselflow.runtime.morsel import Morsel
 from morselflow.runtime.observer import Ends, Observer, PhasePlan
 from morselflow.runtime.pipe import RecvPort, SendPort
@@ -36,13 +38,18 @@ class GraphRun:
         self._executor = Executor(
             settings.threads, cancelled, brake, self._task_polled if observers else None
         )
-        self._state = ExecutionState(settings, self._executor)
+        accounts = [node.compute.memory for node in graph.nodes]
+        self._memory = MemoryManager(accounts, settings, self._executor.raise_if_ending)
+        self._state = ExecutionState(settings, self._executor, self._memory)
+        self._called: GraphNode | None = None
+        """The node whose `spawn` or `commit` is being called, or whose call raised."""
 
     @property
     def failed(self) -> GraphNode | None:
         """After an error: the node in whose state update or task it was raised."""
         owner = self._executor.failed_owner
-        return self.updating or next((node for node in self._graph.nodes if node.compute is owner), None)
+        polled = next((node for node in self._graph.nodes if node.compute is owner), None)
+        return self.updating or self._called or polled
 
     @property
     def at_work(self) -> list[GraphNode]:
@@ -51,23 +58,35 @@ class GraphRun:
         return [node for node in self._graph.nodes if node is updating or node.compute in owners]
 
     def run(self) -> None:
-        before = None
         with ExitStack() as cleanup:
+            cleanup.enter_context(self._memory)
             for node in self._graph.nodes:
                 cleanup.callback(node.compute.close)
+            cleanup.enter_context(interrupted_by(self._check))
             cleanup.enter_context(self._executor)
-            while True:
-                self._update_all_states()
-                self._executor.run()  # The subphase tasks that the updates started.
-                phase = plan_phase(self._graph)
-                for observer in self._observers:
-                    observer.phase_started(phase)
-                if not phase.running:
-                    break
-                if before == (before := self._progress()):
-                    raise PanicException(f"a phase of {', '.join(map(str, phase.running))} changed nothing")
-                self._executor.checkpoint()
-                self._run_phase(phase)
+            self._run_phases()
+            for node in self._graph.nodes:
+                self._called = node
+                node.compute.commit()
+
+    def _check(self) -> None:
+        self._executor.raise_if_ending()
+        self._memory.watch_the_machine()
+
+    def _run_phases(self) -> None:
+        before = None
+        while True:
+            self._update_all_states()
+            self._executor.run()  # The subphase tasks that the updates started.
+            phase = plan_phase(self._graph)
+            for observer in self._observers:
+                observer.phase_started(phase)
+            if not phase.running:
+                break
+            if before == (before := self._progress()):
+                raise PanicException(f"a phase of {', '.join(map(str, phase.running))} changed nothing")
+            self._executor.checkpoint()
+            self._run_phase(phase)
         for pipe in self._graph.pipes:
             if pipe.send_state is not DONE or pipe.recv_state is not DONE:
                 raise PanicException(f"nothing can run, but {pipe} is {pipe.send_state}/{pipe.recv_state}")
@@ -116,7 +135,9 @@ class GraphRun:
         senders = {pipe: SendPort(port, self._morsel_sent) for pipe, port in receivers.items()}
         for node in reversed(phase.running):  # Consumers first, so that a pipe knows its receiver's width.
             inputs, outputs = list(map(receivers.get, node.inputs)), list(map(senders.get, node.outputs))
+            self._called = node
             node.compute.spawn(inputs, outputs, self._state)
+        self._called = None
         self._executor.run()
         for observer in self._observers:
             observer.phase_ended()

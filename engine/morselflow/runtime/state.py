@@ -1,11 +1,12 @@
 """What a running query offers its nodes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import Protocol, TypeVar
 
 from morselflow.config import Settings
 from morselflow.runtime.executor import Closable, Executor, Signal, Work
+from morselflow.runtime.memory_manager import MemoryManager
 from morselflow.runtime.metrics import NodeMetrics
 
 T = TypeVar("T")
@@ -17,9 +18,10 @@ class Measured(Protocol):
 
 
 class ExecutionState:
-    def __init__(self, settings: Settings, executor: Executor) -> None:
+    def __init__(self, settings: Settings, executor: Executor, memory: MemoryManager) -> None:
         self.settings = settings
         self.executor = executor
+        self.memory = memory
 
     def spawn_task(self, node: Measured, work: Work, *ends: Closable) -> None:
         """Start a task of this phase. When it ends, in whatever way, its channel `ends` are closed."""
@@ -33,12 +35,22 @@ class ExecutionState:
         self, node: Measured, function: Callable[[T], R], items: Iterable[T]
     ) -> list[R]:
         """Call `function` on each item in a task of its own, so that every thread can help."""
+
+        async def call(item: T) -> R:
+            return function(item)
+
+        return await self.run_in_parallel(node, call, items)
+
+    async def run_in_parallel(
+        self, node: Measured, function: Callable[[T], Awaitable[R]], items: Iterable[T]
+    ) -> list[R]:
+        """The same, for a function that waits."""
         calls = [partial(function, item) for item in items]
         results: dict[int, R] = {}
         finished = Signal("parallel work")
 
         async def call(index: int) -> None:
-            results[index] = calls[index]()
+            results[index] = await calls[index]()
             finished.notify()
 
         for index in range(len(calls)):

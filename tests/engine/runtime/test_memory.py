@@ -40,10 +40,10 @@ def rows(tmp_path_factory):
 def peaks(query, monkeypatch):
     """The most that was accounted for, and the most that was allocated, which is looked at on every call."""
     accounted, allocated, accounts = [0], [0], [node.compute.memory for node in query.graph.nodes]
-    add, before = MemoryAccount.add, pa.total_allocated_bytes()
+    count, before = MemoryAccount._count, pa.total_allocated_bytes()
 
-    def add_and_look(self, nbytes):
-        add(self, nbytes)
+    def count_and_look(self, nbytes):
+        count(self, nbytes)
         accounted[0] = max(accounted[0], sum(account.held for account in accounts))
 
     def look(*_):
@@ -51,7 +51,7 @@ def peaks(query, monkeypatch):
             allocated[0], pa.total_allocated_bytes() - before + tracemalloc.get_traced_memory()[0]
         )
 
-    monkeypatch.setattr(MemoryAccount, "add", add_and_look)
+    monkeypatch.setattr(MemoryAccount, "_count", count_and_look)
     warm_up()
     tracemalloc.start()
     threading.setprofile(look)

@@ -16,6 +16,7 @@ from morselflow.expressions.ops.cast import Cast
 from morselflow.expressions.ops.comparison import Compare, IsIn
 from morselflow.expressions.ops.distinct import IsInColumn
 from morselflow.expressions.ops.horizontal import Clip
+from morselflow.interruption import interruption_point
 
 RoundMode = Literal["half_to_even", "half_away_from_zero", "to_zero"]
 
@@ -89,11 +90,12 @@ class Values(Operators):
         """Call a Python function on each value. It holds the GIL, so other threads cannot help."""
         target = _arrow_or_none(return_dtype)
 
+        def on_value(value: Any) -> Any:
+            interruption_point()
+            return None if value is None and skip_nulls else function(value)
+
         def on_column(column: Array) -> Array:
-            values = [
-                None if value is None and skip_nulls else function(value) for value in column.to_pylist()
-            ]
-            return column_from(values, label_of(function), target)
+            return column_from([on_value(value) for value in column.to_pylist()], label_of(function), target)
 
         return self._apply(
             mapping.MapRows("map_elements", on_column, label_of(function), id(on_column), target)

@@ -25,6 +25,7 @@ from morselflow.expressions.tree import (
     WholeColumn,
     column,
 )
+from morselflow.interruption import interruption_point
 from morselflow.types import Type
 
 
@@ -113,6 +114,7 @@ class UserFunction(Operation):
             ) from error
 
     def call(self, values: Array, dtype: Type, length: int | None) -> Array:
+        interruption_point()
         result = self.function(values)
         found = types.canonical(result.type)
         if found not in (dtype, types.NULL):

@@ -32,6 +32,7 @@ class BlockingNode(ComputeNode):
         async def fill_outbox() -> None:
             if self.stage is Stage.EMITTING:  # A later update of the same fixpoint may have ended the node.
                 await work(state)
+                self.memory.claimed = 0
             self._result_is_pending = False
 
         self._result_is_pending = True
@@ -58,6 +59,7 @@ class BlockingNode(ComputeNode):
         else:
             self.discard()
             self.outbox.clear()
+            self.memory.release_all()
             finish(recv, send)
 
     def spawn(self, inputs: Inputs, outputs: Outputs, state: ExecutionState) -> None:

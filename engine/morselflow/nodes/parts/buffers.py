@@ -1,15 +1,20 @@
 """Where a node keeps frames: on their way in, and on their way out. Both count their bytes."""
 
+import threading
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 
 from morselflow.compute.frame import Frame
+from morselflow.nodes.parts.pile import Pile
 from morselflow.runtime.channel import Receiver, Sender
 from morselflow.runtime.memory import MemoryAccount, SpillFrame
 from morselflow.runtime.morsel import Morsel, SourceToken
 from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.pipe import RecvPort, SendPort
 from morselflow.runtime.state import ExecutionState
+
+Stream = AsyncIterator[Frame]
+"""Frames that are made only as they are asked for."""
 
 
 class Inbox:
@@ -31,10 +36,16 @@ class Inbox:
         async for morsel in receiver:
             self.keep(morsel)
 
-    def drain(self) -> list[Frame]:
+    def pile(self) -> Pile:
         """Take everything out. Morsels that share a number came on one lane, and the sort is stable."""
         kept, self._kept = sorted(self._kept, key=lambda entry: entry[0]), []
-        return [self._memory.release(handle).get() for _, handle in kept]
+        return Pile(self._memory, (handle for _, handle in kept))
+
+    def drain(self) -> list[Frame]:
+        return self.pile().drain()
+
+    def clear(self) -> None:
+        self.pile().clear()
 
 
 class Outbox:
@@ -43,19 +54,26 @@ class Outbox:
     def __init__(self, memory: MemoryAccount | None) -> None:
         self._memory = memory
         self._waiting: deque[tuple[int, SpillFrame]] = deque()
+        self._streams: deque[Stream] = deque()
         self.next_seq = 0
         self._seq_offset: int | None = None
+        self._lock = threading.Lock()
 
     def __bool__(self) -> bool:
-        return bool(self._waiting)
+        return bool(self._waiting or self._streams)
 
     def fill(self, frames: Iterable[Frame], morsel_rows: int | None) -> None:
         for frame in frames:
             for piece in frame.split(morsel_rows) if morsel_rows else [frame]:
-                self._waiting.append(
-                    (self.next_seq, self._memory.hold(piece) if self._memory else SpillFrame(piece))
-                )
-                self.next_seq += 1
+                handle = self._memory.hold(piece) if self._memory else SpillFrame(piece)
+                self._waiting.append((self._take_seq(), handle))
+
+    def take_over(self, pile: Pile) -> None:
+        self._waiting.extend((self._take_seq(), handle) for handle in pile.take_handles())
+
+    def fill_lazily(self, streams: Iterable[Stream]) -> None:
+        """Each lane serves one stream at a time, so the frames of different streams are in no order."""
+        self._streams.extend(streams)
 
     def next_morsel(self, token: SourceToken) -> Morsel | None:
         """Any lane may ask. Whatever is taken must be sent, or the order across phases would break."""
@@ -63,11 +81,16 @@ class Outbox:
             seq, handle = self._waiting.popleft()
         except IndexError:
             return None
-        return Morsel(self._memory.release(handle) if self._memory else handle, seq, token)
+        if self._memory:
+            self._memory.release(handle)
+        return Morsel(handle.in_memory(), seq, token)
 
     def clear(self) -> None:
-        while self.next_morsel(SourceToken()):
-            pass
+        self._streams.clear()
+        while self._waiting:
+            _, handle = self._waiting.pop()
+            if self._memory:
+                self._memory.release(handle)
 
     def spawn(self, node: ComputeNode, port: SendPort, state: ExecutionState) -> None:
         if self._seq_offset is None:
@@ -77,7 +100,24 @@ class Outbox:
             state.spawn_task(node, self._serve(sender, token, self._seq_offset), sender)
 
     async def _serve(self, sender: Sender, token: SourceToken, seq_offset: int) -> None:
-        while (morsel := self.next_morsel(token)) is not None:
+        async def send(morsel: Morsel) -> bool:
             morsel.seq += seq_offset
-            if not await sender.send_and_wait(morsel) or token.stop_requested:
+            return await sender.send_and_wait(morsel) and not token.stop_requested
+
+        while (morsel := self.next_morsel(token)) is not None:
+            if not await send(morsel):
                 return
+        while (stream := self._next_stream()) is not None:
+            async for frame in stream:
+                if frame.height and not await send(Morsel(SpillFrame(frame), self._take_seq(), token)):
+                    self._streams.appendleft(stream)
+                    return
+
+    def _next_stream(self) -> Stream | None:
+        with self._lock:
+            return self._streams.popleft() if self._streams else None
+
+    def _take_seq(self) -> int:
+        with self._lock:
+            self.next_seq += 1
+            return self.next_seq - 1

@@ -1,35 +1,38 @@
 """The subphase work that turns a join's collected build side into a table to probe."""
 
-from collections.abc import Sequence
-
 from morselflow.compute import buffers
-from morselflow.compute.frame import Frame, bytes_to_concatenate
+from morselflow.compute.buffers import Array
+from morselflow.compute.frame import Frame
 from morselflow.compute.join_table import JoinTable
-from morselflow.expressions.program import Program
+from morselflow.nodes.parts.pile import Pile
 from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.state import ExecutionState
+from morselflow.types import Schema
 
 _ROWS_PER_PARTITION = 50_000
 
 
-async def concatenate(node: ComputeNode, frames: Sequence[Frame], state: ExecutionState) -> Frame:
-    """`Frame.concat`, with a task for each column."""
-    if len(frames) == 1:
-        return frames[0]
-    names = list(frames[0].columns)
-    with node.memory.working_with(bytes_to_concatenate(frames)):
-        columns = await state.map_in_parallel(
-            node, lambda name: buffers.concat([f[name] for f in frames]), names
-        )
-    return Frame(dict(zip(names, columns, strict=True)), sum(frame.height for frame in frames))
+async def concatenate(node: ComputeNode, pile: Pile, schema: Schema, state: ExecutionState) -> Frame:
+    """The pile as one frame, with a task for each column. The node holds it from now on."""
+    nbytes, rows = pile.nbytes, pile.rows
+    with pile.taken() as frames:
+        if len(frames) > 1:
+            node.memory.add(nbytes)
+            names = list(frames[0].columns)
+            columns = await state.map_in_parallel(
+                node, lambda name: buffers.concat([f[name] for f in frames]), names
+            )
+            return Frame(dict(zip(names, columns, strict=True)), rows)
+    node.memory.add(nbytes)
+    return frames[0] if frames else Frame.empty(schema)
 
 
 async def build_table(
-    node: ComputeNode, rows: Frame, keys: Program, nulls_equal: bool, state: ExecutionState
+    node: ComputeNode, keys: list[Array], nulls_equal: bool, state: ExecutionState
 ) -> JoinTable:
-    """Link the rows by key, with a task for each partition of the table. The node holds both from now on."""
-    table = JoinTable(keys.run(rows), nulls_equal=nulls_equal)
-    node.memory.add(rows.nbytes + table.nbytes)
-    partitions = min(state.settings.lanes, rows.height // _ROWS_PER_PARTITION + 1)
+    """Link the rows by key, with a task for each partition of the table. The node holds it from now on."""
+    table = JoinTable(keys, nulls_equal=nulls_equal)
+    node.memory.add(table.nbytes)
+    partitions = min(state.settings.lanes, len(keys[0]) // _ROWS_PER_PARTITION + 1)
     await state.map_in_parallel(node, lambda partition: table.link(partition, partitions), range(partitions))
     return table

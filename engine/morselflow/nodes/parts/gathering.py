@@ -13,14 +13,14 @@ from morselflow.types import Schema
 class GatheringNode(BlockingNode):
     def __init__(self, input_schemas: Sequence[Schema]) -> None:
         super().__init__()
-        self._schemas = input_schemas
-        self._inboxes = [Inbox(self.memory) for _ in input_schemas]
+        self.schemas = input_schemas
+        self.inboxes = [Inbox(self.memory) for _ in input_schemas]
 
     def is_memory_intensive_pipeline_blocker(self) -> bool:
         return self.stage is Stage.COLLECTING
 
     def spawn_collectors(self, inputs: Inputs, state: ExecutionState) -> None:
-        for inbox, port in zip(self._inboxes, inputs, strict=True):
+        for inbox, port in zip(self.inboxes, inputs, strict=True):
             if port is not None:
                 inbox.spawn(self, port, state)
 
@@ -28,7 +28,7 @@ class GatheringNode(BlockingNode):
         """Each input as one frame."""
         return [
             self._joined(inbox.drain() or [Frame.empty(schema)])
-            for inbox, schema in zip(self._inboxes, self._schemas, strict=True)
+            for inbox, schema in zip(self.inboxes, self.schemas, strict=True)
         ]
 
     def _joined(self, frames: list[Frame]) -> Frame:
@@ -36,5 +36,5 @@ class GatheringNode(BlockingNode):
             return Frame.concat(frames)
 
     def discard(self) -> None:
-        for inbox in self._inboxes:
-            inbox.drain()
+        for inbox in self.inboxes:
+            inbox.clear()

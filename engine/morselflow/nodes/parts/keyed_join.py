@@ -1,20 +1,26 @@
 """Two-step joins that keep their whole build side, and those that keep only its keys."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 
-from morselflow.compute.buffers import Array
+from morselflow import types
+from morselflow.compute import buffers
 from morselflow.compute.frame import Frame
 from morselflow.compute.grouping import group_rows
 from morselflow.compute.jit import Flags
 from morselflow.compute.join_table import JoinTable
-from morselflow.expressions.program import Program, Projection
-from morselflow.expressions.tree import Expression, column
-from morselflow.logical.join import RIGHT
-from morselflow.nodes.parts.buffers import Inbox
+from morselflow.expressions.program import Program
+from morselflow.expressions.tree import Expression
+from morselflow.logical.join import LEFT, RIGHT
+from morselflow.nodes.parts.buffers import Inbox, Stream
 from morselflow.nodes.parts.build_side import build_table, concatenate
 from morselflow.nodes.parts.partials import MERGE_AT_MORSELS, Partials
+from morselflow.nodes.parts.pile import Pile
 from morselflow.nodes.parts.two_step_join import TwoStepJoin
-from morselflow.runtime.memory import SpillFrame
+from morselflow.nodes.spilling.keyed import Keying, keying
+from morselflow.nodes.spilling.order import beside, in_order
+from morselflow.nodes.spilling.partitions import Input, Partitioning
+from morselflow.nodes.spilling.second_pass import SecondPass
 from morselflow.runtime.pipe import RecvPort
 from morselflow.runtime.state import ExecutionState
 from morselflow.types import Schema
@@ -27,53 +33,93 @@ class RowKeepingJoin(TwoStepJoin):
         super().__init__(build_port)
         self._build_schema = build_schema
         self._inbox = Inbox(self.memory)
-        self._built: SpillFrame | None = None
+        self._built: Frame | None = None
 
     @property
     def built(self) -> Frame:
         assert self._built is not None
-        return self._built.get()
+        return self._built
 
     def spawn_collectors(self, port: RecvPort, state: ExecutionState) -> None:
         self._inbox.spawn(self, port, state)
 
     async def build(self, state: ExecutionState) -> None:
-        frames = self._inbox.drain() or [Frame.empty(self._build_schema)]
-        self._built = self.memory.hold(await concatenate(self, frames, state))
+        self._built = await concatenate(self, self._inbox.pile(), self._build_schema, state)
 
     def discard(self) -> None:
-        self._inbox.drain()
+        self._inbox.clear()
         self._built = None
 
 
 class KeyKeepingJoin(TwoStepJoin):
-    reason = "holds the distinct keys of its right input"
+    """Finds out which left rows have a match. They leave in the order in which they came."""
 
-    def __init__(self, right_keys: Sequence[Expression], nulls_equal: bool, morsel_rows: int) -> None:
+    reason = "holds the distinct keys of its right input"
+    can_spill = True
+
+    def __init__(
+        self,
+        left_keys: Sequence[Expression],
+        right_keys: Sequence[Expression],
+        nulls_equal: bool,
+        morsel_rows: int,
+    ) -> None:
         super().__init__(build_port=RIGHT)
-        keys = {str(index): key for index, key in enumerate(right_keys)}
-        keys_of = Projection(keys)
+        self._left_keys, self._left = Program(left_keys), keying(left_keys)
+        self._right = right = keying(right_keys)
+        self._key_types = {name: key.dtype for name, key in zip(right.names, right_keys, strict=True)}
         self._nulls_equal = nulls_equal
-        self._no_keys = Frame.empty({name: key.dtype for name, key in keys.items()})
         self._keys = Partials(
-            self, lambda frame: _distinct(keys_of(frame)), _distinct, MERGE_AT_MORSELS * morsel_rows
+            self, lambda frame: _distinct(right.prepare(frame)), _distinct, MERGE_AT_MORSELS * morsel_rows
         )
+        self._collected = Pile(self.memory)
         self._table: JoinTable | None = None
 
-    def contains(self, keys: list[Array]) -> Flags:
-        assert self._table is not None
-        return self._table.contains(keys)
+    @abstractmethod
+    def answer(self, frame: Frame, found: Flags) -> Frame:
+        """What to send for left rows, given which of them have a match."""
 
     def spawn_collectors(self, port: RecvPort, state: ExecutionState) -> None:
         self._keys.spawn(port, state)
 
+    def second_pass_if_too_large(self, state: ExecutionState) -> SecondPass | None:
+        keys = self._collected = self._keys.pile()
+        if state.memory.admits(self.memory, keys.nbytes, keys.rows):
+            return None
+        return SecondPass(self, keys, LEFT, Inbox(self.memory), self._join_by_partition)
+
     async def build(self, state: ExecutionState) -> None:
-        keys = await concatenate(self, self._keys.drain() or [self._no_keys], state)
-        as_they_are = Program([column(name) for name in keys.columns])
-        self._table = await build_table(self, keys, as_they_are, self._nulls_equal, state)
+        self._table = await self._table_of(self._collected, state)
+        self.memory.claimed = 0
+
+    async def _table_of(self, pile: Pile, state: ExecutionState) -> JoinTable:
+        keys = await concatenate(self, pile, self._key_types, state)
+        return await build_table(self, self._right.keys_of(keys), self._nulls_equal, state)
+
+    def probe(self, frame: Frame, morsel_rows: int) -> list[Frame]:
+        assert self._table is not None
+        return [self.answer(frame, self._table.contains(self._left_keys.run(frame)))]
+
+    async def _join_by_partition(self, right: Pile, left: Pile, state: ExecutionState) -> list[Stream]:
+        """Only the left rows' keys are partitioned. The answers are put back in order, beside the rows."""
+
+        async def look_up(parts: list[Pile]) -> Stream:
+            key_bytes = parts[0].nbytes
+            table = await self._table_of(parts[0], state)
+            for portion in parts[1].portions(state.memory):
+                with portion.loaded() as keys:
+                    found = buffers.column_of(table.contains(self._left.keys_of(keys)), types.BOOLEAN)
+                    yield Frame({"position": keys["position"], "found": found}, keys.height)
+            self.memory.add(-key_bytes - table.nbytes)
+
+        inputs = [Input(right, Keying(self._right.names)), Input(left, self._left, "position", keep=True)]
+        streams = await Partitioning(self, state, look_up, nulls_equal=self._nulls_equal).streams(inputs)
+        answers = beside(left, await in_order(self, streams, ["position"], state))
+        return [(self.answer(rows, buffers.values_of(answer["found"])) async for rows, answer in answers)]
 
     def discard(self) -> None:
-        self._keys.drain()
+        self._keys.clear()
+        self._collected.clear()
         self._table = None
 
 

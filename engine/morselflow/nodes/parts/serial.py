@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable
 
 from morselflow.compute.frame import Frame
-from morselflow.nodes.parts.buffers import Outbox
+from morselflow.nodes.parts.buffers import Outbox, Stream
 from morselflow.nodes.parts.streaming import finish, mirror, transform_lane
 from morselflow.runtime.memory import SpillFrame
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
@@ -29,6 +29,10 @@ class SerialNode(ComputeNode):
         """The rows that were held back until the input ended."""
         return ()
 
+    def flush_lazily(self, state: ExecutionState) -> list[Stream]:
+        """The same, for rows that are too many to make at once."""
+        return []
+
     def carry(self, frame: Frame) -> None:
         self._carried.append(self.memory.hold(frame))
 
@@ -40,6 +44,7 @@ class SerialNode(ComputeNode):
         if send[0] is not DONE and recv[0] is DONE and self._last_rows is None:
             self._last_rows = Outbox(self.memory)
             self._last_rows.fill(self.flush(), state.settings.morsel_rows)
+            self._last_rows.fill_lazily(self.flush_lazily(state))
         if send[0] is not DONE and self._last_rows:
             self.stage, send[0] = Stage.EMITTING, READY
         elif DONE in (recv[0], send[0]):

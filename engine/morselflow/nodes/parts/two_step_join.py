@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from morselflow.compute.frame import Frame
 from morselflow.nodes.parts.streaming import finish, mirror, spawn_lanes
+from morselflow.nodes.spilling.second_pass import SecondPass
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
 from morselflow.runtime.pipe import RecvPort
 from morselflow.runtime.ports import BLOCKED, DONE, READY, Ports
@@ -22,6 +23,7 @@ class TwoStepJoin(ComputeNode):
         super().__init__()
         self.build_port, self.probe_port = build_port, 1 - build_port
         self.facts["build side"] = ("left", "right")[build_port]
+        self._second_pass: SecondPass | None = None
 
     @abstractmethod
     def spawn_collectors(self, port: RecvPort, state: ExecutionState) -> None: ...
@@ -35,19 +37,27 @@ class TwoStepJoin(ComputeNode):
     @abstractmethod
     def discard(self) -> None: ...
 
+    def second_pass_if_too_large(self, state: ExecutionState) -> SecondPass | None:
+        """Called once the build side is collected. A join that can spill may decline to `build`."""
+        return None
+
     def is_memory_intensive_pipeline_blocker(self) -> bool:
-        return self.stage is Stage.BUILDING
+        return self.stage in (Stage.BUILDING, Stage.COLLECTING)
 
     def update_state(self, recv: Ports, send: Ports, state: ExecutionState) -> None:
-        if DONE in (send[0], recv[self.probe_port]):
+        if self._second_pass is None and DONE in (send[0], recv[self.probe_port]):
             self.stage = Stage.DONE
             self.discard()
             self.memory.release_all()
         elif self.stage is Stage.BUILDING and recv[self.build_port] is DONE:
-            self.stage = Stage.PROBING
-            state.spawn_subphase_task(self, self._build_unless_done(state))
+            self._second_pass = self.second_pass_if_too_large(state)
+            if self._second_pass is None:
+                self.stage = Stage.PROBING
+                state.spawn_subphase_task(self, self._build_unless_done(state))
 
-        if self.stage is Stage.BUILDING:
+        if self._second_pass is not None:
+            self._second_pass.update_state(recv, send, state)
+        elif self.stage is Stage.BUILDING:
             recv[self.build_port], recv[self.probe_port], send[0] = READY, BLOCKED, BLOCKED
         elif self.stage is Stage.PROBING:
             mirror(recv, send, self.probe_port)
@@ -59,7 +69,9 @@ class TwoStepJoin(ComputeNode):
             await self.build(state)
 
     def spawn(self, inputs: Inputs, outputs: Outputs, state: ExecutionState) -> None:
-        if (port := inputs[self.build_port]) is not None:
+        if self._second_pass is not None:
+            self._second_pass.spawn(inputs, outputs, state)
+        elif (port := inputs[self.build_port]) is not None:
             self.spawn_collectors(port, state)
         else:
             spawn_lanes(

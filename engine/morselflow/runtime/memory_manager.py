@@ -1,0 +1,116 @@
+"""The memory manager: one for each query. It holds the limit, and picks what to write to disk."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Self
+
+import pyarrow as pa
+
+from morselflow import machine
+from morselflow.config import Settings
+from morselflow.runtime.memory import MemoryAccount
+from morselflow.runtime.spill_folder import SpillFolder, clear_abandoned_folders
+
+_BYTES_PER_TABLE_ROW = 24
+_FASTEST_GROWTH = 4e9
+"""In bytes a second, for one thread. It tells how soon the free memory must be looked at again."""
+
+
+class MemoryManager:
+    """Use it as a context manager: at the end it removes the spill files.
+
+    Spilling is done at once by the task that needs the room, so no node can outrun the disk.
+    """
+
+    def __init__(
+        self, accounts: Sequence[MemoryAccount], settings: Settings, check_cancelled: Callable[[], None]
+    ) -> None:
+        self.limit = settings.memory_limit
+        self.portion = min(self.limit // (4 * max(settings.threads, settings.lanes)), 128_000_000)
+        """The bytes that one task loads at a time, when data is too large to be worked on whole."""
+        self.least_rows = min(settings.morsel_rows, 128)
+        """However low the limit is, work is not cut finer than this."""
+        self.held = sum(account.held for account in accounts)
+        self._accounts = accounts
+        self._spillers = [account for account in accounts if account.can_spill]
+        self._settings = settings
+        self._check_cancelled = check_cancelled
+        self._folder = SpillFolder(settings.spill_dir)
+        self._lock = threading.Lock()
+
+        self._margin = min(max(machine.capacity() // 20, 64_000_000), 1_000_000_000)
+        self._resident_at_start = machine.resident_memory()
+        self._free, self._look_again_at = 0, 0.0
+        for account in accounts:
+            account.make_room, account.report_change = self.make_room, self._count
+
+    def __enter__(self) -> Self:
+        clear_abandoned_folders(self._settings.spill_dir)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for account in self._accounts:
+            account.make_room = account.report_change = lambda nbytes: None
+        self._folder.remove()
+
+    def is_small(self, nbytes: int, rows: int) -> bool:
+        """Whether this much can be loaded whatever else is held."""
+        return nbytes <= self.portion or rows <= self.least_rows
+
+    def admits(self, account: MemoryAccount, nbytes: int, rows: int) -> bool:
+        """Whether a node may work on this much at once. That takes a copy, and a table or an order of rows.
+
+        If it may, the room is promised to it until it sets `claimed` to 0, or releases all.
+        """
+        if self.is_small(nbytes, rows):
+            return True
+        needed = 2 * nbytes + _BYTES_PER_TABLE_ROW * rows
+        with self._lock:
+            taken = sum(other.pinned for other in self._accounts if other is not account)
+            account.claimed = needed if taken + needed <= self.limit else 0
+            return account.claimed > 0
+
+    def rows_within(self, nbytes: int, row_bytes: int) -> int:
+        return max(min(nbytes // row_bytes, self._settings.morsel_rows), self.least_rows)
+
+    def morsel_rows(self, row_bytes: int) -> int:
+        """For a node that has spilled. What pipes hold is not counted, so wide rows go in small morsels."""
+        return self.rows_within(self.portion // 8, row_bytes)
+
+    def make_room(self, nbytes: int) -> None:
+        """Spill until `nbytes` more would be within the limit, or nothing is left that can be spilled."""
+        self._spill_down_to(self.limit - nbytes)
+        self.watch_the_machine(nbytes)
+
+    def watch_the_machine(self, nbytes: int = 0) -> None:
+        """Raise a MemoryError, rather than be killed, if `nbytes` more would leave almost nothing free."""
+        if nbytes <= max(self._free, 0) // 8 and time.monotonic() < self._look_again_at:
+            return
+        if self._spare() >= nbytes:
+            return
+        self._spill_down_to(0)
+        pa.default_memory_pool().release_unused()
+        # A small query is not to blame if other processes have filled the machine.
+        is_large = machine.resident_memory() - self._resident_at_start + nbytes > self._margin
+        if self._spare() < nbytes and is_large:
+            raise MemoryError
+
+    def _spare(self) -> int:
+        self._free = machine.free_memory() - self._margin
+        safe_seconds = self._free / _FASTEST_GROWTH / self._settings.threads
+        self._look_again_at = time.monotonic() + min(max(safe_seconds, 0.002), 0.5)
+        return self._free
+
+    def _spill_down_to(self, nbytes: int) -> None:
+        """Frames are taken from whichever node has the most of them."""
+        while self.held > nbytes and self._spillers:
+            account = max(self._spillers, key=lambda account: account.spillable)
+            if (frame := account.evict_newest()) is None:
+                return
+            frame.spill(self._folder.new_path(), account.disk)
+            self._check_cancelled()
+
+    def _count(self, nbytes: int) -> None:
+        with self._lock:
+            self.held += nbytes
