@@ -18,6 +18,7 @@ from morselflow.exceptions import SchemaError, ShapeError, located
 from morselflow.in_memory.expressions import Evaluator
 from morselflow.in_memory.join import asof_join_frames, join_frames, range_join_frames
 from morselflow.in_memory.windows import group_by_windows
+from morselflow.io.sinks import Writer
 from morselflow.logical import plan
 from morselflow.logical.framewise import MapFrame, SideBySide
 from morselflow.logical.join import Join, RangeJoin
@@ -33,15 +34,22 @@ def execute(sinks: Sequence[LogicalNode]) -> list[pa.Table]:
     last_consumer = {child: node for node in order for child in node.inputs}
     frames: dict[LogicalNode, Frame] = {}
     results: dict[LogicalNode, pa.Table] = {}
-    for node in order:
-        with located(node.source):
-            if isinstance(node, plan.Sink):
-                results[node] = _sink(node, frames[node.input])
-            else:
-                frames[node] = compute(node, [_as_planned(child, frames[child]) for child in node.inputs])
-        for child in set(node.inputs):
-            if last_consumer[child] is node:
-                del frames[child]
+    writers: list[Writer] = []
+    try:
+        for node in order:
+            with located(node.source):
+                if isinstance(node, plan.Sink):
+                    results[node] = _sink(node, frames[node.input], writers)
+                else:
+                    frames[node] = compute(node, [_as_planned(child, frames[child]) for child in node.inputs])
+            for child in set(node.inputs):
+                if last_consumer[child] is node:
+                    del frames[child]
+        for writer in writers:
+            writer.commit()
+    finally:
+        for writer in writers:
+            writer.abandon()
     return [results[sink] for sink in sinks]
 
 
@@ -66,18 +74,16 @@ def _as_planned(node: LogicalNode, frame: Frame) -> Frame:
     return frame.select(node.schema)
 
 
-def _sink(node: plan.Sink, frame: Frame) -> pa.Table:
+def _sink(node: plan.Sink, frame: Frame, writers: list[Writer]) -> pa.Table:
+    """A writer that it opens is added to `writers`."""
     found = {name: types.canonical(column.type) for name, column in frame.columns.items()}
     schema = found if _is_uncertain(node.input) else node.schema
     table = frames_to_table([frame], schema)
     if node.target is None:
         return table
-    writer = node.target.open(schema)
-    try:
-        writer.write(table)
-        writer.finish()
-    finally:
-        writer.abandon()
+    writers.append(writer := node.target.open(schema))
+    writer.write(table)
+    writer.finish()
     return pa.table({})
 
 

@@ -46,9 +46,17 @@ QUERIES = {
     "sort with ties": ("sort", True, lambda a, b: a.sort("kind", descending=True)),
     "sort by expressions": ("sort", True, lambda a, b: a.sort(pl.col("key") % 50, "kind", nulls_last=True)),
     "group-by": ("group-by", False, lambda a, b: a.group_by("key", "text").agg(AGGREGATES)),
-    "group-by in order": ("group-by", True, lambda a, b: a.group_by("key", maintain_order=True).agg(AGGREGATES)),
+    "group-by in order": (
+        "group-by",
+        True,
+        lambda a, b: a.group_by("key", maintain_order=True).agg(AGGREGATES),
+    ),
     "unique": ("group-by", False, lambda a, b: a.unique("key", keep="last")),
-    "unique in order": ("is-first-distinct", True, lambda a, b: a.unique(["key", "kind"], maintain_order=True)),
+    "unique in order": (
+        "is-first-distinct",
+        True,
+        lambda a, b: a.unique(["key", "kind"], maintain_order=True),
+    ),
     **{f"{how} join": ("equi-join", False, joined(how)) for how in ("inner", "left", "right", "full")},
     "left join in order": ("equi-join", True, joined("left", maintain_order="left_right")),
     "full join in order": ("equi-join", True, joined("full", maintain_order="right_left")),
@@ -58,7 +66,11 @@ QUERIES = {
         False,
         lambda a, b: a.join(b, on=[pl.col("id") // 2, pl.col("kind").cast(pl.String)]),
     ),
-    "semi join": ("semi-join", True, lambda a, b: a.join(b, on=["key", "value"], how="semi", nulls_equal=True)),
+    "semi join": (
+        "semi-join",
+        True,
+        lambda a, b: a.join(b, on=["key", "value"], how="semi", nulls_equal=True),
+    ),
     "anti join": ("anti-join", True, joined("anti")),
     "is-in": ("is-in", True, lambda a, b: a.select(pl.col("key").is_in(pl.col("id").implode()))),
     "window": ("window", True, lambda a, b: a.with_columns(total=pl.col("value").cum_sum().over("text"))),
@@ -106,7 +118,9 @@ def test_a_part_that_is_still_too_large_is_partitioned_again(tmp_path):
     assert int(node_named(graph, "group-by").compute.facts["partitions"]) > 8
 
 
-@pytest.mark.parametrize("name", ["sort", "group-by", "inner join", "anti join", "unique in order", "backlog"])
+@pytest.mark.parametrize(
+    "name", ["sort", "group-by", "inner join", "anti join", "unique in order", "backlog"]
+)
 def test_a_query_may_stop_before_all_that_was_spilled_is_read(name, tmp_path):
     query = QUERIES[name][2](table(0), table(1)).filter(pl.col("value") != 1000).with_row_index().head(3)
     with pl.Config(disabled_rules=["top_k", "slice_pushdown"]):
