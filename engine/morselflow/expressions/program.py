@@ -9,6 +9,7 @@ from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.frame import Frame
 from morselflow.exceptions import ComputeError, PolarsError
+from morselflow.expressions.blame import blame_call
 from morselflow.expressions.ops.literal import Literal
 from morselflow.expressions.tree import Elementwise, Expression, arguments
 from morselflow.interruption import interruption_point
@@ -37,7 +38,13 @@ class Program:
         values: list[Value] = []
         for node, inputs, finished_with in self._steps:
             name = node.column_name
-            values.append(apply(node, [values[index] for index in inputs]) if name is None else frame[name])
+            try:
+                values.append(
+                    apply(node, [values[index] for index in inputs]) if name is None else frame[name]
+                )
+            except Exception as error:
+                blame_call(error, frame, node, [values[index] for index in inputs])
+                raise
             for index in finished_with:
                 values[index] = None
         return [buffers.broadcast(values[index], frame.height) for index in self._outputs]

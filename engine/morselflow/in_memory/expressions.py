@@ -14,6 +14,7 @@ from morselflow.compute.jit import Rows, Words
 from morselflow.compute.reshaping import ranges
 from morselflow.compute.segments import Segments
 from morselflow.exceptions import ShapeError, located
+from morselflow.expressions.blame import blame_call
 from morselflow.expressions.ops.ordering import sorted_within
 from morselflow.expressions.ops.window import Over, OverTime
 from morselflow.expressions.program import apply
@@ -64,8 +65,14 @@ class Evaluator:
             )
         elif node not in self._known:
             args = yield each(map(self._visit, node.args))
-            with located(node.source):
-                self._known[node] = self._compute(node, args)
+            try:
+                with located(node.source):
+                    self._known[node] = self._compute(node, args)
+            except Exception as error:
+                blame_call(
+                    error, self._frame, node, [a.values if isinstance(a, Segments) else a for a in args]
+                )
+                raise
         return self._known[node]
 
     def _over(self, node: Expression, op: Over) -> Recursive[Segments]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from morselflow.compute.frame import Frame
+from morselflow.expressions.blame import blame_of
 from morselflow.nodes.parts.gathering import GatheringNode
 from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
@@ -34,4 +35,10 @@ class FallbackNode(GatheringNode):
     def make_result(self, state: ExecutionState) -> None:
         inputs = self.gathered()
         with self.memory.working_with(sum(frame.nbytes for frame in inputs)):
-            self.outbox.fill([self._compute(inputs)], state.settings.morsel_rows)
+            try:
+                result = self._compute(inputs)
+            except Exception as error:
+                if len(inputs) == 1 and blame_of(error).frame is None:
+                    blame_of(error).frame = inputs[0]
+                raise
+            self.outbox.fill([result], state.settings.morsel_rows)

@@ -29,6 +29,7 @@ class Poll(NamedTuple):
     """By the run's clock, which leaves out pauses."""
     elapsed_ns: int
     cpu_ns: int
+    failed: bool
 
 
 class Reason(Enum):
@@ -217,7 +218,8 @@ class Executor:
         cpu_ended, ended = time.thread_time_ns(), self._brake.now_ns()
         self.at_work[thread] = None
         if self._on_poll is not None:
-            self._on_poll(Poll(thread, task.owner, started, ended - started, cpu_ended - cpu_started))
+            times = started, ended - started, cpu_ended - cpu_started
+            self._on_poll(Poll(thread, task.owner, *times, failed=error is not None))
 
         with self._lock:
             task.metrics.polls += 1

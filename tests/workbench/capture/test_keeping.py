@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pyarrow as pa
 import pytest
 
 import morselflow as pl
@@ -63,6 +64,11 @@ def test_a_large_run_keeps_rows_but_no_moves():
     recording = recorded(pl.LazyFrame({"n": range(MOST_MORSELS + 1)}), 2, morsel_rows=1)
     assert recording.kept.moves is None
     assert cells(recording, recording.pipes[0], "n") == ["0", "1"]
+
+
+def test_a_value_that_python_cannot_hold_does_not_fail_the_run():
+    recording = recorded(pl.LazyFrame(pa.table({"long": pa.array([2**62, None], pa.duration("ms"))})), 2)
+    assert cells(recording, recording.pipes[0], "long") == ["(too large to show)", None]
 
 
 def test_only_a_recording_that_says_so_holds_data(tmp_path):

@@ -46,4 +46,11 @@ def _is_number(type: pa.DataType) -> bool:
 def _cells(values: pa.ChunkedArray) -> list[str | None]:
     if pa.types.is_date(values.type) or pa.types.is_timestamp(values.type):
         values = values.cast(pa.string())  # Python's own dates hold fewer years, and no nanoseconds.
-    return [None if value is None else printable(str(value), MAX_CELL_LENGTH) for value in values.to_pylist()]
+    return [_text(value) if value.is_valid else None for value in values]
+
+
+def _text(value: pa.Scalar) -> str:
+    try:
+        return printable(str(value.as_py()), MAX_CELL_LENGTH)
+    except OverflowError:
+        return "(too large to show)"

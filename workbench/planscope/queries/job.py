@@ -15,6 +15,7 @@ from morselflow.exceptions import ConfigError, QueryCancelledError
 from morselflow.query import warm_up
 from planscope.capture.engine import Recorder, plan
 from planscope.capture.polars.in_process import PolarsRecorder, is_polars, polars_plan
+from planscope.debugging.debugger import Debugger
 from planscope.queries.evaluation import EngineName, Query, evaluate
 from planscope.queries.failure import explain
 from planscope.queries.on_polars import polars_settings
@@ -136,7 +137,7 @@ class Job:
 
     def _execute_on_polars(self, query: Query) -> Recording:
         options = self._options
-        if type(self._recorder) is not Recorder:
+        if isinstance(self._recorder, Debugger) and self._recorder.pausing:
             raise ConfigError("Polars cannot be paused. To debug this query, `import morselflow as pl`.")
         own = options.model_dump(include={"lanes", "memory_limit", "disabled_rules"})
         with polars_settings(options.threads, options.morsel_rows, own):

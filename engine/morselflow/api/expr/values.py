@@ -11,6 +11,7 @@ from morselflow.api.expr.operators import Operators, unary
 from morselflow.api.series import Series
 from morselflow.compute.buffers import Array
 from morselflow.compute.time_windows import Closed
+from morselflow.expressions.blame import blame_of
 from morselflow.expressions.ops import conditional, mapping, numeric
 from morselflow.expressions.ops.cast import Cast
 from morselflow.expressions.ops.comparison import Compare, IsIn
@@ -95,7 +96,14 @@ class Values(Operators):
             return None if value is None and skip_nulls else function(value)
 
         def on_column(column: Array) -> Array:
-            return column_from([on_value(value) for value in column.to_pylist()], label_of(function), target)
+            values = []
+            try:
+                for value in column.to_pylist():
+                    values.append(on_value(value))
+            except Exception as error:
+                blame_of(error).row = len(values)
+                raise
+            return column_from(values, label_of(function), target)
 
         return self._apply(
             mapping.MapRows("map_elements", on_column, label_of(function), id(on_column), target)

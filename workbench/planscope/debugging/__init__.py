@@ -1,0 +1,1 @@
+"""Stopping a morselflow query as it runs, and looking inside it."""
