@@ -15,13 +15,17 @@ from planscope.app.documents import (
     is_ours,
     own_lessons,
 )
+from planscope.app.folders import RunFolder, most_telling
 from planscope.app.sheet import PREVIOUS_RUN, Choices, Sheet
 from planscope.lessons.lesson import Lesson
+from planscope.queries.evaluation import EngineName
 from planscope.queries.job import Options
 from planscope.recording.model import Recording
 from planscope.render.limits import TooLargeError
-from planscope.render.view import view_of
+from planscope.render.view import View, view_of
 from planscope.worker.client import Run, Worker
+
+_SHARED_OPTIONS = {"scale", "morsel_rows", "working_folder"}
 
 
 class Desk:
@@ -31,21 +35,28 @@ class Desk:
         # A teacher's lesson takes the place of one of ours that has its name.
         taken = [address_of(document) for document in own]
         documents = own + [document for document in built_in() if address_of(document) not in taken]
+        listing = opening.listing() if isinstance(opening, RunFolder) else []
+        documents[:0] = [SavedRun(each.label, path=each.path) for each in listing]
         self.sheets = {document.label: Sheet(document) for document in documents}
         self.label = ""
         self.running: tuple[Sheet, Run] | None = None
         self.wants_run = False
+        self._wanted_engine: EngineName | None = None
+        self._first_half: View | None = None
+        """These two are for a run on both engines, which is on morselflow and then on Polars."""
         self.revision = 0
         """Rises whenever the editor must take its text from the sheet, and not the other way round."""
         self._options = Options()
         """Those of the latest run."""
         if isinstance(opening, Path):
             self.pick(own[0].label)
-        elif opening is None or isinstance(opening, GalleryQuery):
+        elif listing:
+            self.pick(most_telling(listing).label)
+        elif opening is None or isinstance(opening, GalleryQuery | RunFolder):
             examples = (
                 label for label, sheet in self.sheets.items() if isinstance(sheet.document, GalleryQuery)
             )
-            self.pick(opening.label if opening else next(examples))
+            self.pick(opening.label if isinstance(opening, GalleryQuery) else next(examples))
         else:
             self.open(opening)
 
@@ -56,6 +67,7 @@ class Desk:
     def pick(self, label: str) -> None:
         self.label = label
         self.revision += 1
+        self.sheet.read()
         self.wants_run = is_ours(self.sheet.document) and not self.sheet.edited
         if self.wants_run:
             self.sheet.forget_choices()
@@ -77,6 +89,9 @@ class Desk:
 
     def run_with(self, choices: Choices) -> None:
         self.sheet.choices, self.wants_run = choices, True
+
+    def run_on_both(self) -> None:
+        self.wants_run, self._wanted_engine = True, "morselflow"
 
     def open(self, document: Document) -> None:
         """Put a file at the top of the list. One of the same name stays, since it may hold edits."""
@@ -105,7 +120,10 @@ class Desk:
         # A forced side belongs to a node's id, which means another node once the text has changed.
         if sheet.view is None or sheet.view.files.get(file.file) != sheet.text:
             sheet.choices.build_sides = {}
-        options = self._options = sheet.options_for(options)
+        options = sheet.options_for(options)
+        if engine := self._wanted_engine:  # Only what both engines can be given.
+            options = Options(engine=engine, **options.model_dump(include=_SHARED_OPTIONS))
+        self._options, self._wanted_engine = options, None
         run = worker.start(file.model_copy(update={"name": name, "text": sheet.text}), options)
         self.running, self.wants_run = (sheet, run), False
         return run
@@ -121,7 +139,14 @@ class Desk:
         sheet.error_line = run.finished.error_line if sheet.text == run.file.text else None
         try:
             view = view_of(run.finished.recording, run.finished.results, {run.file.file: run.file.text})
-            sheet.show(sheet.with_lesson(view, self._options, self._lesson_after(sheet)))
+            if run.options.engine is None:
+                sheet.show(sheet.with_lesson(view, self._options, self._lesson_after(sheet)))
+            elif run.options.engine == "polars":
+                sheet.show(view.model_copy(update={"beside": self._first_half}))
+            else:
+                sheet.show(view)
+                if sheet is self.sheet and sheet.text == run.file.text and not run.cancelled:
+                    self._first_half, self.wants_run, self._wanted_engine = view, True, "polars"
         except TooLargeError as error:
             sheet.show(None)
             sheet.notice = f"{run.finished.recording.outcome.message or 'The query ran.'} {error}"

@@ -1,17 +1,19 @@
 """What the page's list can hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path, PurePath
 
 import planscope_gallery
 from morselflow.text import printable
+from planscope.app.folders import RunFolder
+from planscope.capture.opening import parse
 from planscope.lessons.folder import ENDINGS, built_in_lessons, lessons_at
 from planscope.lessons.lesson import Lesson
 from planscope.lessons.reading import read_lesson
 from planscope.queries.query_file import QueryFile, from_bytes, from_gallery
 from planscope.recording.model import Recording
-from planscope.recording.reading import parse
+from planscope.recording.reading import RecordingError
 from planscope.render.view import View, view_of
 
 OPENING_EXAMPLE = "examples/three_colours"
@@ -67,12 +69,16 @@ class LessonQuery:
 @dataclass(frozen=True)
 class SavedRun:
     label: str
-    view: View
+    view: View | None = None
+    path: Path | None = None
+    """Where to read it from when it is first picked, if there is no view."""
+    dot: bytes | None = None
+    """If it was uploaded as a plan, to which a log can be added."""
 
 
 Document = GalleryQuery | OwnQuery | LessonQuery | SavedRun
 
-Opening = Document | Path | None
+Opening = Document | RunFolder | Path | None
 """What a new tab opens on. Lessons are given by their path, so that a reload brings a teacher's edits."""
 
 
@@ -97,12 +103,21 @@ def saved_run(recording: Recording, file_name: str) -> SavedRun:
     return SavedRun(label, view_of(named))
 
 
-def uploaded(file_name: str, content: bytes) -> Document:
+def uploaded(file_name: str, content: bytes, showing: Document) -> Document:
+    """A log is added to the plan that is `showing`."""
+    if PurePath(file_name).suffix.lower() in (".log", ".txt"):
+        if not (isinstance(showing, SavedRun) and showing.dot):
+            raise RecordingError(
+                f"{printable(file_name)} is taken for a log. Open its plan's DOT file first."
+            )
+        recording = parse(showing.dot, showing.label, (content, file_name))
+        return saved_run(recording, f"{showing.label} with {file_name}")
     if PurePath(file_name).suffix.lower() in ENDINGS:
         return LessonQuery(read_lesson(content, file_name))
     if PurePath(file_name).suffix.lower() == ".py":
         return OwnQuery(from_bytes(content, file_name))
-    return saved_run(parse(content, file_name), file_name)
+    run = saved_run(parse(content, file_name), file_name)
+    return run if PurePath(file_name).suffix.lower() == ".json" else replace(run, dot=content)
 
 
 def built_in() -> list[Document]:

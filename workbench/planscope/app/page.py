@@ -48,9 +48,11 @@ def draw_page(opening: Opening, spares: Iterator[Worker]) -> None:
     # The editor goes first: its text belongs to the sheet that was showing, even if another is now picked.
     editor.take_input(desk)
     sidebar.take_input(desk)
-    if desk.wants_run:
+    if not desk.wants_run:
+        desk.collect()
+    while desk.wants_run:  # The end of a run on one engine may ask for a run on the other.
         desk.run(worker, sidebar.options()).over.wait(_PATIENCE_SECONDS)
-    desk.collect()
+        desk.collect()
 
     with st.sidebar:
         sidebar.draw(desk)

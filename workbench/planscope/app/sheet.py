@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel
 
 from planscope.analysis.compare import compare
-from planscope.app.documents import Document, LessonQuery, SavedRun
+from planscope.app.documents import Document, LessonQuery, SavedRun, saved_run
+from planscope.capture.opening import load
 from planscope.lessons.lesson import Lesson
 from planscope.lessons.telling import changes_to, guide_to, with_link_to
 from planscope.queries.job import Options
 from planscope.recording.model import Recording, Side
+from planscope.recording.reading import RecordingError
+from planscope.render.limits import TooLargeError
 from planscope.render.view import View
 
 PREVIOUS_RUN = "the previous run"
@@ -47,6 +50,15 @@ class Sheet:
         else:
             self.text = self.document.file.text
             self.forget_choices()
+
+    def read(self) -> None:
+        """Bring in a listed recording, unless that has been done."""
+        document = self.document
+        if isinstance(document, SavedRun) and document.path and self.view is None:
+            try:
+                self.show(saved_run(load(document.path), document.path.name).view)
+            except (OSError, RecordingError, TooLargeError) as error:
+                self.notice = str(error)
 
     def forget_choices(self) -> None:
         options = self.document.lesson.options if isinstance(self.document, LessonQuery) else Options()

@@ -6,7 +6,7 @@ import planscope_gallery
 from morselflow.config import current_settings
 from planscope.app import classroom
 from planscope.app.desk import Desk
-from planscope.app.documents import LessonQuery, uploaded
+from planscope.app.documents import GalleryQuery, LessonQuery, OwnQuery, uploaded
 from planscope.lessons.lesson import LessonError
 from planscope.queries.job import Options
 from planscope.queries.query_file import UnreadableQueryError
@@ -21,13 +21,15 @@ def take_input(desk: Desk) -> None:
     if state.get("picked", desk.label) != desk.label:
         desk.pick(state.picked)
         state.refusal = None
+    if state.get("both"):
+        desk.run_on_both()
     if state.get("revert"):
         desk.revert()
     if upload := state.get(_upload_key()):
         # A new key empties the uploader and closes its popover.
         state.uploads = state.get("uploads", 0) + 1
         try:
-            desk.open(uploaded(upload.name, upload.getvalue()))
+            desk.open(uploaded(upload.name, upload.getvalue(), desk.sheet.document))
             state.refusal = None
         except (LessonError, RecordingError, TooLargeError, UnreadableQueryError) as error:
             state.refusal = str(error)
@@ -38,9 +40,9 @@ def take_input(desk: Desk) -> None:
 
 def options() -> Options:
     state = st.session_state
-    return Options(
-        scale=state.get("scale"), threads=state.get("threads"), morsel_rows=state.get("morsel_rows")
-    )
+    threads = state.get("threads")
+    threads = None if threads == current_settings().threads else threads  # Polars has a default of its own.
+    return Options(scale=state.get("scale"), threads=threads, morsel_rows=state.get("morsel_rows"))
 
 
 def draw(desk: Desk) -> None:
@@ -48,13 +50,16 @@ def draw(desk: Desk) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("Open a file", key=f"open-{_upload_key()}"):
             st.file_uploader(
-                "A query (.py), a lesson (.md) or a recording (.json). Opening it runs nothing.",
-                type=["py", "md", "json"],
+                "A query (.py), a lesson (.md), a recording (.json), or Polars' plan (.dot) and then its "
+                "log (.log). Opening it runs nothing.",
+                type=["py", "md", "json", "dot", "gv", "log", "txt"],
                 key=_upload_key(),
             )
         with st.popover("Settings", disabled=isinstance(desk.sheet.document, LessonQuery)):
             _draw_settings()
         classroom.draw_way_in(desk)
+        if isinstance(desk.sheet.document, GalleryQuery | OwnQuery):
+            st.button("Both engines", key="both", help="Run this text on morselflow and on Polars.")
         if desk.sheet.edited:
             st.button("Discard edits", key="revert")
     with st.empty():

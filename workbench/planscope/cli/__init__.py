@@ -9,6 +9,7 @@ from planscope.cli.diff import diff
 from planscope.cli.export import export
 from planscope.cli.lessons import lessons
 from planscope.cli.plan import plan
+from planscope.cli.record import record
 from planscope.cli.run import run
 from planscope.cli.ui import ui
 
@@ -21,7 +22,7 @@ _app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (ui, run, plan, check, diff, export, lessons):
+for _command in (ui, run, record, plan, check, diff, export, lessons):
     _app.command()(_command)
 
 

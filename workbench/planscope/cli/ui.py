@@ -9,19 +9,23 @@ import typer
 import planscope_gallery
 from morselflow.config import current_settings
 from planscope.app.documents import GalleryQuery, Opening, OwnQuery, saved_run
+from planscope.app.folders import RunFolder
+from planscope.capture.opening import load
+from planscope.cli.arguments import LogOption
 from planscope.cli.exits import fail, refusing_bad_input
 from planscope.lessons.folder import ENDINGS, lessons_at
 from planscope.queries.query_file import find_query
-from planscope.recording.reading import load
 
 
 def ui(
     file: Annotated[
         str | None,
         typer.Argument(
-            help="A recording (.json), a query (.py), a gallery name, or a lesson (.md) or a folder of them."
+            help="A recording (.json), Polars' plan (.dot), a query (.py), a gallery name, a lesson (.md), "
+            "or a folder of recordings or of lessons."
         ),
     ] = None,
+    log: LogOption = None,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, metavar="N", help="[default: any free port]")
     ] = None,
@@ -30,7 +34,9 @@ def ui(
     """Start the page and print its URL."""
     with refusing_bad_input():
         current_settings()
-        opening = None if file is None else _document(file)
+        if log and not (file and Path(file).is_file()):
+            fail("--log goes with Polars' DOT file. Name that too.")
+        opening = None if file is None else _document(file, log)
 
     # Streamlit is slow to import, and no other command needs it.
     from planscope.app.server import listen, serve
@@ -43,13 +49,17 @@ def ui(
     serve(listener, opening, open_browser=not no_browser)
 
 
-def _document(given: str) -> Opening:
+def _document(given: str, log: Path | None) -> Opening:
     path = Path(given)
+    if log:
+        return saved_run(load(path, log=log), path.name)
     if given in planscope_gallery.names():
         return GalleryQuery(find_query(given))
+    if path.is_dir() and RunFolder(path).files():
+        return RunFolder(path)
     if path.is_dir() or path.suffix.lower() in ENDINGS:
         lessons_at(path)  # So that a mistake is told here, and not only on the page.
         return path
-    if path.suffix.lower() == ".json" or (path.suffix.lower() != ".py" and path.exists()):
+    if path.suffix.lower() in (".json", ".dot") or (path.suffix.lower() != ".py" and path.exists()):
         return saved_run(load(path), path.name)
     return OwnQuery(find_query(given))

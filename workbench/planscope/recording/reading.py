@@ -1,8 +1,6 @@
 """Reading a saved recording. It is only ever data: no code runs, and no other file is opened."""
 
 import json
-import os
-from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -19,15 +17,6 @@ _VERSION = Recording.model_fields["version"].default
 
 class RecordingError(ValueError):
     """A file is not a recording that this release can read. The message says why."""
-
-
-def load(path: str | os.PathLike[str]) -> Recording:
-    """Read a file that `Recording.save` wrote.
-
-    Raises RecordingError if its content is wrong, and OSError if it cannot be opened.
-    """
-    with Path(path).open("rb") as file:
-        return parse(file.read(MAX_MEGABYTES * 10**6 + 1), os.fspath(path))
 
 
 def parse(content: bytes, file_name: str) -> Recording:

@@ -51,6 +51,7 @@ def _totals(comparison: Comparison) -> Table:
         ("elapsed", comparison.wall_ns, duration),
         ("busy", comparison.busy_ns, duration),
         ("peak held", comparison.peak_bytes, size),
+        ("process grew", comparison.peak_growth, size),
         ("phases", comparison.phases, count),
         ("result rows", comparison.result_rows, count),
     ):

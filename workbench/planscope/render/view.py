@@ -46,7 +46,11 @@ class View(BaseModel):
     results: list[Preview]
     files: dict[str, str]
     comparison: Comparison | None = None
-    """These three are not part of the recording, and are left out of a page that is passed on."""
+    beside: "View | None" = None
+    """The same query's run on the other engine.
+
+    These four are not part of the recording, and are left out of a page that is passed on.
+    """
 
 
 def view_of(recording: Recording, results: Sequence[Preview] = (), files: Mapping[str, str] = {}) -> View:

@@ -31,10 +31,11 @@ class Fault:
     advice: str
     rewrite: str | None = None
     burdens: Sequence[Node] = ()
+    costs_time: bool = True
 
     def found_by(self, rule: str) -> Finding:
         others = {node.id: node for node in self.burdens if node is not self.node}
-        cost = self.node.metrics.busy_ns
+        cost = self.node.metrics.busy_ns if self.costs_time else None
         if cost is not None:
             cost += sum(node.metrics.busy_ns or 0 for node in others.values())
         return Finding(

@@ -23,8 +23,8 @@ _MIXED = (
 )
 _SHARED_MEMORY = "Memory is that of the whole process, in which another query was running."
 _HOW_TO_SPILL = (
-    "Polars can spill this node's rows to disk: set POLARS_OOC_MEMORY_BUDGET_MB to well under the memory "
-    "that the job may use."
+    "Polars spills a sort, a join or a group-by to disk if POLARS_OOC_MEMORY_BUDGET_MB is set to well under "
+    "the memory that the job may use."
 )
 
 

@@ -42,6 +42,11 @@ def _count_pipes(nodes: Mapping[str, Node], wiring: Wiring, unit: str) -> None:
         for id, pipes in by_node.items()
         if (total := getattr(nodes[id].metrics, f"{unit}_{way}")) is not None
     ]
+    for id, pipes in wiring.outputs.items():  # None of a multiplexer's outputs can carry more than its input.
+        taken, sent = (getattr(nodes[id].metrics, f"{unit}_{way}") for way in ("in", "out"))
+        if nodes[id].kind == "multiplexer" and taken is not None and sent == taken * len(pipes):
+            for pipe in pipes:
+                setattr(pipe, unit, taken)
     has_learnt = True
     while has_learnt:
         has_learnt = False

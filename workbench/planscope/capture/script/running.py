@@ -34,7 +34,7 @@ def record_script(process: ScriptProcess, path: Path) -> ScriptRun:
         try:
             process.start(listener.sender.pipe, Path(scratch) / "plan.dot")
             while code is None:
-                code = process.watch(is_in_a_query=any(entry.streams for entry in listener.running()))
+                code = process.watch(is_in_a_query=bool(listener.running()))
         finally:
             status, message = process.ending(code or 0)
             listener.stop(status, message)

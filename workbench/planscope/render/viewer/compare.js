@@ -37,11 +37,13 @@ export function compareView(run, store, order) {
   ];
 }
 
-export function totals({ wall_ns, peak_bytes, result_rows, nodes }) {
+export function totals({ wall_ns, peak_bytes, peak_growth, result_rows, nodes }) {
   const number = (missing) => nodes.filter(({ status }) => status !== missing).length;
   const figures = [
     ["Time", wall_ns, duration],
-    ["Peak memory", peak_bytes, size],
+    peak_bytes.delta === null && peak_growth.delta !== null
+      ? ["Process grew", peak_growth, size]
+      : ["Peak memory", peak_bytes, size],
     ["Result rows", result_rows, count],
     ["Nodes", { before: number("added"), after: number("removed") }, count],
   ];

@@ -15,10 +15,13 @@ const HOLDS_DATA = "This recording, and its HTML file, hold rows of the query's 
 
 export function header(run) {
   const { name, engine, outcome, wall_ns, tpch_scale } = run.recording;
+  const { peak } = run.view;
+  const resident = peak?.held === null && run.recording.memory[peak.sample].rss;
   const figures = [
-    engine.name,
+    engine.name === "morselflow" ? engine.name : [engine.name, engine.version].filter(Boolean).join(" "),
     wall_ns !== null && duration(wall_ns),
     run.view.peak?.held > 0 && `peak ${size(run.view.peak.held)}`,
+    resident && `process peak ${size(resident)}`,
     tpch_scale !== null && `scale ${tpch_scale}`,
     engine.threads !== null && plural(engine.threads, "thread"),
     engine.morsel_rows !== null && `morsels of ${count(engine.morsel_rows)} rows`,
@@ -46,6 +49,12 @@ export function header(run) {
 export function failure(run) {
   const { message } = run.recording.outcome;
   return message && html("pre", { class: "failure", role: "alert" }, message);
+}
+
+/** What is missing from the recording, and why. */
+export function notes(run) {
+  const text = run.recording.notes.join(" ");
+  return text && html("p", { class: "notes quiet", role: "note" }, text);
 }
 
 function downloads({ view, recording, host }) {

@@ -30,8 +30,9 @@ export function nodeDetails(run, store) {
     node.detail.length > 0 && html("pre", {}, node.detail.join("\n")),
     node.source && section(`${node.source.file}, line ${node.source.line}`, sourceLine(run, node), "place"),
     section("Metrics", metrics(run, phase, node)),
-    section("Decided during the run", pairs(node.facts)),
+    section("Decided during the run", pairs(marked(node))),
     section("Build side", buildSide(run, node.id)),
+    node.label && section("The engine's own label", html("pre", { "data-label": "" }, node.label)),
     section("Inputs", ports(run, store, node, "receiver")),
     section("Outputs", ports(run, store, node, "sender")),
     section("Columns sent", pairs(node.columns ?? {})),
@@ -84,6 +85,11 @@ function metrics(run, phase, node) {
     titles.map((title) => html("th", { scope: "col" }, title)),
   );
   return html("table", { class: "figures" }, html("thead", {}, head), html("tbody", {}, rows));
+}
+
+function marked({ facts, inferred_facts }) {
+  const mark = ([name, value]) => [name, inferred_facts.includes(name) ? `${value} (inferred)` : value];
+  return Object.fromEntries(Object.entries(facts).map(mark));
 }
 
 function pairs(object) {

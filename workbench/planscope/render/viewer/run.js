@@ -42,7 +42,8 @@ export class Run {
   }
 
   get culpritLabel() {
-    const { status, node, updating } = this.recording.outcome;
+    const { status, node, updating, inferred } = this.recording.outcome;
+    if (inferred) return "likely cause";
     if ((node ?? updating) === null) return "last seen";
     return status === "cancelled" ? "stopped" : "failed";
   }

@@ -6,12 +6,13 @@ import { fill, html } from "./dom.js";
 import { drawer } from "./drawer.js";
 import { keepArranged, opensFolded } from "./folding.js";
 import { guide, teachingTools } from "./guide.js";
-import { failure, header } from "./header.js";
+import { failure, header, notes } from "./header.js";
 import { plan } from "./plan.js";
 import { keepPresenting, showPresenting } from "./presenter.js";
 import { replay, REPLAY_STATE } from "./replay.js";
 import { lineKey, Run } from "./run.js";
 import { side } from "./side.js";
+import { sideBySide } from "./side-by-side.js";
 import { stepper } from "./stepper.js";
 import { Store } from "./store.js";
 
@@ -29,16 +30,17 @@ export function createViewer(parent) {
      * see address.js; and `openLesson(name)`.
      */
     show(view, host = {}) {
+      if (view.beside) return sideBySide(root, view, host, createViewer);
       const run = new Run(view, host);
       if (run.nodes.size === 0) {
         const remark = html("p", { class: "notice quiet" }, "There is no plan to show.");
-        fill(root, html("div", { class: "run" }, header(run), failure(run), remark));
+        fill(root, html("div", { class: "run" }, header(run), failure(run), notes(run), remark));
         showPresenting(root, false);
         awaitAddress(host.address);
         return;
       }
       const store = new Store({
-        phase: run.failed ? Math.max(0, run.phases.length - 1) : 0,
+        phase: run.failed || run.culprit ? Math.max(0, run.phases.length - 1) : 0,
         selected: run.culprit,
         pipe: null,
         line: null,
@@ -115,6 +117,7 @@ function assemble(root, run, store) {
     element,
     header(run),
     failure(run),
+    notes(run),
     stepper(run, store, element, teachingTools(run, store, canvas)),
     replay(run, store, element),
     html("div", { class: "body" }, main, guide(run, store), side(run, store)),

@@ -12,7 +12,7 @@ from planscope.recording.model import GROWTH, Node
 
 _NOTABLE_BYTES = 20 * 10**6
 _NARROWER = "Select only the columns that are needed before it, and filter first."
-_SPILLERS = ("sort", "group-by", "equi-join", "multiplexer")
+_SPILLERS = ("sort", "group-by", "equi-join")
 
 
 def out_of_memory(plan: Plan) -> Iterator[Fault]:
@@ -34,14 +34,17 @@ def out_of_memory(plan: Plan) -> Iterator[Fault]:
     ending = "the process was killed" if outcome.status == "killed" else "the recording broke off"
     name = operation(node) if is_fallback(node) else name_of(node)
     advice, code = _advice(plan, node)
-    if node.kind in _SPILLERS and recording.engine.how_to_spill:
-        advice = f"{recording.engine.how_to_spill} {advice}"
-    yield Fault(node, f"{name} was filling memory when {ending}", evidence, advice, code)
+    if spilling := recording.engine.how_to_spill:
+        if node.kind in _SPILLERS:
+            advice = f"{spilling} {advice}"
+        elif is_fallback(node):
+            advice += f" A fallback cannot spill, but a rewrite's steps may. {spilling}"
+    yield Fault(node, f"{name} was filling memory when {ending}", evidence, advice, code, costs_time=False)
 
 
 def _advice(plan: Plan, node: Node) -> tuple[str, str | None]:
     if is_fallback(node):
-        return "It falls back to memory, and holds its whole input. See that finding for a way round.", None
+        return "It holds its whole input: see the finding in-memory-fallback.", None
     if node.kind == "in-memory-sink":
         return (
             "The result itself is too large. Write it to a file as it is made, in place of collect(), and "

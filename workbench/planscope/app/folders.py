@@ -1,0 +1,59 @@
+"""A folder of recordings, such as `planscope record` writes, as entries of the page's list."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from morselflow.text import printable
+from planscope.analysis.figures import duration
+from planscope.capture.opening import load
+from planscope.recording.model import Status
+from planscope.recording.reading import RecordingError
+
+_MARK = b'"planscope-recording"'
+_HEAD_BYTES = 4_096
+_MOST_READ = 200
+"""Of a larger folder, the earlier files are listed by name alone."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    path: Path
+    label: str
+    status: Status | None = None
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """It is read again for each new tab, so a reload shows what a running script has added."""
+
+    path: Path
+
+    def files(self) -> list[Path]:
+        return sorted(filter(_holds_a_plan, self.path.iterdir()))
+
+    def listing(self) -> list[Listed]:
+        files = self.files()
+        unread = [Listed(file, printable(file.name)) for file in files[:-_MOST_READ]]
+        return unread + list(map(_listed, files[-_MOST_READ:]))
+
+
+def most_telling(listing: list[Listed]) -> Listed:
+    """The last run if it did not end well, and otherwise the first."""
+    return listing[-1] if listing[-1].status in ("killed", "incomplete", "error") else listing[0]
+
+
+def _holds_a_plan(path: Path) -> bool:
+    if path.suffix.lower() not in (".json", ".dot") or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return path.suffix.lower() == ".dot" or _MARK in file.read(_HEAD_BYTES)
+
+
+def _listed(path: Path) -> Listed:
+    try:
+        recording = load(path)
+    except (OSError, RecordingError):
+        return Listed(path, printable(f"{path.name} · unreadable"))
+    status = recording.outcome.status
+    figures = [status] * (status != "ok") + [duration(recording.wall_ns)] * (recording.wall_ns is not None)
+    return Listed(path, printable(" · ".join([path.name, *figures])), status)

@@ -1,0 +1,29 @@
+// One query's runs on two engines, each in a viewer of its own.
+
+import { totals } from "./compare.js";
+import { choice, html } from "./dom.js";
+import { Store } from "./store.js";
+
+/** `view.beside` is the run on morselflow, and `view` the one on Polars. */
+export function sideBySide(root, view, host, createViewer) {
+  const store = new Store({ shown: "both" });
+  const arePlanned = [view, view.beside].every(({ recording }) => recording.nodes.length > 0);
+  const panes = ["morselflow", "polars"].map((engine) => html("div", { "data-engine": engine }));
+  const pair = html(
+    "div",
+    { class: "pair" },
+    html(
+      "div",
+      { class: "pair-bar" },
+      choice("Show", { both: "Side by side", morselflow: "morselflow", polars: "Polars" }, store, "shown"),
+      arePlanned && view.comparison && totals(view.comparison),
+    ),
+    html("div", { class: "panes" }, panes),
+  );
+  store.watch(["shown"], ({ shown }) => (pair.dataset.shown = shown));
+  root.replaceChildren(pair);
+
+  const offered = { ...host, address: undefined, rerun: false };
+  createViewer(panes[0]).show(view.beside, { ...offered, compareWith: undefined });
+  createViewer(panes[1]).show({ ...view, beside: null }, offered);
+}
