@@ -69,7 +69,7 @@ class Tab:
     def wait_for(self, title):
         """Wait until the run of that name is on show."""
         expect(self.title).to_have_text(title, timeout=SLOW)
-        expect(self.page.locator(".planscope.stale")).to_have_count(0, timeout=SLOW)
+        expect(self.page.locator(".planscope[aria-busy=true]")).to_have_count(0, timeout=SLOW)
 
     def choose(self, name):
         box = self.page.get_by_role("combobox")

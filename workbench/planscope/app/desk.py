@@ -40,7 +40,7 @@ class Desk:
         self.sheets = {document.label: Sheet(document) for document in documents}
         self.label = ""
         self.running: tuple[Sheet, Run] | None = None
-        self.wants_run = False
+        self.wants_run = self.wants_pause = False
         self._wanted_engine: EngineName | None = None
         self._first_half: View | None = None
         """These two are for a run on both engines, which is on morselflow and then on Polars."""
@@ -124,9 +124,17 @@ class Desk:
         if engine := self._wanted_engine:  # Only what both engines can be given.
             options = Options(engine=engine, **options.model_dump(include=_SHARED_OPTIONS))
         self._options, self._wanted_engine = options, None
-        run = worker.start(file.model_copy(update={"name": name, "text": sheet.text}), options)
-        self.running, self.wants_run = (sheet, run), False
+        file = file.model_copy(update={"name": name, "text": sheet.text})
+        self._keep_breakpoints()
+        run = worker.start(file, options, paused=self.wants_pause, conditions=sheet.breakpoints)
+        self.running, self.wants_run, self.wants_pause = (sheet, run), False, False
+        sheet.run_number = run.number
         return run
+
+    def _keep_breakpoints(self) -> None:
+        if self.running:
+            sheet, run = self.running
+            sheet.breakpoints = run.conditions
 
     def collect(self) -> None:
         """If the run has finished, give its sheet the outcome."""
@@ -135,7 +143,8 @@ class Desk:
         sheet, run = self.running
         if run.finished is None:
             return
-        self.running = None
+        self._keep_breakpoints()
+        self.running, sheet.failing_rows = None, run.finished.failing_rows
         sheet.error_line = run.finished.error_line if sheet.text == run.file.text else None
         try:
             view = view_of(run.finished.recording, run.finished.results, {run.file.file: run.file.text})

@@ -1,4 +1,4 @@
-"""The query's editor, with its Run button."""
+"""The query's editor, with its Run and Debug buttons."""
 
 from importlib.resources import files
 
@@ -16,6 +16,13 @@ _RUN = {
     "commands": ["submit"],
     "class": "run",
     "style": {"bottom": "0", "left": "0", "right": "0"},
+}
+_DEBUG = {
+    **_RUN,
+    "name": "Debug",
+    "commands": [["response", "debug"]],
+    "class": "run debug",
+    "style": {"bottom": "0", "right": "0"},
 }
 
 _OPTIONS = {
@@ -37,7 +44,8 @@ def take_input(desk: Desk) -> None:
     if event and event["id"] and event["id"] != st.session_state.get("last_edit"):
         st.session_state.last_edit = event["id"]
         desk.edit(event["text"])
-        desk.wants_run |= event["type"] == "submit"
+        desk.wants_run |= event["type"] in ("submit", "debug")
+        desk.wants_pause = event["type"] == "debug"
 
 
 def draw(desk: Desk) -> None:
@@ -54,7 +62,7 @@ def draw(desk: Desk) -> None:
             sheet.text,
             key=_key(desk),
             height="calc(100vh - 44px)",
-            buttons=[_RUN],
+            buttons=[_RUN, _DEBUG],
             options=_OPTIONS,
             # The default themes ask for a font from the web. This one does not, and editor.css colours it.
             props={"markers": markers, "theme": "textmate", "scrollMargin": [0, 0, 0, 0]},

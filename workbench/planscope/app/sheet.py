@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from planscope.analysis.compare import compare
 from planscope.app.documents import Document, LessonQuery, SavedRun, saved_run
 from planscope.capture.opening import load
+from planscope.debugging.live import Condition, FailingRows
 from planscope.lessons.lesson import Lesson
 from planscope.lessons.telling import changes_to, guide_to, with_link_to
 from planscope.queries.job import Options
@@ -43,6 +44,10 @@ class Sheet:
     notice: str = "Nothing has run yet. Press Run, or Ctrl-Enter in the editor."
     """What to say in place of a view."""
     error_line: int | None = None
+    failing_rows: FailingRows | None = None
+    breakpoints: list[Condition] = field(default_factory=list)
+    run_number: int | None = None
+    """Of its latest run, whether that has ended or not."""
 
     def __post_init__(self) -> None:
         if isinstance(self.document, SavedRun):

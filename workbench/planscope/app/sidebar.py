@@ -7,6 +7,7 @@ from morselflow.config import current_settings
 from planscope.app import classroom
 from planscope.app.desk import Desk
 from planscope.app.documents import GalleryQuery, LessonQuery, OwnQuery, uploaded
+from planscope.capture.preview import MAX_ROWS
 from planscope.lessons.lesson import LessonError
 from planscope.queries.job import Options
 from planscope.queries.query_file import UnreadableQueryError
@@ -42,7 +43,12 @@ def options() -> Options:
     state = st.session_state
     threads = state.get("threads")
     threads = None if threads == current_settings().threads else threads  # Polars has a default of its own.
-    return Options(scale=state.get("scale"), threads=threads, morsel_rows=state.get("morsel_rows"))
+    return Options(
+        scale=state.get("scale"),
+        threads=threads,
+        morsel_rows=state.get("morsel_rows"),
+        keep_rows=state.get("keep_rows"),
+    )
 
 
 def draw(desk: Desk) -> None:
@@ -82,6 +88,15 @@ def _draw_settings() -> None:
     )
     st.number_input("Threads", min_value=1, value=defaults.threads, key="threads")
     st.number_input("Rows in a morsel", min_value=1, value=defaults.morsel_rows, step=1000, key="morsel_rows")
+    st.number_input(
+        "Rows to keep",
+        min_value=0,
+        max_value=MAX_ROWS,
+        value=None,
+        key="keep_rows",
+        placeholder="None",
+        help="Keep each pipe's first rows, and animate a small query. The recording then holds data.",
+    )
     st.caption("These apply from the next run.")
 
 

@@ -5,14 +5,13 @@ from importlib.resources import files
 
 import streamlit as st
 
+from planscope.app import live
 from planscope.app.desk import Desk
 from planscope.app.documents import SavedRun, address_of
 from planscope.app.sheet import Choices
 from planscope.render.assets import stylesheet, viewer_script
 from planscope.render.standalone import page_around_view
-from planscope.worker.client import Run, Worker
-
-_POLL_SECONDS = 0.25
+from planscope.worker.client import Worker
 
 _SCRIPT = [
     viewer_script(),
@@ -43,6 +42,8 @@ def draw(desk: Desk, worker: Worker) -> None:
         "view": sheet.view_json,
         "notice": "" if stale else sheet.notice,
         "stale": stale,
+        "run": sheet.run_number,
+        "failure": sheet.failing_rows and sheet.failing_rows.model_dump(),
         "can_run": not isinstance(sheet.document, SavedRun),
         "baselines": list(desk.baselines),
         "baseline": sheet.baseline,
@@ -55,19 +56,4 @@ def draw(desk: Desk, worker: Worker) -> None:
         on_lesson_change=open_lesson,
     )
     if desk.running:
-        _draw_progress(desk.running[1], worker)
-
-
-@st.fragment(run_every=_POLL_SECONDS)
-def _draw_progress(run: Run, worker: Worker) -> None:
-    if run.finished:
-        st.rerun()
-    activity, share = run.progress
-    with st.container(key="progress", horizontal=True, vertical_alignment="center", wrap=False):
-        with st.container(gap="xsmall"):
-            st.text("Cancelling" if run.cancelled else activity)
-            if share is None:
-                st.html('<div class="under-way"></div>')
-            else:
-                st.progress(min(share, 1.0))
-        st.button("Cancel", on_click=worker.cancel, disabled=run.cancelled)
+        live.draw(desk.running[1], worker, on_show=stale)

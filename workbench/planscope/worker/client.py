@@ -4,13 +4,16 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 
+from planscope.debugging.live import Condition, Order
 from planscope.queries.job import LOADING_KERNELS, Options, Progress, ended
 from planscope.queries.query_file import QueryFile
 from planscope.recording.model import Recording, Status
-from planscope.worker.messages import Cancel, Finished, Message, Start, Update, Warm, receive, send
+from planscope.worker.messages import Cancel, Command, Finished, Message, Start, Update, Warm, receive, send
 from planscope.worker.processes import kill_family
 
 # The engine stops between two tasks. A file's own Python may never stop, and is killed after this long.
@@ -23,14 +26,32 @@ class Run:
 
     file: QueryFile
     options: Options
+    starts_paused: bool = False
+    conditions: list[Condition] = field(default_factory=list)
+    """Its breakpoints, for the next run to take over."""
+    number: int = field(default_factory=count(1).__next__)
+    ordered: int = 0
+    """The number of the last order that was passed on."""
+    update: Update | None = None
+    reported: threading.Event = field(default_factory=threading.Event)
     progress: Progress = field(default=Progress(LOADING_KERNELS))
-    snapshot: Recording | None = None
     cancelled: bool = False
     finished: Finished | None = None
     over: threading.Event = field(default_factory=threading.Event)
 
+    @property
+    def snapshot(self) -> Recording | None:
+        return self.update.snapshot if self.update else None
+
+    def take(self, update: Update) -> None:
+        self.progress, self.update = Progress(update.activity, update.share), update
+        if update.live and (update.live.pause or update.live.breakpoints):
+            self.conditions = [each.condition for each in update.live.breakpoints if not each.problem]
+        self.reported.set()
+
     def finish(self, finished: Finished) -> None:
         self.finished = finished
+        self.reported.set()
         self.over.set()
 
     def cut_short(self, status: Status, message: str) -> None:
@@ -62,13 +83,23 @@ class Worker:
             )
             threading.Thread(target=self._read, args=(self._process,), daemon=True).start()
 
-    def start(self, file: QueryFile, options: Options) -> Run:
+    def start(
+        self, file: QueryFile, options: Options, *, paused: bool = False, conditions: Sequence[Condition] = ()
+    ) -> Run:
         """Run a query, in place of any that is running."""
         with self._lock:
             self.cancel()
-            run = self._next = Run(file, options)
+            run = self._next = Run(file, options, paused, list(conditions))
             self._advance()
             return run
+
+    def order(self, run: Run, order: Order) -> None:
+        with self._lock:
+            run.ordered = order.number
+            if run is self._current and order.action == "cancel":
+                self.cancel()
+            elif run is self._current:
+                self._send(Command(order=order))
 
     def cancel(self) -> None:
         with self._lock:
@@ -97,7 +128,9 @@ class Worker:
             run = self._current = self._next
             self._next = None
             run.progress = Progress(f"Reading {run.file.name}")
-            self._send(Start(file=run.file, options=run.options))
+            self._send(
+                Start(file=run.file, options=run.options, paused=run.starts_paused, conditions=run.conditions)
+            )
 
     def _send(self, message: Message) -> None:
         assert self._process and self._process.stdin
@@ -127,8 +160,7 @@ class Worker:
             case Warm(), _:
                 self._warm = True
             case Update() as update, Run() as run:
-                run.progress = Progress(update.activity, update.share)
-                run.snapshot = update.snapshot
+                run.take(update)
             case Finished() as finished, Run() as run:
                 self._current = None
                 run.finish(finished)

@@ -6,6 +6,7 @@ from typing import IO, Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from planscope.capture.preview import Preview
+from planscope.debugging.live import Condition, FailingRows, Live, Order
 from planscope.queries.job import Options
 from planscope.queries.query_file import QueryFile
 from planscope.recording.model import Recording
@@ -17,6 +18,15 @@ class Start(BaseModel):
     say: Literal["start"] = "start"
     file: QueryFile
     options: Options
+    paused: bool = False
+    conditions: list[Condition] = []
+
+
+class Command(BaseModel):
+    """To the worker's debugger. The next Update shows what came of it."""
+
+    say: Literal["command"] = "command"
+    order: Order
 
 
 class Cancel(BaseModel):
@@ -38,6 +48,7 @@ class Update(BaseModel):
     activity: str
     share: float | None = None
     snapshot: Recording | None = None
+    live: Live | None = None
 
 
 class Finished(BaseModel):
@@ -47,9 +58,10 @@ class Finished(BaseModel):
     recording: Recording
     results: list[Preview] = []
     error_line: int | None = None
+    failing_rows: FailingRows | None = None
 
 
-Message = Start | Cancel | Warm | Update | Finished
+Message = Start | Command | Cancel | Warm | Update | Finished
 
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="say")])
 

@@ -4,6 +4,7 @@ import { compareView } from "./compare.js";
 import { choice, fill, html, iconButton } from "./dom.js";
 import { findingsView } from "./findings.js";
 import { count, plural } from "./format.js";
+import { failingRows, LIVE_TABS } from "./live-tabs.js";
 import { MEMORY_SCALES, memoryView } from "./memory.js";
 import { nodeTable, pipeTable } from "./metric-tables.js";
 import { optimizerView } from "./optimizer.js";
@@ -18,8 +19,15 @@ function tabsOf(run) {
   const rows = run.view.results.reduce((sum, { height }) => sum + height, 0);
   const figures = ["phase", "selected", "pipe", "scope"];
   return [
+    ...(run.live ? LIVE_TABS : []),
+    run.host.failure && { name: "Failing rows", draw: failingRows },
     run.view.results.length > 0 && { name: "Result", note: plural(rows, "row"), draw: results },
-    { name: "Findings", note: count(run.view.findings.length), draw: findingsView, follows: ["selected"] },
+    !run.live && {
+      name: "Findings",
+      note: count(run.view.findings.length),
+      draw: findingsView,
+      follows: ["selected"],
+    },
     { name: "Memory", draw: memoryView, follows: ["phase", "selected", "memoryScale"] },
     { name: "Timeline", draw: timelineView, follows: figures },
     { name: "Nodes", draw: nodeTable, follows: figures },

@@ -11,7 +11,8 @@ const STATUSES = {
   incomplete: "Incomplete",
 };
 
-const HOLDS_DATA = "This recording, and its HTML file, hold rows of the query's data. Redaction removes them.";
+const HOLDS_DATA =
+  "This recording, and its HTML file, hold rows of the query's data. Redaction removes them.";
 
 export function header(run) {
   const { name, engine, outcome, wall_ns, tpch_scale } = run.recording;
@@ -30,7 +31,7 @@ export function header(run) {
   const { steps = [], build_sides = {} } = run.recording.optimizer ?? {};
   const off = new Set(steps.filter(({ enabled }) => !enabled).map(({ rule }) => rule)).size;
   const forced = Object.values(build_sides).filter(Boolean).length;
-  const status = STATUSES[outcome.status];
+  const status = run.live ? (run.live.pause ? "Paused" : "Running") : STATUSES[outcome.status];
   return html(
     "header",
     { "data-status": outcome.status },
@@ -41,7 +42,7 @@ export function header(run) {
     off > 0 && html("span", { class: "badge" }, `${plural(off, "rule")} off`),
     forced > 0 && html("span", { class: "badge" }, `${plural(forced, "side")} forced`),
     html("span", { class: "figures quiet cut", title: summary }, summary),
-    run.nodes.size > 0 && downloads(run),
+    run.nodes.size > 0 && !run.live && downloads(run),
   );
 }
 

@@ -4,6 +4,7 @@ import { classLink } from "./class-source.js";
 import { html, iconButton } from "./dom.js";
 import { findingLinks } from "./findings.js";
 import { toggleFold } from "./folding.js";
+import { holdsNow } from "./live.js";
 import { nodeLink, portLabel, swatch } from "./marks.js";
 import { buildSide } from "./optimizer.js";
 import { METRICS, STYLES } from "./vocabulary.js";
@@ -16,7 +17,7 @@ export function nodeDetails(run, store) {
   const style = STYLES[node.style];
   return [
     html("h2", {}, html("span", {}, node.kind, " ", html("span", { class: "quiet" }, node.id)), close),
-    update === null && activity(run, phase, node),
+    run.isPresent(phase) ? holdsNow(run, node) : update === null && activity(run, phase, node),
     whyBlocked(run, store),
     findingLinks(run, store, node.id),
     html(

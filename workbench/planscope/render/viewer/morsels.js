@@ -29,7 +29,10 @@ export function morselChips(run, store, queuedAt) {
       if (!paths.has(id)) continue;
       queue.slice(0, MOST_CHIPS).forEach((morsel, place) => {
         const key = keyOf(morsel);
-        const chip = before.get(key) ?? { pipe: run.pipe(id), element: layer.appendChild(newChip(id, store)) };
+        const chip = before.get(key) ?? {
+          pipe: run.pipe(id),
+          element: layer.appendChild(newChip(id, store)),
+        };
         const hidden = place === MOST_CHIPS - 1 ? queue.length - MOST_CHIPS : 0;
         label(chip.element, morsel, hidden);
         chip.element.classList.toggle("focus", Boolean(focus) && key === keyOf(focus));

@@ -6,7 +6,8 @@ import { keyOf, tokenNotes } from "./morsels.js";
 import { resultTable } from "./result.js";
 import { own } from "./run.js";
 
-export const movesIn = (run, phase) => run.recording.kept?.moves?.filter((move) => move.phase === phase) ?? [];
+export const movesIn = (run, phase) =>
+  run.recording.kept?.moves?.filter((move) => move.phase === phase) ?? [];
 
 const movesUpTo = (run, { phase, move }) => (move === null ? [] : movesIn(run, phase).slice(0, move + 1));
 
@@ -33,7 +34,8 @@ export function moveSentence(run, move) {
   const lane = run.recording.engine.lanes > 1 && move.lane !== null && `lane ${move.lane + 1}`;
   const link = run.flow(move.phase, run.pipe(move.pipe)).link;
   const on = (...links) => (lane && links.includes(link) ? ` on ${lane}` : "");
-  if (move.kind === "sent") return `${capital(run.name(sender))} sends ${morsel}${on("parallel", "linearizer")}.`;
+  if (move.kind === "sent")
+    return `${capital(run.name(sender))} sends ${morsel}${on("parallel", "linearizer")}.`;
   if (move.kind === "dropped") return `${capital(morsel)} is dropped: ${run.name(receiver)} wants no more.`;
   return `${capital(run.name(receiver))} takes ${morsel}${on("parallel", "distributor")}.`;
 }
@@ -63,4 +65,9 @@ export function firstRows(run, pipe) {
 }
 
 export const rowsSection = (title, rows) =>
-  html("section", { "data-rows": "" }, html("h3", {}, title), html("div", { class: "rows" }, resultTable(rows)));
+  html(
+    "section",
+    { "data-rows": "" },
+    html("h3", {}, title),
+    html("div", { class: "rows" }, resultTable(rows)),
+  );

@@ -15,6 +15,16 @@ export function phaseDetails(run, store) {
   );
   if (run.phases.length === 0) return html("p", { class: "quiet" }, "Click a node to inspect it.");
 
+  if (run.isBeingChosen(phase))
+    return [
+      html("h2", {}, phase === 0 ? "Before the first phase" : `After phase ${phase}`),
+      html(
+        "p",
+        {},
+        "The ports show their states at this moment. When no update changes one, a phase is chosen.",
+      ),
+    ];
+
   const entry = run.phases[phase];
   const { choice } = run.view.waits[phase];
   const inPhase = (id, key) => run.added(phase, id, key);
@@ -30,13 +40,13 @@ export function phaseDetails(run, store) {
       "dl",
       {},
       timing("State updates before it", entry.update_start_ns, entry.start_ns),
-      !run.isEnd(phase) && timing("Running", entry.start_ns, entry.end_ns),
+      !run.isEnd(phase) && timing("Running", entry.start_ns, entry.end_ns ?? (run.live && run.endTime)),
     ),
     run.isEnd(phase)
       ? nodeList(run, store, "Busiest in the whole run", busiest.slice(0, 8), inRun)
       : nodeList(run, store, "Running nodes", topDown, inPhase),
     nodeList(run, store, "Blockers that could have run instead", passedOver),
-    hint,
+    !run.live && hint,
   ];
 }
 

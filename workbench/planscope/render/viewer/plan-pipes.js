@@ -15,14 +15,20 @@ const THINNEST = 1.5;
 const THICKEST = 7;
 
 export function planPipes(run, store) {
-  const mostRows = Math.max(1, ...run.pipes.map(({ rows }) => rows));
-  const drawn = run.pipes.map((pipe) => pipeDrawing(pipe, run, store, mostRows));
+  const drawn = run.pipes.map((pipe) => pipeDrawing(pipe, run, store));
   const layer = svg(
     "svg",
     { class: "pipes" },
     drawn.map(({ element }) => element),
   );
 
+  store.watch(["news"], () => {
+    const mostRows = Math.max(1, ...run.pipes.map(({ rows }) => rows));
+    for (const { pipe, element } of drawn) {
+      const width = THINNEST + (THICKEST - THINNEST) * Math.sqrt(pipe.rows / mostRows);
+      element.style.setProperty("--width", `${width}px`);
+    }
+  });
   store.watch(["drawing"], ({ drawing }) =>
     drawn.forEach((each) => place(each, drawing.paths.get(each.pipe.id))),
   );
@@ -50,7 +56,7 @@ export function curve(points) {
   return `M${points[0].join(" ")} ${steps.join(" ")}`;
 }
 
-function pipeDrawing(pipe, run, store, mostRows) {
+function pipeDrawing(pipe, run, store) {
   const fanOut = run.pipesAt(pipe.sender).filter(({ sender }) => sender === pipe.sender).length;
   const parts = {
     tip: svg("title"),
@@ -66,10 +72,6 @@ function pipeDrawing(pipe, run, store, mostRows) {
     "g",
     { class: "pipe", "data-pipe": pipe.id, onclick, onpointermove },
     Object.values(parts),
-  );
-  element.style.setProperty(
-    "--width",
-    `${THINNEST + (THICKEST - THINNEST) * Math.sqrt(pipe.rows / mostRows)}px`,
   );
   return { pipe, element, ...parts };
 }

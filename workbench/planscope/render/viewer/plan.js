@@ -3,6 +3,7 @@
 import { Camera, LEGIBLE } from "./camera.js";
 import { html, iconButton } from "./dom.js";
 import { toggleFold } from "./folding.js";
+import { liveMarks, queuedAtPause } from "./live.js";
 import { minimap } from "./minimap.js";
 import { morselChips } from "./morsels.js";
 import { queuedAfterMove } from "./moves.js";
@@ -14,8 +15,11 @@ import { chainOf } from "./waiting.js";
 const ZOOM_STEP = 1.25;
 
 export function plan(run, store) {
-  const morsels = morselChips(run, store, (state) => queuedAfterMove(run, state));
-  const sheet = html("div", { class: "sheet" }, planNodes(run, store), planPipes(run, store), morsels);
+  const morsels = morselChips(run, store, (state) =>
+    (run.live ? queuedAtPause : queuedAfterMove)(run, state),
+  );
+  const marks = run.live && liveMarks(run, store);
+  const sheet = html("div", { class: "sheet" }, planNodes(run, store), planPipes(run, store), marks, morsels);
   const frame = html("div", { class: "frame" }, sheet);
   const canvas = html(
     "div",
@@ -87,15 +91,28 @@ function keepInView(run, store, camera) {
   };
   // The scale that was last chosen here. Once the user has chosen another, a resize leaves it alone.
   let chosen = null;
+  // A run that ends takes over from its live view where the user was looking, if they had zoomed.
+  let viewpoint = store.state.viewpoint;
+  if (viewpoint) [camera.scale, chosen] = [viewpoint.scale, NaN];
+  store.state.lookingAt = () =>
+    camera.scale === chosen
+      ? null
+      : { scale: camera.scale, left: camera.canvas.scrollLeft, top: camera.canvas.scrollTop };
   const fit = () => {
     if (camera.canvas.offsetHeight === 0) return;
     const automatic = chosen === null || camera.scale === chosen;
     if (automatic) chosen = Math.max(LEGIBLE, camera.fitScale);
     camera.zoomTo(automatic ? chosen : camera.scale);
-    camera.reveal([...selection(), ...(automatic ? action() : [])], "instant");
+    if (viewpoint) camera.canvas.scrollTo({ ...viewpoint, behavior: "instant" });
+    else camera.reveal([...selection(), ...(automatic ? action() : [])], "instant");
+    viewpoint = null;
   };
   new ResizeObserver(fit).observe(camera.canvas, { box: "border-box" });
   store.watch(["drawing"], fit);
-  store.watch(["phase", "update"], () => camera.reveal(action(), motion));
+  store.watch(
+    ["phase", "update"],
+    (_, changed) => changed.includes("news") || camera.reveal(action(), motion),
+  );
+  store.watch(["spotlight"], ({ spotlight }) => camera.reveal(boxesOf(spotlight), motion));
   store.watch(["selected", "pipe", "line", "found"], () => camera.reveal(selection(), motion));
 }

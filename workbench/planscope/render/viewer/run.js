@@ -15,13 +15,9 @@ export class Run {
   /** `host` is what the page around the viewer offers. See `show` in viewer.js. */
   constructor(view, host) {
     this.host = host;
-    this.view = view;
-    this.recording = view.recording;
-    this.phases = view.recording.phases;
     this.pipes = view.recording.pipes;
     this.nodes = new Map(view.recording.nodes.map((node) => [node.id, node]));
-    this.runningSets = this.phases.map((phase) => new Set(phase.running));
-    this.carried = new Map(this.pipes.map((pipe) => [pipe.id, this.#runningTotals(pipe)]));
+    this.#read(view, host.live ?? null);
     this.#pipes = new Map(this.pipes.map((pipe) => [pipe.id, pipe]));
     this.#pipesAt = new Map([...this.nodes.keys()].map((id) => [id, []]));
     for (const end of ["receiver", "sender"])
@@ -29,6 +25,28 @@ export class Run {
     for (const id of this.nodes.keys())
       for (const key of this.sourcesOf(id).map(lineKey))
         this.#makers.set(key, [...this.nodesOfLine(key), id]);
+  }
+
+  /** Take in a later view of the same live run. What was drawn from a node or a pipe sees its new figures. */
+  reload(view, live) {
+    for (const node of view.recording.nodes) Object.assign(this.nodes.get(node.id), node);
+    for (const pipe of view.recording.pipes) Object.assign(this.pipe(pipe.id), pipe);
+    this.#read(view, live);
+  }
+
+  #read(view, live) {
+    Object.assign(this, { view, live, recording: view.recording, phases: view.recording.phases });
+    this.runningSets = this.phases.map((phase) => new Set(phase.running));
+    this.carried = new Map(this.pipes.map((pipe) => [pipe.id, this.#runningTotals(pipe)]));
+  }
+
+  /** Whether the phase is the one that a live run is in, or is choosing. */
+  isPresent(index) {
+    return this.live !== null && index === this.phases.length - 1;
+  }
+
+  isBeingChosen(index) {
+    return this.isPresent(index) && this.live.between_phases;
   }
 
   get failed() {
@@ -95,7 +113,7 @@ export class Run {
   }
 
   isEnd(index) {
-    return index === this.phases.length - 1 && this.phases[index]?.running.length === 0;
+    return !this.live && index === this.phases.length - 1 && this.phases[index]?.running.length === 0;
   }
 
   phaseName(index) {

@@ -15,6 +15,15 @@ export class Store {
 
   set(changes) {
     const changed = Object.keys(changes).filter((key) => changes[key] !== this.state[key]);
+    this.#tell(changes, changed);
+  }
+
+  /** The run itself has changed. Redraw what follows `keys`, and say that "news" is the cause. */
+  refresh(changes, keys) {
+    this.#tell(changes, [...keys, "news"]);
+  }
+
+  #tell(changes, changed) {
     Object.assign(this.state, changes);
     for (const { keys, draw } of this.#watchers) {
       if (keys.some((key) => changed.includes(key))) draw(this.state, changed);

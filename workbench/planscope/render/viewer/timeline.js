@@ -56,7 +56,7 @@ function summary(run, entries, [from, to]) {
     update_start_ns === null || start_ns === null ? null : start_ns - update_start_ns,
   );
   const between = gaps.includes(null) ? null : gaps.reduce((sum, gap) => sum + gap, 0);
-  const { spans, thinned } = run.recording;
+  const { spans, thinned, paused_ns } = run.recording;
   return html(
     "p",
     {},
@@ -68,6 +68,7 @@ function summary(run, entries, [from, to]) {
     html(
       "span",
       { class: "quiet" },
+      paused_ns > 0 && `Pauses of ${duration(paused_ns)} in all are left out. `,
       spans === null && "What each thread did is unknown.",
       thinned.spans_ns !== null &&
         `Thinned: each node's polls are added up within stretches of ${duration(thinned.spans_ns)}.`,

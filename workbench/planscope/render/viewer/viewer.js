@@ -7,6 +7,8 @@ import { drawer } from "./drawer.js";
 import { keepArranged, opensFolded } from "./folding.js";
 import { guide, teachingTools } from "./guide.js";
 import { failure, header, notes } from "./header.js";
+import { carriedOver, follower, LIVE_STATE, stateAtStop } from "./live.js";
+import { liveBar } from "./live-bar.js";
 import { plan } from "./plan.js";
 import { keepPresenting, showPresenting } from "./presenter.js";
 import { replay, REPLAY_STATE } from "./replay.js";
@@ -22,6 +24,8 @@ export function createViewer(parent) {
   // The user's choice of tab outlasts a run. Until there is one, the drawer opens only if the plan has room.
   let drawerChoice = null;
   let selectLine = null;
+  // While a run is shown live: its number, its store, and the function that takes its news.
+  let following = null;
 
   return {
     /**
@@ -32,6 +36,8 @@ export function createViewer(parent) {
     show(view, host = {}) {
       if (view.beside) return sideBySide(root, view, host, createViewer);
       const run = new Run(view, host);
+      const carried = following && following.run === host.run ? carriedOver(following.store, run) : {};
+      following = null;
       if (run.nodes.size === 0) {
         const remark = html("p", { class: "notice quiet" }, "There is no plan to show.");
         fill(root, html("div", { class: "run" }, header(run), failure(run), notes(run), remark));
@@ -58,12 +64,19 @@ export function createViewer(parent) {
         presenting: root.classList.contains("presenting"),
         ...REPLAY_STATE,
         ...(drawerChoice ?? { tab: firstTab(view), open: !view.guide }),
+        ...LIVE_STATE,
+        ...carried,
       });
       const canvas = assemble(root, run, store);
       keepPresenting(root, store);
       keepAddress(run, store);
       if (drawerChoice === null && canvas.offsetHeight < store.state.drawing.height * LEGIBLE)
         store.set({ open: false });
+      if (host.failure) store.set({ tab: "Failing rows", open: true });
+      if (run.live) {
+        store.set(stateAtStop(run));
+        following = { run: host.run, store, take: follower(run, store, root.firstElementChild) };
+      }
       root.querySelector(".tabs").addEventListener("click", () => {
         const { tab, open, tall } = store.state;
         drawerChoice = { tab, open, tall };
@@ -78,6 +91,14 @@ export function createViewer(parent) {
         canvas.focus({ preventScroll: true });
     },
 
+    /** Show a run that is going on. The host gives its `run` number, its `live` report and `order(action)`. */
+    showLive(view, host) {
+      if (following?.run === host.run) following.take(view, host.live);
+      else this.show(view, host);
+      root.classList.remove("stale");
+      root.ariaBusy = true;
+    },
+
     /** Mark the nodes that `{file, line}` made. Null takes the marks away. */
     selectLine(source) {
       selectLine?.(source);
@@ -85,6 +106,7 @@ export function createViewer(parent) {
 
     /** Say why there is nothing to show. */
     showNotice(text, address) {
+      following = null;
       showPresenting(root, false);
       awaitAddress(address);
       fill(root, html("p", { class: "notice quiet" }, text));
@@ -118,12 +140,14 @@ function assemble(root, run, store) {
     header(run),
     failure(run),
     notes(run),
-    stepper(run, store, element, teachingTools(run, store, canvas)),
-    replay(run, store, element),
+    run.live
+      ? liveBar(run, store)
+      : [stepper(run, store, element, teachingTools(run, store, canvas)), replay(run, store, element)],
     html("div", { class: "body" }, main, guide(run, store), side(run, store)),
     drawer(run, store),
   );
 
+  if (run.live) store.watch(["news"], () => element.querySelector("header").replaceWith(header(run)));
   element.addEventListener("keydown", (event) => event.key === "Escape" && store.set(nothing));
   // A step or a selection redraws the inspector and the tables. The keys must outlast a focus in there.
   let focused = null;

@@ -8,7 +8,7 @@ import { own } from "./run.js";
 /** The `pipes` and `nodes` from the selection to its `cause`, or null if the selection does not wait. */
 export function chainOf(run, { phase, update, selected, pipe }) {
   const waits = run.view.waits[phase];
-  if (!waits || update !== null) return null;
+  if (!waits || update !== null || run.isBeingChosen(phase)) return null;
   const start = pipe ?? (selected === null ? null : own(waits.first, selected));
   if (start === null || !Object.hasOwn(waits.next, start)) return null;
   const pipes = [];
@@ -22,7 +22,7 @@ export function chainOf(run, { phase, update, selected, pipe }) {
 /** The inspector's answer to "why is this blocked?". */
 export function whyBlocked(run, store) {
   const { phase, update, selected, pipe } = store.state;
-  if (run.phases.length === 0 || update !== null) return null;
+  if (run.phases.length === 0 || update !== null || run.isBeingChosen(phase)) return null;
   const { causes, choice } = run.view.waits[phase];
   const chain = chainOf(run, store.state);
   const box = (...content) => html("section", { class: "why", "data-why": chain?.cause ?? "" }, content);

@@ -1,0 +1,87 @@
+"""A run that is going on: its progress until the engine starts, and from then on its news for the viewer."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+import streamlit as st
+
+from planscope.debugging.live import Order
+from planscope.render.limits import TooLargeError
+from planscope.render.live_view import brought_up_to_date
+from planscope.render.view import View, view_of
+from planscope.worker.client import Run, Worker
+from planscope.worker.messages import Update
+
+_POLL_SECONDS = 0.25
+# An order's answer is awaited this long, so that a step shows at once and not at the next poll.
+_ANSWER_SECONDS = 0.2
+
+_feed = st.components.v2.component("planscope_feed", js=(files(__package__) / "feed.js").read_text("utf-8"))
+
+
+@dataclass
+class _News:
+    """The worker's latest report on one run, as JSON for the viewer."""
+
+    run: Run
+    too_large: bool = False
+    view: View | None = None
+    update: Update | None = None
+    text: str | None = None
+
+    def refresh(self) -> None:
+        update, file = self.run.update, self.run.file
+        if self.too_large or update is self.update or not (update and update.snapshot and update.live):
+            return
+        try:
+            self.view = self.view or view_of(update.snapshot, files={file.file: file.text})
+        except TooLargeError:
+            self.too_large = True
+            return
+        view = brought_up_to_date(self.view, update.snapshot, update.live)
+        self.update = update
+        self.text = f'{{"view":{view.model_dump_json()},"live":{update.live.model_dump_json()}}}'
+
+
+def draw(run: Run, worker: Worker, *, on_show: bool) -> None:
+    """`on_show` is false if the user has turned to another query meanwhile."""
+    if getattr(st.session_state.get("news"), "run", None) is not run:
+        st.session_state.news = _News(run)
+    _follow(st.session_state.news, worker, on_show)
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _follow(news: _News, worker: Worker, on_show: bool) -> None:
+    run = news.run
+    _pass_on_orders(run, worker)
+    if run.finished:
+        st.rerun()
+    news.refresh()
+    if on_show and news.text:
+        data = {"run": run.number, "news": news.text, "ordered": run.ordered}
+        _feed(key="feed", data=data, default={"orders": None}, on_orders_change=lambda: None)
+    else:
+        _draw_progress(run, worker, news.too_large)
+
+
+def _pass_on_orders(run: Run, worker: Worker) -> None:
+    sent = st.session_state.get("feed", {}).get("orders")
+    orders = map(Order.model_validate, sent["orders"] if sent and sent["run"] == run.number else [])
+    for order in [order for order in orders if order.number > run.ordered]:
+        run.reported.clear()
+        worker.order(run, order)
+        run.reported.wait(_ANSWER_SECONDS)
+
+
+def _draw_progress(run: Run, worker: Worker, too_large: bool) -> None:
+    activity, share = run.progress
+    if run.update and run.update.live and run.update.live.pause:
+        activity = f"{run.file.name} is paused" + (", but its plan is too large to draw" * too_large)
+    with st.container(key="progress", horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(gap="xsmall"):
+            st.text("Cancelling" if run.cancelled else activity)
+            if share is None:
+                st.html('<div class="under-way"></div>')
+            else:
+                st.progress(min(share, 1.0))
+        st.button("Cancel", on_click=worker.cancel, disabled=run.cancelled)

@@ -1,0 +1,77 @@
+"""One query in the worker: running it under a debugger, and reporting on it meanwhile."""
+
+import threading
+import time
+from typing import IO
+
+from planscope.capture.preview import preview
+from planscope.debugging.debugger import Debugger
+from planscope.debugging.live import Order
+from planscope.debugging.remote import Remote
+from planscope.queries.job import Job
+from planscope.worker.messages import Finished, Start, Update, send
+
+UPDATE_SECONDS = 0.4
+# A report holds the GIL, so a large one is sent less often, lest it slow the run that it describes.
+_REPORTING_SHARE = 0.08
+# Most steps are over this soon. The page then never shows the moment of running in between.
+_STEP_SECONDS = 0.1
+
+
+class Errand:
+    def __init__(self, start: Start) -> None:
+        self._debugger = Debugger(start.options.keep_rows, paused=start.paused)
+        self._remote = Remote(self._debugger, start.conditions)
+        self._job = Job(start.file, start.options, recorder=self._debugger)
+        self._has_news, self._is_over = threading.Event(), False
+        self._debugger.on_stop = self._has_news.set
+        self._reporting = threading.Lock()
+
+    def obey(self, order: Order) -> None:
+        self._remote.obey(order)
+        self._has_news.set()
+
+    def cancel(self) -> None:
+        self._job.cancel()
+
+    def run(self, replies: IO[bytes]) -> Finished:
+        # However soon the process dies, the page then has the plan.
+        self._job.on_start = lambda: self._report(replies)
+        reporter = threading.Thread(target=self._keep_reporting, args=(replies,), daemon=True)
+        reporter.start()
+        recording = self._job.run()
+        with self._debugger.changed:
+            self._is_over = True
+            self._debugger.changed.notify_all()
+        self._has_news.set()
+        reporter.join()
+
+        result = recording.result
+        frames = [] if result is None else result if isinstance(result, list) else [result]
+        return Finished(
+            recording=recording,
+            results=[preview(frame) for frame in frames],
+            error_line=self._job.error_line,
+            failing_rows=self._remote.failing_rows(),
+        )
+
+    def _keep_reporting(self, replies: IO[bytes]) -> None:
+        debugger, interval = self._debugger, UPDATE_SECONDS
+        while True:
+            # Nothing changes in a paused query.
+            if self._has_news.wait(None if debugger.stop else interval):
+                with debugger.changed:
+                    debugger.changed.wait_for(lambda: debugger.stop or self._is_over, _STEP_SECONDS)
+                self._has_news.clear()
+            if self._is_over:
+                return
+            started = time.thread_time()
+            self._report(replies)
+            interval = max(UPDATE_SECONDS, (time.thread_time() - started) / _REPORTING_SHARE)
+
+    def _report(self, replies: IO[bytes]) -> None:
+        with self._reporting:
+            activity, share = self._job.progress()
+            with self._debugger.changed:
+                live, snapshot = self._remote.live(), self._job.snapshot()
+            send(replies, Update(activity=activity, share=share, snapshot=snapshot, live=live))
