@@ -73,6 +73,7 @@ from morselflow.api.functions import (
 from morselflow.api.lazyframe import LazyFrame, collect_all
 from morselflow.api.series import Series
 from morselflow.api.sources import concat, read_ipc, read_parquet, scan_ipc, scan_parquet, union
+from morselflow.api.sql import sql
 from morselflow.api.text_sources import read_csv, read_ndjson, scan_csv, scan_ndjson
 from morselflow.config import Config
 
@@ -153,6 +154,7 @@ __all__ = [
     "scan_ipc",
     "scan_ndjson",
     "scan_parquet",
+    "sql",
     "std",
     "struct",
     "sum",

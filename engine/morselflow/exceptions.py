@@ -18,6 +18,8 @@ __all__ = [
     "PanicException",
     "PolarsError",
     "QueryCancelledError",
+    "SQLInterfaceError",
+    "SQLSyntaxError",
     "SchemaError",
     "ShapeError",
 ]
@@ -60,6 +62,14 @@ class OutOfBoundsError(PolarsError):
 
 class SchemaError(PolarsError):
     """Columns that must agree in name or type do not."""
+
+
+class SQLInterfaceError(PolarsError):
+    """A SQL query names a table that is not there, or uses something that is not supported."""
+
+
+class SQLSyntaxError(PolarsError):
+    """A text is not SQL."""
 
 
 class ShapeError(PolarsError):

@@ -17,13 +17,13 @@ def factor_or(roots: Sequence[LogicalNode]) -> list[LogicalNode]:
         if not isinstance(node, Filter) or not node.predicate.elementwise:
             return node
         before = terms(AND, node.predicate)
-        after = [part for condition in before for part in _factored(condition)]
+        after = [part for condition in before for part in factored(condition)]
         return node if after == before else replace(node, predicate=joined(AND, after))
 
     return rewrite(roots, factor_filter)
 
 
-def _factored(condition: Expression) -> list[Expression]:
+def factored(condition: Expression) -> list[Expression]:
     branches = [terms(AND, branch) for branch in terms(OR, condition)]
     common = [term for term in branches[0] if all(term in branch for branch in branches[1:])]
     if len(branches) == 1 or not common:

@@ -169,14 +169,14 @@ def _(node: Join, conditions: Conditions) -> Routing:
         if not any(condition.columns <= origins[side].keys() for side in open_sides):
             routing.above.append(condition)
         for side in open_sides:
-            if (part := _implied_by(condition, origins[side])) is not None:
+            if (part := implied_by(condition, origins[side])) is not None:
                 own = substitute(part, origins[side].get).at(condition.source)
                 routing.down[side].append(own)
                 routing.down[1 - side].extend(_for_other_side(node, side, own))
     return routing
 
 
-def _implied_by(condition: Expression, columns: Mapping[str, Expression]) -> Expression | None:
+def implied_by(condition: Expression, columns: Mapping[str, Expression]) -> Expression | None:
     """What a condition says of these columns alone: `(a & x) | (b & y)` implies `a | b`."""
     if condition.columns <= columns.keys():
         return condition

@@ -32,7 +32,7 @@ def origins_of(query: Query) -> dict[str, LogicalNode]:
 def other_sources(logical: LogicalNode) -> list[Source]:
     """The lines that wrote the node's expressions, apart from its own."""
     parts = post_order(logical.expressions(), lambda expression: expression.args)
-    places = {part.source for part in parts if part.source and part.source != logical.source}
+    places = {part.source[:2] for part in parts if part.source} - {logical.source and logical.source[:2]}
     return [Source(file=file, line=line) for file, line in sorted(places)]
 
 
@@ -40,8 +40,11 @@ def code_of(nodes: Sequence[Node], written: Sequence[LogicalNode]) -> list[CodeL
     """The text of the nodes' lines. One that makes a table in memory may spell out rows, and is left out."""
     places = {(at.file, at.line) for node in nodes for at in (node.source, *node.other_sources) if at}
     tables = (node for node in post_order(written, inputs_of) if isinstance(node, TableScan))
-    for file, line in {table.source for table in tables if table.source}:
-        places -= {(file, number) for number in range(line, _where_brackets_close(file, line) + 1)}
+    for file, line, _, end_line, _ in {table.source for table in tables if table.source}:
+        lines = range(line, (end_line or _where_brackets_close(file, line)) + 1)
+        # In SQL, a table that is only named has its rows elsewhere.
+        if end_line is None or any("values" in linecache.getline(file, each).lower() for each in lines):
+            places -= {(file, number) for number in lines}
     texts = (
         (file, line, linecache.getline(file, line).rstrip().expandtabs(4)) for file, line in sorted(places)
     )

@@ -6,9 +6,9 @@ Times are in nanoseconds from the start of the run.
 # ruff: noqa: RUF012 (pydantic copies a default for each instance)
 
 import os
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import PositiveInt, PrivateAttr
+from pydantic import Field, PositiveInt, PrivateAttr
 
 from planscope.files import replacing
 from planscope.recording.kept import Kept
@@ -20,6 +20,7 @@ Status = Literal["ok", "error", "cancelled", "killed", "not-run", "incomplete"]
 PortState = Literal["blocked", "ready", "done"]
 Side = Literal["left", "right"]
 Link = Literal["serial", "parallel", "linearizer", "distributor"]
+_InSpan = Annotated[int | None, Field(exclude_if=lambda value: value is None)]
 
 GROWTH = "memory grew by"
 """The fact of how much the process grew while a node gathered rows or changed its state."""
@@ -42,6 +43,10 @@ class Source(Part):
 
     file: UserText
     line: int
+    column: _InSpan = None
+    end_line: _InSpan = None
+    end_column: _InSpan = None
+    """Only SQL has spans. Columns count from 1, and the end is the place after the last character."""
 
 
 class CodeLine(Source):

@@ -1,0 +1,98 @@
+"""`pl.sql`: a LazyFrame from a query in SQL."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from hashlib import blake2b
+from typing import Any
+
+from morselflow.api.dataframe import DataFrame
+from morselflow.api.lazyframe import LazyFrame
+from morselflow.api.recipe import Recipe, resolve
+from morselflow.api.tables import scan_table
+from morselflow.exceptions import InvalidOperationError, SQLInterfaceError
+from morselflow.logical.node import LogicalNode
+from morselflow.logical.plan import Sink
+from morselflow.sql.catalog import Catalog
+
+_OPTIONS: dict[str, tuple[str, type]] = {
+    "delim": ("separator", str),
+    "sep": ("separator", str),
+    "header": ("has_header", bool),
+    "skip": ("skip_lines", int),
+    "nullstr": ("null_values", str),
+    "hive_partitioning": ("hive_partitioning", bool),
+    "separator": ("separator", str),
+    "encoding": ("encoding", str),
+    "day_first": ("day_first", bool),
+    "decimal_comma": ("decimal_comma", bool),
+    "infer_schema": ("infer_schema", bool),
+    "infer_schema_length": ("infer_schema_length", int),
+    "truncate_ragged_lines": ("truncate_ragged_lines", bool),
+}
+"""What `read_csv` and its kin take: DuckDB's usual options, and those that the readers' messages name."""
+_KINDS = {str: "text in single quotes", bool: "true or false", int: "a whole number"}
+
+
+def sql(query: str, tables: Mapping[str, Any] | None = None) -> LazyFrame:
+    """A query in DuckDB's dialect. Each table is a path, a LazyFrame, a DataFrame or Arrow data.
+
+    The text is parsed at once. Its names are looked up, and its files opened, when the plan is needed.
+    """
+    if not isinstance(query, str):
+        raise TypeError(f"the query must be text, not {type(query).__name__}")
+    digest = blake2b(query.encode(errors="replace"), digest_size=3).hexdigest()
+    return sql_from(query, f"<sql {digest}>", tables or {})
+
+
+def sql_from(query: str, file: str, tables: Mapping[str, Any]) -> LazyFrame:
+    """As `sql`, for a text that has a name. Errors and nodes give that as their file."""
+    # sqlglot takes a while to load, and most queries are not SQL.
+    from morselflow.sql.syntax.parsing import parse
+    from morselflow.sql.syntax.tree import span
+    from morselflow.sql.translation import translate
+
+    if not isinstance(tables, Mapping) or not all(isinstance(name, str) for name in tables):
+        raise TypeError('tables must map names to tables, as in {"orders": "orders.parquet"}')
+    statement = parse(query, file)
+    frames = {name: cache(partial(_frame, name, table)) for name, table in tables.items()}
+
+    def build(*_: object) -> LogicalNode:
+        plans = {name: cache(lambda frame=frame: _plan(frame())) for name, frame in frames.items()}
+        return translate(statement, Catalog(plans, _read))
+
+    recipe = Recipe(build)
+    recipe.source = span(statement)
+    return LazyFrame._of(recipe)
+
+
+def _frame(name: str, table: Any) -> LazyFrame:
+    if isinstance(table, LazyFrame | DataFrame):
+        return table.lazy()
+    if isinstance(table, str | os.PathLike):
+        return scan_table(table)
+    if hasattr(table, "__arrow_c_stream__"):
+        return LazyFrame(table)
+    kind = f"{type(table).__module__.partition('.')[0]}.{type(table).__name__}"
+    raise TypeError(f'the table "{name}" must be a path, a morselflow frame or Arrow data, not a {kind}')
+
+
+def _plan(frame: LazyFrame) -> LogicalNode:
+    [node] = resolve([frame._recipe])
+    if isinstance(node, Sink):
+        raise InvalidOperationError("a query that ends in a sink cannot be a table")
+    return node
+
+
+def _read(paths: Sequence[str], format: str | None, options: Mapping[str, Any]) -> LogicalNode:
+    for name, value in options.items():
+        if name not in _OPTIONS:
+            raise SQLInterfaceError(f"the option {name} is not supported. These are: {', '.join(_OPTIONS)}")
+        if type(value) is not (kind := _OPTIONS[name][1]):
+            raise InvalidOperationError(f"the option {name} takes {_KINDS[kind]}, not {value!r}")
+    given = {_OPTIONS[name][0]: value for name, value in options.items()}
+    if "null_values" in given:
+        given["null_values"] = (given["null_values"],)
+    if given.get("separator") == "\\t":
+        given["separator"] = "\t"
+    return _plan(scan_table(paths, format, **given))

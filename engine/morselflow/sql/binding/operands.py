@@ -1,0 +1,109 @@
+"""Columns, constants and casts."""
+
+import datetime as dt
+
+import pyarrow as pa
+from sqlglot import exp
+
+from morselflow import types
+from morselflow.exceptions import InvalidOperationError
+from morselflow.expressions.ops.nested import StructField
+from morselflow.expressions.tree import Expression
+from morselflow.sql.binding.expressions import bind, rule
+from morselflow.sql.binding.scope import Scope, same
+from morselflow.sql.syntax.tree import Node, only, unknown, unsupported, written
+from morselflow.sql.values import datatypes, intervals
+from morselflow.sql.values.casts import cast
+from morselflow.sql.values.datatypes import FALSE, NULL, TRUE, is_text_literal, python_value, value
+from morselflow.types import Type
+
+_SQLGLOT_NAMES = {
+    "INT": "INTEGER",
+    "UINT": "UINTEGER",
+    "INT128": "HUGEINT",
+    "TIMESTAMPNTZ": "TIMESTAMP",
+    "DATETIME": "TIMESTAMP",
+    **dict.fromkeys(("TEXT", "CHAR", "BPCHAR", "NVARCHAR"), "VARCHAR"),
+    **dict.fromkeys(("VARBINARY", "BINARY"), "BLOB"),
+}
+
+
+@rule(exp.Column, parts="this table db")
+def _(node: exp.Column, scope: Scope) -> Expression:
+    """`a.b` is the column b of the table a, or else the field b of the column a."""
+    if isinstance(node.this, exp.Star):
+        raise unknown(node.this)
+    first, *rest = (part.name for part in node.parts)
+    found = scope.find(rest[0], first) if rest else None
+    fields = rest[1:] if found else rest
+    found = found or scope.find(first, None)
+    if found is None or (fields and not types.is_struct(found.dtype)):
+        raise scope.not_found(node.name, node.table or None)
+    for name in fields:
+        known = [each.name for each in found.dtype] if types.is_struct(found.dtype) else []
+        found = StructField(next((each for each in known if same(each, name)), name)).bind([found])
+    return found
+
+
+@rule(exp.Paren)
+def _(node: exp.Paren, scope: Scope) -> Expression:
+    return bind(node.this, scope)
+
+
+@rule(exp.Literal, exp.RawString, exp.ByteString, parts="this is_string")
+def _(node: Node, scope: Scope) -> Expression:
+    if not isinstance(node, exp.Literal) or node.is_string:
+        return value(node.this, types.STRING)
+    # DuckDB counts the digits as they were written, and sqlglot turns .5 into 0.5.
+    return datatypes.number(node.this.removeprefix("0") if written(node).startswith(".") else node.this)
+
+
+@rule(exp.Null, exp.Boolean)
+def _(node: Node, scope: Scope) -> Expression:
+    return NULL if isinstance(node, exp.Null) else TRUE if node.this else FALSE
+
+
+def clock(name: str, now: dt.datetime) -> Expression | None:
+    """The functions that tell the time at which the query was planned."""
+    if name in ("now", "current_timestamp", "get_current_timestamp"):
+        return value(now, datatypes.TIMESTAMPTZ)
+    return value(now.astimezone().date(), types.DATE) if name in ("today", "current_date") else None
+
+
+@rule(exp.CurrentDate, exp.CurrentTimestamp, parts="")
+def _(node: Node, scope: Scope) -> Expression:
+    return clock("today" if isinstance(node, exp.CurrentDate) else "now", scope.context.now) or NULL
+
+
+@rule(exp.Interval, parts="this unit fraction_in_string")
+def _(node: exp.Interval, scope: Scope) -> Expression:
+    count, unit = bind(node.this, scope), node.args.get("unit")
+    if unit is None:
+        return intervals.parsed(str(python_value(count, "an INTERVAL with no unit")))
+    if not isinstance(unit, exp.Var):
+        raise unknown(unit)
+    if written(node).endswith("'"):  # The unit was inside the quotes, where a fraction counts.
+        return intervals.parsed(f"{node.this.name} {unit.name}")
+    return intervals.counted(count, intervals.unit_named(unit.name))
+
+
+@rule(exp.Cast, exp.TryCast, parts="this to safe")
+def _(node: exp.Cast, scope: Scope) -> Expression:
+    arg, target = bind(node.this, scope), _type(node.to)
+    if target == datatypes.DURATION and is_text_literal(arg):
+        return intervals.parsed(python_value(arg, "an INTERVAL") or "")
+    return cast(arg, target, strict=not isinstance(node, exp.TryCast))
+
+
+def _type(node: exp.DataType) -> Type:
+    name = getattr(node.this, "name", "")
+    name, sizes = _SQLGLOT_NAMES.get(name, name), [each.name for each in node.expressions]
+    if name == "DECIMAL" and len(sizes) <= 2 and all(map(str.isdecimal, sizes)):
+        precision, scale, *_ = *map(int, sizes or ["18", "3"]), 0
+        if not scale <= precision <= types.MAX_PRECISION or precision == 0:
+            raise InvalidOperationError("a DECIMAL has from 1 to 38 digits, and no more places than digits")
+        return pa.decimal128(precision, scale)
+    if name not in datatypes.BY_NAME or (sizes and name != "VARCHAR"):
+        raise unsupported(f"the type {node.meta.get('written') or node.sql()}", node)
+    only(node, "this", "expressions")
+    return datatypes.BY_NAME[name]

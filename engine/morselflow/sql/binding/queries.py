@@ -1,0 +1,116 @@
+"""Any query: WITH, set operations and brackets around the SELECTs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NoReturn
+
+from sqlglot import exp
+
+from morselflow.exceptions import InvalidOperationError, SQLInterfaceError, located
+from morselflow.sql.binding.expressions import of_one_row
+from morselflow.sql.binding.items import bind_order
+from morselflow.sql.binding.scope import Context, Field, Relation, Scope, named
+from morselflow.sql.binding.selects import MODIFIERS, bind_select, limited, sorted_by
+from morselflow.sql.binding.tables import bind_values, titled
+from morselflow.sql.planning import nodes
+from morselflow.sql.planning.sets import combined
+from morselflow.sql.syntax.tree import Node, only, span, unknown
+from morselflow.sql.values.datatypes import NULL
+from morselflow.text import printable
+
+
+def bind_query(query: Node, context: Context) -> Relation:
+    if clause := query.args.get("with_"):
+        context = _with(clause, context)
+    if isinstance(query, exp.Select):
+        return bind_select(query, context)
+    if isinstance(query, exp.SetOperation):
+        relation = _set_operation(query, context)
+    elif isinstance(query, exp.Subquery):
+        only(query, "this", "alias", *MODIFIERS)
+        relation = bind_query(query.this, context)
+    elif isinstance(query, exp.Values):
+        relation = bind_values(query, context)
+    else:
+        raise unknown(query)
+    order = bind_order(query.args.get("order"), relation.fields, Scope(context, relation.fields))
+    node, keys = context.planner.computed(
+        relation.node, [of_one_row(key, "this ORDER BY") for key, _ in order]
+    )
+    node = sorted_by(node, keys, [direction for _, direction in order], query)
+    return Relation(limited(node, query, context), relation.fields)
+
+
+def _with(clause: Node, context: Context) -> Context:
+    """Each query is bound when it is first used. All its uses then share one plan, which runs once."""
+    only(clause, "expressions", "recursive")
+    seen = set()
+    for each in clause.expressions:
+        only(each, "this", "alias", "materialized")
+        if (name := each.alias.casefold()) in seen:
+            raise InvalidOperationError(f'WITH defines "{printable(each.alias)}" twice', span(each))
+        seen.add(name)
+        own = _defining(context, name, _refuse_recursion) if clause.args.get("recursive") else context
+        context = _defining(context, name, _on_first_use(each, own))
+    return context
+
+
+def _defining(context: Context, name: str, relation: Callable[[], Relation]) -> Context:
+    return replace(context, with_queries={**context.with_queries, name: relation})
+
+
+def _on_first_use(definition: Node, context: Context) -> Callable[[], Relation]:
+    return cache(lambda: titled(bind_query(definition.this, context), definition.args["alias"]))
+
+
+def _refuse_recursion() -> NoReturn:
+    raise SQLInterfaceError("WITH RECURSIVE is not supported")
+
+
+def _set_operation(query: Node, context: Context) -> Relation:
+    only(query, "this", "expression", "distinct", "by_name", *MODIFIERS)
+    operation, distinct, by_name = (
+        query.key.upper(),
+        bool(query.args.get("distinct")),
+        query.args.get("by_name"),
+    )
+    first, others = query.this, [query.expression]
+    while _continues_union(first, query):
+        first, others = first.this, [first.expression, *others]
+    operands = [bind_query(each, context) for each in (first, *others)]
+    titles = [each.name for each in operands[0].fields]
+    with located(span(query)):
+        if by_name:
+            titles = _all_titles(operands)
+            columns = [
+                [getattr(named(part.fields, name), "value", NULL) for name in titles] for part in operands
+            ]
+        else:
+            columns = [[each.value for each in part.fields] for part in operands]
+        for own, node in zip(columns[1:], others, strict=True):
+            if len(own) != len(titles):
+                raise InvalidOperationError(
+                    f"the queries of {operation} have {len(titles)} and {len(own)} columns, and must agree",
+                    span(node),
+                )
+        inputs = [(part.node, own) for part, own in zip(operands, columns, strict=True)]
+        rows = combined(operation, inputs, titles, context.planner.names, span(query), distinct=distinct)
+    return Relation(rows, [*map(Field, titles, nodes.columns_of(rows).values())])
+
+
+def _continues_union(inner: Node, outer: Node) -> bool:
+    """`a UNION b UNION c` is one operation of three queries."""
+
+    def options(node: Node) -> dict[str, object]:
+        return {key: value for key, value in node.args.items() if value and key not in ("this", "expression")}
+
+    own = {key: value for key, value in options(outer).items() if key not in MODIFIERS}
+    return type(inner) is type(outer) is exp.Union and options(inner) == own
+
+
+def _all_titles(operands: Sequence[Relation]) -> list[str]:
+    titles: dict[str, str] = {}
+    for each in (field for part in operands for field in part.fields):
+        titles.setdefault(each.name.casefold(), each.name)
+    return list(titles.values())

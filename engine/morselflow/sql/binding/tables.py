@@ -1,0 +1,183 @@
+"""What can stand for one table in FROM: a name, a file, a table function, VALUES or a subquery."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from sqlglot import exp
+
+from morselflow import types
+from morselflow.exceptions import InvalidOperationError, PolarsError, SQLInterfaceError, located
+from morselflow.expressions.program import apply
+from morselflow.expressions.tree import Expression, arguments, column
+from morselflow.logical import plan
+from morselflow.logical.node import LogicalNode
+from morselflow.sql.binding.expressions import bind, of_one_row
+from morselflow.sql.binding.scope import Context, Field, Relation, Scope, same, without_repeats
+from morselflow.sql.functions.registry import require_arity
+from morselflow.sql.planning import nodes
+from morselflow.sql.syntax.tree import Node, listed, only, span, unsupported
+from morselflow.sql.values.casts import unified, widened
+from morselflow.sql.values.conditions import storable
+from morselflow.sql.values.datatypes import is_whole, python_value
+from morselflow.text import did_you_mean, listing, printable
+from morselflow.traversal import fold
+
+MAX_SERIES_ROWS = 50_000_000
+
+_READERS = {
+    **dict.fromkeys(("read_parquet", "parquet_scan"), "parquet"),
+    **dict.fromkeys(("read_csv", "read_csv_auto"), "csv"),
+    **dict.fromkeys(("read_ndjson", "read_ndjson_auto", "read_json", "read_json_auto"), "ndjson"),
+}
+
+
+def one_row(node: Node) -> LogicalNode:
+    """What a query with no FROM reads."""
+    return plan.TableScan((), pa.table({"": [None]}), (), source=span(node))
+
+
+def titled(relation: Relation, alias: Node | None, default: str | None = None) -> Relation:
+    """The relation under the names that `AS t(a, b)` gives."""
+    titles = [each.name for each in relation.fields]
+    given = alias.args.get("columns") or [] if alias else []
+    if alias and len(given) > len(titles):
+        raise InvalidOperationError(
+            f'"{alias.name}" names {len(given)} columns, but has {len(titles)}', span(alias)
+        )
+    for each in given:
+        only(each, "this", "quoted")
+    titles = without_repeats([*(each.name for each in given), *titles[len(given) :]], str)
+    table = (alias and alias.name) or default
+    return Relation(
+        relation.node,
+        [Field(title, each.value, table) for title, each in zip(titles, relation.fields, strict=True)],
+    )
+
+
+def under_new_names(relation: Relation, table: str | None, context: Context, node: Node) -> Relation:
+    """Each use of a table has columns of its own."""
+    fresh = [context.planner.names.fresh(each.name, table) for each in relation.fields]
+    columns = {name: each.value for name, each in zip(fresh, relation.fields, strict=True)}
+    fields = [
+        each._replace(value=column(name, each.value.dtype))
+        for name, each in zip(fresh, relation.fields, strict=True)
+    ]
+    return Relation(nodes.select(relation.node, columns, span(node)), fields)
+
+
+def bind_table(node: exp.Table, context: Context) -> Relation:
+    only(node, "this", "db", "alias", "joins")
+    name = ".".join(part.name for part in node.parts) if node.db else node.name
+    with located(span(node)):
+        if isinstance(node.this, exp.Anonymous):
+            name = node.this.name.lower()
+            rows = _table_function(name, node.this, context)
+        elif with_query := context.with_queries.get(name.casefold()):
+            relation = titled(with_query(), node.args.get("alias"), name)
+            return under_new_names(relation, node.alias or name, context, node)
+        else:
+            rows, name = _stored(name, node, context)
+    rows = rows if rows.inputs else replace(rows, source=span(node))
+    relation = Relation(rows, [Field(title, value) for title, value in nodes.columns_of(rows).items()])
+    return under_new_names(titled(relation, node.args.get("alias"), name), node.alias or name, context, node)
+
+
+def _stored(name: str, node: exp.Table, context: Context) -> tuple[LogicalNode, str]:
+    tables = context.catalog.tables
+    found = [name] if name in tables else [each for each in tables if same(each, name)]
+    if len(found) > 1:
+        raise SQLInterfaceError(
+            f'the table name "{printable(name)}" is ambiguous. It could be {" or ".join(found)}'
+        )
+    if found:
+        return tables[found[0]](), name
+    if not node.db and any(mark in name for mark in "./\\"):
+        return _read([name], None, {}, node, context), name.replace("\\", "/").rstrip("/").rpartition("/")[
+            2
+        ].partition(".")[0]
+    hint = did_you_mean(
+        name, [*tables, *context.with_queries]
+    ) or " A file's name goes in single quotes." * bool(node.db)
+    raise SQLInterfaceError(
+        f'there is no table "{printable(name)}".{hint} '
+        f"The tables are: {listing(map(printable, tables)) or 'none'}"
+    )
+
+
+def _read(
+    paths: Sequence[str], format: str | None, options: dict[str, Any], node: Node, context: Context
+) -> LogicalNode:
+    try:
+        return context.catalog.read(paths, format, options)
+    except PolarsError as error:
+        error.source = span(node)
+        raise
+
+
+def _table_function(name: str, call: Node, context: Context) -> LogicalNode:
+    scope = Scope(replace(context, outer=None))
+    if name in ("range", "generate_series"):
+        return _series(name, [bind(each, scope) for each in call.expressions])
+    if name not in _READERS:
+        hint = did_you_mean(name, [*_READERS, "range", "generate_series"])
+        raise SQLInterfaceError(f"the table function {printable(name)} is not supported.{hint}")
+    if not call.expressions:
+        raise InvalidOperationError(f"{name} needs the name of a file")
+    first, *others = call.expressions
+    paths = [
+        str(python_value(bind(each, scope), "a file's name"))
+        for each in (first.expressions if isinstance(first, exp.Array) else [first])
+    ]
+    for option in others:
+        if not isinstance(option, exp.EQ | exp.PropertyEQ):
+            raise unsupported(f"an argument of {name} that is not written as name = value", option)
+    options = {
+        each.this.name.lower(): python_value(bind(each.expression, scope), "an option") for each in others
+    }
+    return _read(paths, _READERS[name], options, call, context)
+
+
+def _series(name: str, args: Sequence[Expression]) -> LogicalNode:
+    require_arity(name, range(1, 4), len(args))
+    if not all(is_whole(arg.dtype) for arg in args):
+        raise SQLInterfaceError(f"{name} is supported only for whole numbers")
+    given = [python_value(widened(arg, types.INT64), f"an argument of {name}") for arg in args]
+    start, stop, step = [0, *given, 1] if len(given) == 1 else [*given, 1][:3]
+    if None in given or step == 0:
+        raise InvalidOperationError(f"{name} cannot take NULL, or a step of 0")
+    count = max(0, (stop - start) // step + 1 if name == "generate_series" else -((start - stop) // step))
+    if count > MAX_SERIES_ROWS:
+        raise InvalidOperationError(f"{name} can make at most {MAX_SERIES_ROWS:,} rows, not {count:,}")
+    return plan.TableScan((), pa.table({name: start + step * np.arange(count)}), (name,), source=None)
+
+
+def bind_values(node: exp.Values, context: Context) -> Relation:
+    only(node, "expressions", "alias", "joins", "order", "limit", "offset")
+    rows = [
+        [storable(of_one_row(bind(item, Scope(context)), "VALUES")) for item in listed(row)]
+        for row in node.expressions
+    ]
+    if len({len(row) for row in rows}) != 1 or not rows[0]:
+        raise InvalidOperationError("the rows of VALUES must all have the same number of values", span(node))
+    with located(span(node)):
+        columns = [unified(each, "a column of VALUES") for each in zip(*rows, strict=True)]
+    if not all(item.constant for each in columns for item in each):
+        raise unsupported("a column or a subquery in VALUES", node)
+    table = pa.table(
+        {
+            context.planner.names.fresh(f"col{index}"): pa.array(map(_evaluated, each), each[0].dtype)
+            for index, each in enumerate(columns)
+        }
+    )
+    scan = plan.TableScan((), table, tuple(table.column_names), source=span(node))
+    return Relation(
+        scan, [Field(f"col{index}", value) for index, value in enumerate(nodes.columns_of(scan).values())]
+    )
+
+
+def _evaluated(item: Expression) -> pa.Scalar:
+    """A constant that is not yet a value is one that fails, so this raises its error."""
+    return fold([item], arguments, apply)[0]

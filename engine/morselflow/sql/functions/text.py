@@ -1,0 +1,182 @@
+"""Functions of text. Positions count characters, from 1."""
+
+import hashlib
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute.buffers import Array
+from morselflow.exceptions import InvalidOperationError
+from morselflow.expressions.ops.strings import by_python
+from morselflow.expressions.ops.text_editing import ConcatStr
+from morselflow.expressions.tree import Expression
+from morselflow.sql.functions.registry import expect, plain, scalar
+from morselflow.sql.values.calls import by_row, call, with_options
+from morselflow.sql.values.casts import folded, widened
+from morselflow.sql.values.datatypes import python_value, value
+from morselflow.types import Type
+
+TEXT, WHOLE, BOOLEAN = types.STRING, types.INT64, types.BOOLEAN
+TEXTS = pa.large_list(TEXT)
+_LONGEST = 2**31 - 1
+_REGEX_PIECE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?P?<\w+>|\((?!\?)")
+
+
+def _by_arrow(
+    names: str, options: Sequence[Type], result: Type, function: Callable[..., Array], **more: Any
+) -> None:
+    plain(names, [TEXT, *options], result, with_options(function, result), **more)
+
+
+def _by_python(
+    names: str, parameters: Sequence[Type], result: Type, function: Callable[..., Any], **more: Any
+) -> None:
+    plain(names, parameters, result, by_row(function, result), **more)
+
+
+def _substring(texts: Array, start: int, length: int = _LONGEST) -> Array:
+    """A negative start counts from the end, and a negative length reaches backwards."""
+    first, last = sorted((start - (start >= 0), start - (start >= 0) + length))
+    if start >= 0:
+        return pc.utf8_slice_codeunits(texts, min(max(first, 0), _LONGEST), min(max(last, 0), _LONGEST))
+    return by_python(texts, lambda text: text[max(len(text) + first, 0) : max(len(text) + last, 0)])
+
+
+def _padding(text: str, length: int, fill: str) -> str:
+    lacking = max(length - len(text), 0)
+    if lacking and not fill:
+        raise InvalidOperationError("lpad and rpad cannot pad with an empty text")
+    return _repeated(fill, lacking)[:lacking]
+
+
+def _repeated(text: str, count: int) -> str:
+    if len(text) * count > _LONGEST:
+        raise InvalidOperationError(f"a text would have more than {_LONGEST:,} characters")
+    return text * count
+
+
+def _split(text: str, separator: str) -> list[str]:
+    return text.split(separator) if separator else list(text) or [""]
+
+
+def _split_part(text: str, separator: str, position: int) -> str:
+    parts = _split(text, separator)
+    return parts[position - (position > 0)] if 0 < abs(position) <= len(parts) else ""
+
+
+def _translate(text: str, old: str, new: str) -> str:
+    return text.translate(
+        {ord(char): new[index : index + 1] for index, char in reversed(list(enumerate(old)))}
+    )
+
+
+def _character(code: int) -> str:
+    if not 0 <= code <= 0x10FFFF or 0xD800 <= code <= 0xDFFF:
+        raise InvalidOperationError(f"there is no character with the code {code}")
+    return chr(code)
+
+
+plain("upper ucase", [TEXT], TEXT, pc.utf8_upper)
+plain("lower lcase", [TEXT], TEXT, pc.utf8_lower)
+plain("reverse", [TEXT], TEXT, pc.utf8_reverse)
+plain("strlen", [TEXT], WHOLE, pc.binary_length)
+_by_arrow("trim", [TEXT], TEXT, lambda texts, cut=" ": pc.utf8_trim(texts, cut), optional=1)
+_by_arrow("ltrim", [TEXT], TEXT, lambda texts, cut=" ": pc.utf8_ltrim(texts, cut), optional=1)
+_by_arrow("rtrim", [TEXT], TEXT, lambda texts, cut=" ": pc.utf8_rtrim(texts, cut), optional=1)
+_by_arrow("substring substr", [WHOLE, WHOLE], TEXT, _substring, optional=1)
+_by_arrow("contains", [TEXT], BOOLEAN, pc.match_substring)
+_by_arrow("starts_with prefix", [TEXT], BOOLEAN, pc.starts_with)
+_by_arrow("ends_with suffix", [TEXT], BOOLEAN, pc.ends_with)
+_by_arrow(
+    "replace",
+    [TEXT, TEXT],
+    TEXT,
+    lambda texts, old, new: pc.replace_substring(texts, old, new) if old else texts,
+)
+_by_python("left", [TEXT, WHOLE], TEXT, lambda text, count: text[:count])
+_by_python("right", [TEXT, WHOLE], TEXT, lambda text, count: text[-count:] if count else "")
+_by_python("strpos instr position", [TEXT, TEXT], WHOLE, lambda text, sought: text.find(sought) + 1)
+_by_python("repeat", [TEXT, WHOLE], TEXT, _repeated)
+_by_python(
+    "lpad", [TEXT, WHOLE, TEXT], TEXT, lambda text, n, fill: _padding(text, n, fill) + text[: max(n, 0)]
+)
+_by_python(
+    "rpad", [TEXT, WHOLE, TEXT], TEXT, lambda text, n, fill: text[: max(n, 0)] + _padding(text, n, fill)
+)
+_by_python("split_part", [TEXT, TEXT, WHOLE], TEXT, _split_part)
+_by_python("string_split str_split split string_to_array", [TEXT, TEXT], TEXTS, _split)
+_by_python("translate", [TEXT, TEXT, TEXT], TEXT, _translate)
+_by_python("ascii", [TEXT], types.INT32, lambda text: ord(text[:1] or "\0"))
+_by_python("unicode ord", [TEXT], types.INT32, lambda text: ord(text[0]) if text else -1)
+_by_python("chr", [WHOLE], TEXT, _character, fails=True)
+_by_python("md5", [TEXT], TEXT, lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest())
+_by_python("sha256", [TEXT], TEXT, lambda text: hashlib.sha256(text.encode()).hexdigest())
+
+
+def _pattern(pattern: str, options: str, allowed: str = "cis") -> str:
+    """DuckDB and Arrow both use RE2, so a pattern needs only its flags."""
+    for option in sorted(set(options) - set(allowed)):
+        raise InvalidOperationError(f"the option '{option}' of a regular expression is not supported")
+    return "".join(f"(?{flag})" for flag in "is" if flag in options) + f"(?:{pattern})"
+
+
+def _regexp_replace(texts: Array, pattern: str, replacement: str, options: str = "") -> Array:
+    pattern = _pattern(pattern, options, "cisg")
+    if "g" in options:
+        return pc.replace_substring_regex(texts, pattern, replacement)
+    # Arrow's own limit searches the match again out of context, which breaks anchors such as \b.
+    shifted = re.sub(r"\\(\d)|\\\\", lambda ref: rf"\{int(ref[1]) + 2}" if ref[1] else ref[0], replacement)
+    return pc.replace_substring_regex(texts, f"^((?s:.*?))({pattern})", rf"\1{shifted}")
+
+
+def _regexp_extract(texts: Array, pattern: str, group: int = 0, options: str = "") -> Array:
+    """Arrow extracts only named groups, so each gets a name. No match gives an empty text."""
+    named = _REGEX_PIECE.sub(
+        lambda piece: f"(?P<g{piece.start()}>" if piece[0][0] == "(" else piece[0],
+        f"({_pattern(pattern, options)})",
+    )
+    groups = pc.extract_regex(texts, named)
+    found = (
+        pc.struct_field(groups, [group])
+        if 0 <= group < groups.type.num_fields
+        else pa.nulls(len(texts), TEXT)
+    )
+    return pc.if_else(texts.is_valid(), found.fill_null(""), None)
+
+
+def _regexp_matches(texts: Array, pattern: str, options: str = "") -> Array:
+    return pc.match_substring_regex(texts, _pattern(pattern, options))
+
+
+def _regexp_full_match(texts: Array, pattern: str, options: str = "") -> Array:
+    return _regexp_matches(texts, f"^(?:{pattern})$", options)
+
+
+_by_arrow("regexp_matches", [TEXT, TEXT], BOOLEAN, _regexp_matches, optional=1)
+_by_arrow("regexp_full_match", [TEXT, TEXT], BOOLEAN, _regexp_full_match, optional=1)
+_by_arrow("regexp_replace", [TEXT, TEXT, TEXT], TEXT, _regexp_replace, optional=1)
+_by_arrow("regexp_extract", [TEXT, WHOLE, TEXT], TEXT, _regexp_extract, optional=2)
+
+
+def concatenated(left: Expression, right: Expression) -> Expression:
+    """The operator ||, for which a null makes the result null."""
+    args, nothing = [widened(left, TEXT), widened(right, TEXT)], pa.scalar("", TEXT)
+    return call("||", lambda *texts: pc.binary_join_element_wise(*texts, nothing), args, TEXT)
+
+
+@scalar("concat_ws")
+def _concat_ws(separator: Expression, first: Expression, *others: Expression) -> Expression:
+    if (between := python_value(expect(separator, TEXT), "the separator of concat_ws")) is None:
+        return value(None, TEXT)
+    return folded(
+        ConcatStr(between, ignore_nulls=True).bind([widened(arg, TEXT) for arg in (first, *others)])
+    )
+
+
+@scalar("concat")
+def _(first: Expression, *others: Expression) -> Expression:
+    return _concat_ws(value("", TEXT), first, *others)

@@ -1,0 +1,1 @@
+"""From bound clauses to logical nodes: join order, subqueries, grouping sets and set operations."""

@@ -1,0 +1,156 @@
+"""The joins of a FROM clause. Inner joins are free to be ordered, and the others stay where they are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from morselflow.expressions.ops.logic import AND, terms
+from morselflow.expressions.ops.positions import RowNumber
+from morselflow.expressions.tree import Expression
+from morselflow.logical import plan
+from morselflow.logical.join import How
+from morselflow.logical.node import LogicalNode
+from morselflow.optimizer.factor_or import factored
+from morselflow.sql.planning import nodes
+from morselflow.sql.planning.domain import linked
+from morselflow.sql.planning.join_order import joined_in_order
+from morselflow.sql.planning.nodes import Place, columns_of
+from morselflow.sql.planning.subqueries import Planner, Subquery
+from morselflow.sql.values.casts import widened
+from morselflow.sql.values.conditions import compare
+from morselflow.sql.values.datatypes import NULL, TRUE
+
+
+@dataclass(frozen=True)
+class InnerJoin:
+    parts: Sequence["Tables"]
+    conditions: Sequence[Expression]
+    source: Place
+
+
+@dataclass(frozen=True)
+class FixedJoin:
+    """A right join is a left one, turned round. A lateral one's right side uses columns of the left."""
+
+    how: How
+    left: "Tables"
+    right: "Tables"
+    conditions: Sequence[Expression]
+    source: Place
+    is_lateral: bool = False
+
+
+Tables: TypeAlias = LogicalNode | InnerJoin | FixedJoin
+
+
+def conjuncts(condition: Expression) -> list[Expression]:
+    """What must all hold. A key that every branch of an OR repeats becomes a condition of its own."""
+    return [part for term in terms(AND, condition) for part in factored(term)]
+
+
+def column_names(tables: Tables) -> set[str]:
+    if isinstance(tables, LogicalNode):
+        return set(tables.schema)
+    parts = tables.parts if isinstance(tables, InnerJoin) else [tables.left, tables.right]
+    return set().union(*map(column_names, parts))
+
+
+def planned(tables: Tables, conditions: Sequence[Expression], planner: Planner) -> LogicalNode:
+    """The rows that pass the conditions of a WHERE clause."""
+    if isinstance(tables, LogicalNode):
+        return planner.filtered(tables, conditions, tables.source)
+    if isinstance(tables, InnerJoin):
+        return _inner(tables, conditions, planner)
+    # The left side's own conditions may be what connects its tables.
+    kept = column_names(tables.left) if tables.how != "full" else set()
+    early = [each for each in conditions if each.columns and each.columns <= kept and _is_early(each)]
+    left, right = planned(tables.left, early, planner), planned(tables.right, [], planner)
+    on = list(tables.conditions)
+    if tables.is_lateral:
+        link = linked(left, right, planner.names, tables.source)
+        right = link.node
+        on += [compare("IS NOT DISTINCT FROM" if link.nulls_equal else "=", *pair) for pair in link.keys]
+    node = _join(tables.how, left, right, on, planner, tables.source)
+    return planner.filtered(node, [each for each in conditions if each not in early], tables.source)
+
+
+def _is_early(condition: Expression) -> bool:
+    """Whether to apply it before the joins. A correlated subquery is cheaper on the fewer rows after."""
+    subqueries = nodes.parts_of([condition], Subquery)
+    is_plain = all(
+        isinstance(each.op, Subquery) and len(each.args) == len(each.op.values) * (each.op.kind == "any")
+        for each in subqueries
+    )
+    return is_plain and (not condition.can_fail or getattr(condition.op, "symbol", None) == "==")
+
+
+def _inner(tables: InnerJoin, conditions: Sequence[Expression], planner: Planner) -> LogicalNode:
+    parts: list[Tables] = []
+    waiting: list[Tables] = [tables]
+    while waiting:
+        if isinstance(part := waiting.pop(), InnerJoin):
+            waiting += reversed(part.parts)
+            conditions = [*part.conditions, *conditions]
+        else:
+            parts.append(part)
+    inputs = []
+    for part in parts:
+        names, is_table = column_names(part), isinstance(part, LogicalNode)
+        own = [each for each in conditions if each.columns and each.columns <= names and _is_early(each)]
+        own = [each for each in own if not (each.can_fail or each.elementwise) or not is_table]
+        inputs.append(planned(part, own, planner))
+        conditions = [each for each in conditions if each not in own]
+    plain = [each for each in conditions if each.elementwise]
+    node = joined_in_order(inputs, plain, planner.estimates, tables.source)
+    return planner.filtered(node, [each for each in conditions if not each.elementwise], tables.source)
+
+
+def _join(
+    how: How, left: LogicalNode, right: LogicalNode, on: Sequence[Expression], planner: Planner, source: Place
+) -> LogicalNode:
+    if how != "full":
+        own = [each for each in on if each.columns.isdisjoint(left.schema) and not each.can_fail]
+        right, on = planner.filtered(right, own, source), [each for each in on if each not in own]
+    if how == "inner":
+        return _matches(left, right, on, planner, source)
+    keys, nulls_equal, rest = nodes.split_keys(left, right, on)
+    # A condition on one side alone is one more key, which must equal true.
+    flags = [each for each in rest if each.elementwise and not each.can_fail]
+    keys += [(each, TRUE) for each in flags if each.columns.isdisjoint(right.schema)]
+    keys += [
+        (TRUE, each)
+        for each in flags
+        if each.columns.isdisjoint(left.schema) and each.columns & right.schema.keys()
+    ]
+    if len(keys) == len(set(on)):
+        return nodes.join(how, left, right, keys, source, nulls_equal=nulls_equal)
+    return _by_row_numbers(how, left, right, on, planner, source)
+
+
+def _matches(
+    left: LogicalNode, right: LogicalNode, on: Sequence[Expression], planner: Planner, source: Place
+) -> LogicalNode:
+    pairs = nodes.inner_join(left, right, [each for each in on if each.elementwise], source)
+    return planner.filtered(pairs, [each for each in on if not each.elementwise], source)
+
+
+def _by_row_numbers(
+    how: How, left: LogicalNode, right: LogicalNode, on: Sequence[Expression], planner: Planner, source: Place
+) -> LogicalNode:
+    """For any condition: make the inner join, and find by their numbers the rows that are not in it."""
+    schema, sides, numbers = {**left.schema, **right.schema}, [left, right], []
+    for side in range(2 if how == "full" else 1):
+        sides[side], [number] = nodes.as_columns(sides[side], [RowNumber().bind([])], planner.names, source)
+        numbers.append((number, number))
+    matches = _matches(sides[0], sides[1], on, planner, source)
+    if how in ("semi", "anti"):
+        return nodes.join(how, sides[0], matches, numbers, source)
+    unmatched = (
+        nodes.join("anti", side, matches, [key], source) for side, key in zip(sides, numbers, strict=False)
+    )
+    nulls = {name: widened(NULL, dtype) for name, dtype in schema.items()}
+    padded = (
+        nodes.select(part, nulls | columns_of(part, schema.keys() & part.schema.keys()), source)
+        for part in (matches, *unmatched)
+    )
+    return plan.Union(tuple(padded), maintain_order=False, source=source)

@@ -1,0 +1,1 @@
+"""From text to sqlglot's syntax tree, and what can be told from that tree alone."""

@@ -1,0 +1,170 @@
+"""Parsing with sqlglot, so that every node of the tree knows its span of the text."""
+
+import linecache
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from sqlglot import exp
+from sqlglot.dialects.duckdb import DuckDB
+from sqlglot.errors import ParseError, TokenError
+from sqlglot.parsers.duckdb import DuckDBParser
+from sqlglot.tokenizer_core import Token, TokenType
+
+from morselflow.exceptions import SQLInterfaceError, SQLSyntaxError
+from morselflow.source import Source
+from morselflow.sql.syntax.tree import Node
+from morselflow.text import did_you_mean, printable
+
+TOO_DEEP = "the query is nested too deeply. Move its inner parts into a WITH clause"
+
+_OWN_GRAMMAR = ("CAST", "TRY_CAST", "EXTRACT", "SUBSTRING", "TRIM", "POSITION", "CASE", "ANY")
+_KEYWORDS = ("SELECT", "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "JOIN", "UNION", "DISTINCT")
+
+
+def _spanning(method: Callable[..., Any]) -> Any:
+    """A method of the parser that also notes which characters it has read."""
+
+    def parse(parser: DuckDBParser, *args: Any, **kwargs: Any) -> Any:
+        first = parser._curr
+        node = method(parser, *args, **kwargs)
+        if isinstance(node, Node) and first and parser._prev.end >= first.start:
+            node.meta["characters"] = (first.start, parser._prev.end + 1)
+        return node
+
+    return parse
+
+
+class _Parser(DuckDBParser):
+    """Leaves each call as it was written. sqlglot would rewrite many into the forms of other dialects."""
+
+    FUNCTIONS: ClassVar[dict[str, Any]] = {}
+    EXTRACT_FUNCTIONS: ClassVar[dict[str, Any]] = {}
+    FUNCTION_PARSERS: ClassVar[dict[str, Any]] = {
+        name: parse for name, parse in DuckDBParser.FUNCTION_PARSERS.items() if name in _OWN_GRAMMAR
+    }
+    NO_PAREN_FUNCTION_PARSERS: ClassVar[dict[str, Any]] = {
+        name: parse for name, parse in DuckDBParser.NO_PAREN_FUNCTION_PARSERS.items() if name in _OWN_GRAMMAR
+    }
+    ADD_JOIN_ON_TRUE = False
+
+    _parse_statement = _spanning(DuckDBParser._parse_statement)
+    _parse_table = _spanning(DuckDBParser._parse_table)
+    _parse_join = _spanning(DuckDBParser._parse_join)
+    _parse_where = _spanning(DuckDBParser._parse_where)
+    _parse_group = _spanning(DuckDBParser._parse_group)
+    _parse_having = _spanning(DuckDBParser._parse_having)
+    _parse_qualify = _spanning(DuckDBParser._parse_qualify)
+    _parse_order = _spanning(DuckDBParser._parse_order)
+    _parse_limit = _spanning(DuckDBParser._parse_limit)
+    _parse_equality = _spanning(DuckDBParser._parse_equality)
+    _parse_unary = _spanning(DuckDBParser._parse_unary)
+
+    def _parse_types(self, *args: Any, **kwargs: Any) -> Node | None:
+        first, node = self._curr, super()._parse_types(*args, **kwargs)
+        if node is not None:
+            node.meta["written"] = self.sql[first.start : self._prev.end + 1]
+        return node
+
+    def _warn_unsupported(self) -> None:
+        """Such a statement is refused by name, so it needs no line in the log."""
+
+
+class _Text:
+    def __init__(self, text: str, file: str) -> None:
+        self.text, self._file = text, file
+        self._line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+        # Messages and recordings quote lines from here. An entry with no time stamp is never refreshed.
+        linecache.cache[file] = (len(text), None, [f"{line}\n" for line in text.split("\n")], file)
+
+    def span(self, start: int, end: int) -> Source:
+        return Source(self._file, *self._place(start), *self._place(end))
+
+    def offset(self, line: int, column: int) -> int:
+        return self._line_starts[min(line, len(self._line_starts)) - 1] + column
+
+    def _place(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+
+def parse(sql: str, file: str) -> Node:
+    """The one statement in `sql`. `file` is what spans call the text."""
+    text, dialect = _Text(re.sub(r"\r\n?", "\n", sql.removeprefix("\ufeff")), file), DuckDB()
+    tokenizer = dialect.tokenizer()
+    try:
+        tokens = tokenizer.tokenize(text.text)
+    except TokenError:
+        read = tokenizer.tokens[-1].end + 1 if tokenizer.tokens else 0
+        start = len(text.text) - len(text.text[read:].lstrip())
+        raise SQLSyntaxError(
+            "syntax error: a quote or a comment is never closed", text.span(start, start + 1)
+        ) from None
+    try:
+        parsed = _Parser(dialect=dialect).parse(tokens, text.text)
+    except ParseError as error:
+        raise _syntax_error(error, tokens, text) from None
+    except RecursionError:
+        raise SQLInterfaceError(TOO_DEEP, text.span(0, 1)) from None
+    statements = [node for node in parsed if node is not None and not isinstance(node, exp.Semicolon)]
+    if not statements:
+        raise SQLSyntaxError("there is no query in the SQL text", text.span(0, 0))
+    for statement in statements:
+        _mark_spans(statement, text)
+        if not isinstance(statement, exp.Query | exp.Values):
+            raise _not_a_query(statement, tokens, text)
+    if len(statements) > 1:
+        raise SQLInterfaceError(
+            f"there are {len(statements)} statements, and only one can be run", statements[1].meta["span"]
+        )
+    return statements[0]
+
+
+def _mark_spans(root: Node, text: _Text) -> None:
+    """A node spans what was read for it and for its children. One that sqlglot made up spans its parent."""
+    nodes = list(root.bfs())
+    for node in reversed(nodes):
+        meta = node.meta
+        parts = [each.meta["characters"] for each in node.iter_expressions() if "characters" in each.meta]
+        parts += [meta["characters"]] if "characters" in meta else []
+        parts += [(meta["start"], meta["end"] + 1)] if meta.get("start") is not None else []
+        if parts:
+            meta["characters"] = (min(start for start, _ in parts), max(end for _, end in parts))
+    for node in nodes:
+        inherited = node.parent.meta["characters"] if node.parent else (0, len(text.text))
+        node.meta["span"] = text.span(*node.meta.setdefault("characters", inherited))
+        node.meta["text"] = text.text
+
+
+def _syntax_error(error: ParseError, tokens: list[Token], text: _Text) -> SQLSyntaxError:
+    [first, *_] = error.errors or [{}]
+    end = text.offset(first.get("line") or 1, first.get("col") or 0)
+    index = next((index for index, token in enumerate(tokens) if token.end + 1 >= end), len(tokens) - 1)
+    token, description = tokens[index], first.get("description") or ""
+    if description.startswith(("Required keyword", "Expected table name")):
+        description = "something is missing here"
+    elif description.startswith("Invalid expression") or "<Token" in description:
+        description = ""
+    # A misspelt keyword is taken for an alias, so the parser stumbles only a word or two later.
+    words = (each.text for each in tokens[max(index - 2, 0) : index + 1] if each.token_type is TokenType.VAR)
+    hint = next(filter(None, map(_near_keyword, words)), "")
+    found = printable(text.text[token.start : token.end + 1], 40)
+    cause = f'syntax error at "{found}"' + (description and f": {description[0].lower()}{description[1:]}")
+    return SQLSyntaxError(cause + (hint and f".{hint}"), text.span(token.start, token.end + 1))
+
+
+def _near_keyword(word: str) -> str:
+    return did_you_mean(word, (each for each in _KEYWORDS if each[0] == word[0].upper() and len(word) > 3))
+
+
+def _not_a_query(statement: Node, tokens: list[Token], text: _Text) -> Exception:
+    start, _ = statement.meta["characters"]
+    first = next(token for token in tokens if token.start >= start)
+    word, place = printable(first.text, 40), text.span(first.start, first.end + 1)
+    if isinstance(statement, exp.Condition | exp.Alias):
+        return SQLSyntaxError(
+            f'a query starts with SELECT or WITH, not "{word}".{_near_keyword(word)}', place
+        )
+    name = statement.key if first.token_type is TokenType.WITH else word
+    return SQLInterfaceError(f"{name.upper()} is not supported: only a query can be run", place)

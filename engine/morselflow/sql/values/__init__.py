@@ -1,0 +1,1 @@
+"""Types, casts and operators by DuckDB's rules, on bound expressions. Nothing here knows the syntax."""

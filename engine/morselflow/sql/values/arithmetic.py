@@ -1,0 +1,141 @@
+"""The operators + - * / // and %. Integers never wrap around, and decimals lose no places."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute import buffers
+from morselflow.compute.buffers import Array, Value
+from morselflow.exceptions import ComputeError, InvalidOperationError
+from morselflow.expressions.ops.arithmetic import Arithmetic, DecimalArithmetic, Infix
+from morselflow.expressions.ops.literal import value_of
+from morselflow.expressions.ops.numeric import Negate
+from morselflow.expressions.tree import Expression
+from morselflow.sql.values import exact, intervals
+from morselflow.sql.values.calls import by_numpy, call
+from morselflow.sql.values.casts import folded, widened
+from morselflow.sql.values.datatypes import (
+    as_decimal,
+    common_type,
+    integer,
+    is_whole,
+    sql_name,
+)
+from morselflow.types import Type
+
+_CHECKED = {"+": "add_checked", "-": "subtract_checked", "*": "multiply_checked"}
+_WORD_DIGITS = 18
+
+
+@dataclass(frozen=True)
+class Checked(Infix):
+    """Raises on overflow. That is too rare to keep a condition from being pushed down."""
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        try:
+            return pc.call_function(_CHECKED[self.symbol], list(args))
+        except pa.ArrowInvalid:
+            raise ComputeError(
+                f"overflow: the result of {self.symbol} does not fit {sql_name(dtype)}. CAST to a wider type"
+            ) from None
+
+
+@dataclass(frozen=True)
+class Division(Infix):
+    """// and %, which round towards zero. Both arguments have the type of the result."""
+
+    by_constant: bool = False
+
+    @property
+    def can_fail(self) -> bool:
+        return not self.by_constant
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        columns = buffers.aligned(*args)
+        valid = buffers.valid_flags(*columns)
+        left, right = map(exact.units_of if types.is_decimal(dtype) else buffers.values_of, columns)
+        if (valid & (right == 0)).any():
+            raise ComputeError(f"division by zero in {self.symbol}. NULLIF(divisor, 0) gives NULL instead")
+        right = np.where(valid, right, 1).astype(right.dtype)
+        with np.errstate(all="ignore"):
+            if types.is_float(dtype):
+                return buffers.column_of(left / right, dtype, valid)
+            rest = (
+                np.sign(left) * (abs(left) % abs(right)) if types.is_decimal(dtype) else np.fmod(left, right)
+            )
+            result = rest if self.symbol == "%" else (left - rest) // right
+        return (exact.from_units if types.is_decimal(dtype) else buffers.column_of)(result, dtype, valid)
+
+
+def arithmetic(symbol: str, left: Expression, right: Expression) -> Expression:
+    pair = (left, right)
+    if any(types.is_temporal(arg.dtype) for arg in pair):
+        if (result := intervals.arithmetic(symbol, left, right)) is None:
+            raise mismatch(symbol, pair)
+        return result
+    dtype = common_type(pair, keep_scale=True)
+    dtype = types.INT32 if dtype == types.NULL else dtype
+    if dtype is None or not types.is_numeric(dtype) or any(arg.dtype == types.BOOLEAN for arg in pair):
+        raise mismatch(symbol, pair)
+    if not types.is_float(dtype) and (symbol == "/" or (symbol == "//" and not is_whole(dtype))):
+        dtype = types.FLOAT64
+    if types.is_decimal(dtype) and symbol in _CHECKED:
+        return _on_decimals(
+            symbol, [arg if types.is_numeric(arg.dtype) else widened(arg, dtype) for arg in pair]
+        )
+    args = [widened(arg, dtype) for arg in pair]
+    if symbol == "%" and types.is_float(dtype):
+        return call(symbol, by_numpy(np.fmod, dtype), args, dtype)
+    if symbol in ("//", "%"):
+        divisor = value_of(args[1])
+        return folded(Expression(Division(symbol, divisor is not None and divisor.as_py() != 0), args, dtype))
+    return folded(Expression((Arithmetic if types.is_float(dtype) else Checked)(symbol), args, dtype))
+
+
+def _on_decimals(symbol: str, pair: Sequence[Expression]) -> Expression:
+    args = [widened(arg, as_decimal(arg.dtype)) for arg in pair]
+    scales, precisions = [arg.dtype.scale for arg in args], [arg.dtype.precision for arg in args]
+    if symbol == "*":
+        scale, precision = sum(scales), sum(precisions)
+        if scale > types.MAX_PRECISION:
+            raise InvalidOperationError(
+                f"the product would have {scale} decimal places. CAST a factor to DOUBLE"
+            )
+        if max(precisions) <= _WORD_DIGITS and scale < _WORD_DIGITS:
+            precision = min(precision, _WORD_DIGITS)
+    else:
+        scale = max(scales)
+        precision = (
+            max(digits - places for digits, places in zip(precisions, scales, strict=True)) + scale + 1
+        )
+    dtype = pa.decimal128(min(precision, types.MAX_PRECISION), scale)
+    return folded(Expression(DecimalArithmetic(symbol), args, dtype))
+
+
+def negated(arg: Expression) -> Expression:
+    if arg.untyped is not None:
+        return integer(-int(arg.untyped))
+    if types.is_float(arg.dtype) or types.is_decimal(arg.dtype):
+        return folded(Expression(Negate(), [arg], arg.dtype))
+    if intervals.is_interval(arg.dtype):
+        return arithmetic("*", arg, integer(-1))
+    return arithmetic("-", integer(0), arg)
+
+
+def bitwise(symbol: str, left: Expression, right: Expression) -> Expression:
+    dtype = common_type([left, right])
+    if dtype is None or not types.is_integer(dtype):
+        raise mismatch(symbol, [left, right])
+    kernel = pc.bit_wise_and if symbol == "&" else pc.bit_wise_or
+    return call(symbol, kernel, [widened(left, dtype), widened(right, dtype)], dtype)
+
+
+def mismatch(symbol: str, args: Sequence[Expression]) -> InvalidOperationError:
+    found = " and ".join(sql_name(arg.dtype) for arg in args)
+    joins_text = symbol == "+" and all(types.is_text(arg.dtype) for arg in args)
+    hint = "Join texts with ||" if joins_text else "Convert one with CAST"
+    return InvalidOperationError(f"{symbol} is not defined for {found}. {hint}")

@@ -1,0 +1,145 @@
+"""SQL's types as the engine's, and the type that several values are brought to before they meet."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+import pyarrow as pa
+
+from morselflow import types
+from morselflow.exceptions import InvalidOperationError
+from morselflow.expressions.coercion import supertype
+from morselflow.expressions.ops.literal import Literal, constant, value_of
+from morselflow.expressions.tree import Expression
+from morselflow.types import Type
+
+HUGEINT = types.decimal(0)
+"""Arrow has no integer of 128 bits. DuckDB too exports its own as this."""
+TIMESTAMP = pa.timestamp("us")
+TIMESTAMPTZ = pa.timestamp("us", "UTC")
+DURATION = pa.duration("us")
+"""An interval without months."""
+CALENDAR_INTERVAL = pa.month_day_nano_interval()
+"""An interval with months. It can only be added to a date, and never becomes a column."""
+
+BY_NAME = {
+    "BOOLEAN": types.BOOLEAN,
+    **dict(zip(("TINYINT", "SMALLINT", "INTEGER", "BIGINT"), types.SIGNED, strict=True)),
+    **dict(zip(("UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT"), types.UNSIGNED, strict=True)),
+    "HUGEINT": HUGEINT,
+    "FLOAT": types.FLOAT32,
+    "DOUBLE": types.FLOAT64,
+    "VARCHAR": types.STRING,
+    "BLOB": types.BINARY,
+    "DATE": types.DATE,
+    "TIME": types.TIME,
+    "TIMESTAMP": TIMESTAMP,
+    "TIMESTAMPTZ": TIMESTAMPTZ,
+    "INTERVAL": DURATION,
+}
+_NAMES = {dtype: name for name, dtype in BY_NAME.items()} | {
+    types.NULL: "NULL",
+    types.CATEGORICAL: "VARCHAR",
+    CALENDAR_INTERVAL: "INTERVAL with months",
+}
+
+NULL = constant(pa.scalar(None), types.NULL)
+
+
+def sql_name(dtype: Type) -> str:
+    if types.is_datetime(dtype):
+        return "TIMESTAMPTZ" if dtype.tz else "TIMESTAMP"
+    if types.is_list(dtype):
+        return f"{sql_name(dtype.value_type)}[]"
+    return _NAMES.get(dtype) or types.type_name(dtype).upper()
+
+
+def value(python: Any, dtype: Type) -> Expression:
+    return constant(pa.scalar(python, dtype), dtype)
+
+
+TRUE, FALSE = value(True, types.BOOLEAN), value(False, types.BOOLEAN)
+
+
+def integer(number: int) -> Expression:
+    """A whole number as it was written, which takes the type of a narrower integer that it meets."""
+    for dtype in (types.INT32, types.INT64):
+        if abs(number) in types.integer_range(dtype):
+            return Expression(Literal(pa.scalar(number, dtype)), dtype=dtype, untyped=number)
+    fits = abs(number) < 10**types.MAX_PRECISION
+    return value(Decimal(number), HUGEINT) if fits else value(float(str(number)), types.FLOAT64)
+
+
+def number(text: str) -> Expression:
+    """`1` is an integer, `1.50` a DECIMAL(3, 2), and `1e3` a DOUBLE."""
+    whole, point, fraction = text.partition(".")
+    digits = len(whole + fraction)
+    if "e" in text.lower() or digits > types.MAX_PRECISION:
+        return value(float(text), types.FLOAT64)
+    return value(Decimal(text), pa.decimal128(digits, len(fraction))) if point else integer(int(text))
+
+
+def python_value(arg: Expression, what: str) -> Any:
+    """The value of an argument that must be a constant."""
+    if (scalar := value_of(arg)) is None:
+        raise InvalidOperationError(f"{what} must be a constant")
+    return scalar.as_py()
+
+
+def is_text_literal(arg: Expression) -> bool:
+    return arg.dtype == types.STRING and value_of(arg) is not None
+
+
+def is_whole(dtype: Type) -> bool:
+    return bool(types.is_integer(dtype) or dtype == HUGEINT)
+
+
+def is_moment(dtype: Type) -> bool:
+    return bool(dtype == types.DATE or types.is_datetime(dtype))
+
+
+def as_decimal(dtype: Type) -> Type:
+    """The decimal type that holds an integer type."""
+    return dtype if types.is_decimal(dtype) else pa.decimal128(len(str(types.integer_range(dtype)[-1])), 0)
+
+
+def common_type(args: Sequence[Expression], *, keep_scale: bool = False) -> Type | None:
+    """Text in quotes takes the type of the others, and so does a whole number that fits it."""
+    known = [arg for arg in args if arg.dtype != types.NULL]
+    known = [arg for arg in known if not is_text_literal(arg)] or known
+    dtype: Type | None = types.NULL
+    for arg in sorted(known, key=lambda arg: arg.untyped is not None):
+        fits = (
+            arg.untyped is not None and types.is_integer(dtype) and arg.untyped in types.integer_range(dtype)
+        )
+        if not fits and (dtype := wider(dtype, arg.dtype, keep_scale=keep_scale)) is None:
+            return None
+    return dtype
+
+
+def wider(first: Type, second: Type, *, keep_scale: bool = False) -> Type | None:
+    """The type that holds both. Where 38 digits are too few, decimal places go, unless `keep_scale`."""
+    pair = [types.STRING if types.is_text(dtype) else dtype for dtype in (first, second)]
+    first, second = pair
+    if first == second or types.NULL in pair:
+        return second if first == types.NULL else first
+    if types.BOOLEAN in pair:
+        other = second if first == types.BOOLEAN else first
+        return other if types.is_numeric(other) else None
+    if all(map(types.is_integer, pair)):
+        return supertype(first, second)
+    if all(map(types.is_numeric, pair)):
+        if any(map(types.is_float, pair)):
+            return types.FLOAT64 if types.FLOAT64 in pair else types.FLOAT32
+        scale = max(as_decimal(dtype).scale for dtype in pair)
+        whole = max(as_decimal(dtype).precision - as_decimal(dtype).scale for dtype in pair)
+        if not (keep_scale or any(map(is_whole, pair))):
+            scale = min(scale, types.MAX_PRECISION - whole)
+        return pa.decimal128(min(whole + scale, types.MAX_PRECISION), scale)
+    if all(map(is_moment, pair)):
+        if any(getattr(dtype, "tz", None) for dtype in pair):
+            return TIMESTAMPTZ
+        return pa.timestamp("ns") if pa.timestamp("ns") in pair else TIMESTAMP
+    if all(map(types.is_duration, pair)):
+        return DURATION
+    return None

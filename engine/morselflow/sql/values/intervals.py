@@ -1,0 +1,189 @@
+"""Intervals, and arithmetic on dates. An interval is a number of months and a number of microseconds."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute import calendar, casting
+from morselflow.compute.jit import Words
+from morselflow.exceptions import InvalidOperationError
+from morselflow.expressions.ops.literal import value_of
+from morselflow.expressions.tree import Expression, Operation
+from morselflow.sql.values.calls import by_numpy, call
+from morselflow.sql.values.casts import cast, widened
+from morselflow.sql.values.datatypes import (
+    CALENDAR_INTERVAL,
+    DURATION,
+    TIMESTAMP,
+    TIMESTAMPTZ,
+    is_moment,
+    is_text_literal,
+    is_whole,
+    value,
+)
+from morselflow.text import did_you_mean, printable
+from morselflow.types import Type
+
+DAY = 86_400 * 10**6
+MONTHS = {"month": 1, "quarter": 3, "year": 12, "decade": 120, "century": 1200, "millennium": 12_000}
+MICROSECONDS = {
+    "microsecond": 1,
+    "millisecond": 10**3,
+    "second": 10**6,
+    "minute": 60 * 10**6,
+    "hour": 3600 * 10**6,
+    "day": DAY,
+    "week": 7 * DAY,
+}
+_SPELLINGS = {
+    "year": "y yr yrs",
+    "month": "mon mons",
+    "day": "d dayofmonth",
+    "week": "w weekofyear",
+    "hour": "h hr hrs",
+    "minute": "m min mins",
+    "second": "s sec secs",
+    "millisecond": "ms msec msecs",
+    "microsecond": "us usec usecs",
+    "century": "centuries",
+    "millennium": "millennia",
+}
+UNITS = {
+    spelling: unit
+    for unit in (*MONTHS, *MICROSECONDS)
+    for spelling in (unit, f"{unit}s", *_SPELLINGS.get(unit, "").split())
+}
+_PIECE = re.compile(r"\s*(?:(-?)(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?|([+-]?\d+(?:\.\d+)?)\s*([a-z]+))\s*")
+
+
+@dataclass(frozen=True)
+class CalendarInterval(Operation):
+    """The arguments are the months and a duration. It is taken apart by what uses it, and never evaluated."""
+
+    name = "interval"
+
+
+def is_interval(dtype: Type) -> bool:
+    return bool(types.is_duration(dtype) or dtype == CALENDAR_INTERVAL)
+
+
+def unit_named(name: str) -> str:
+    if (unit := UNITS.get(name.lower())) is None:
+        raise InvalidOperationError(
+            f'"{printable(name, 40)}" is not a unit of time.{did_you_mean(name, UNITS)}'
+        )
+    return unit
+
+
+def parsed(text: str) -> Expression:
+    """From text such as '1 year 2 days' or '01:30:00'."""
+    if not text.strip() or _PIECE.sub("", text.lower()):
+        raise InvalidOperationError(f"'{printable(text, 60)}' is not an interval such as '1 year 2 days'")
+    months = micros = Fraction()
+    for sign, hours, minutes, seconds, count, name in _PIECE.findall(text.lower()):
+        if hours:
+            micros += (
+                int(f"{sign}1") * ((int(hours) * 60 + int(minutes)) * 60 + Fraction(seconds or 0)) * 10**6
+            )
+        else:
+            months += Fraction(count) * MONTHS.get(unit_named(name), 0)
+            micros += Fraction(count) * MICROSECONDS.get(unit_named(name), 0)
+    if months.denominator != 1 or max(abs(months) * 31 * DAY, abs(micros)) >= 2**62:
+        raise InvalidOperationError(
+            f"the interval '{printable(text, 60)}' is too long, or has part of a month"
+        )
+    return _interval(value(int(months), types.INT64), value(round(micros), DURATION))
+
+
+def counted(count: Expression, unit: str) -> Expression:
+    """So many of a unit. Only seconds and milliseconds keep a fraction."""
+    size, count = MONTHS.get(unit) or MICROSECONDS[unit], cast(count, types.FLOAT64)
+    dtype = types.INT64 if unit in MONTHS else DURATION
+
+    def scaled(counts: Words) -> Words:
+        whole = np.rint(counts * size) if unit in ("second", "millisecond") else np.trunc(counts) * size
+        return whole.astype(np.int64)
+
+    total = call(f"to_{unit}s", by_numpy(scaled, dtype), [count], dtype)
+    return _interval(total, value(0, DURATION)) if unit in MONTHS else total
+
+
+def parts_of(interval: Expression) -> tuple[Expression, Expression]:
+    if interval.dtype == CALENDAR_INTERVAL:
+        return interval.args[0], interval.args[1]
+    return value(0, types.INT64), widened(interval, DURATION)
+
+
+def arithmetic(symbol: str, left: Expression, right: Expression) -> Expression | None:
+    """None where the operator is not defined for the two types."""
+    comes_second = (
+        is_interval(right.dtype) if symbol == "*" else is_moment(right.dtype) or right.dtype == types.TIME
+    )
+    if symbol in ("+", "*") and comes_second:
+        left, right = right, left
+    if right.dtype == types.NULL:
+        return widened(right, DURATION if is_interval(left.dtype) else left.dtype)
+    if is_interval(left.dtype) and types.is_numeric(right.dtype) and symbol in ("*", "/"):
+        return _scaled(symbol, left, right)
+    if symbol not in ("+", "-"):
+        return None
+    if symbol == "-" and is_moment(right.dtype) and is_text_literal(left):
+        left = widened(left, right.dtype)
+    if symbol == "-" and is_moment(left.dtype) and is_text_literal(right):
+        right = widened(right, left.dtype)
+    if left.dtype == types.DATE and is_whole(right.dtype):
+        return _combined(symbol, left, widened(right, types.INT64), types.DATE)
+    if is_moment(left.dtype) and is_moment(right.dtype) and symbol == "-":
+        if left.dtype == right.dtype == types.DATE:
+            return _combined(symbol, left, right, types.INT64)
+        return _combined(symbol, widened(left, TIMESTAMP), widened(right, TIMESTAMP), DURATION)
+    if not is_interval(right.dtype):
+        return None
+    months, duration = parts_of(right)
+    if is_interval(left.dtype):
+        pairs = zip(parts_of(left), (months, duration), strict=True)
+        return _interval(*(_combined(symbol, own, other, own.dtype) for own, other in pairs))
+    if not is_moment(left.dtype):
+        return None
+    moment = widened(left, TIMESTAMPTZ if getattr(left.dtype, "tz", None) else TIMESTAMP)
+    if not _is_zero(months):
+        months = months if symbol == "+" else _combined("-", value(0, types.INT64), months, types.INT64)
+        moment = call("add_months", by_numpy(add_months, moment.dtype), [moment, months], moment.dtype)
+    return moment if _is_zero(duration) else _combined(symbol, moment, duration, moment.dtype)
+
+
+def add_months(ticks: Words, months: Words) -> Words:
+    return calendar.Interval("1mo", months=1).added_to(ticks, DAY, months)
+
+
+def _interval(months: Expression, duration: Expression) -> Expression:
+    return (
+        duration
+        if _is_zero(months)
+        else Expression(CalendarInterval(), [months, duration], CALENDAR_INTERVAL)
+    )
+
+
+def _is_zero(part: Expression) -> bool:
+    return (scalar := value_of(part)) is not None and scalar.is_valid and not scalar.as_py()
+
+
+def _combined(symbol: str, left: Expression, right: Expression, dtype: Type) -> Expression:
+    return call(symbol, by_numpy(np.add if symbol == "+" else np.subtract, dtype), [left, right], dtype)
+
+
+def _scaled(symbol: str, interval: Expression, factor: Expression) -> Expression | None:
+    months, duration = parts_of(interval)
+    if symbol == "*" and is_whole(factor.dtype):
+        factor = widened(factor, types.INT64)
+        months = months if _is_zero(months) else call("*", pc.multiply_checked, [months, factor], types.INT64)
+        return _interval(months, call("*", by_numpy(np.multiply, DURATION), [duration, factor], DURATION))
+    if not _is_zero(months):
+        return None
+    scale = by_numpy(np.multiply if symbol == "*" else np.divide, types.FLOAT64)
+    args = [duration, widened(factor, types.FLOAT64)]
+    return call(symbol, lambda *pair: casting.cast(scale(*pair), DURATION), args, DURATION)

@@ -1,0 +1,29 @@
+select dt + 1, 1 + dt, dt - k, dt - DATE '2020-01-01', ts - TIMESTAMP '2020-01-01', ts - dt, dt < ts, dt = '2021-01-03'
+    from t;
+select dt + INTERVAL 1 MONTH AS p, dt - INTERVAL '90' DAY AS q, ts + INTERVAL '1 year 2 days 03:00:00' AS r
+    from t;
+select dt + INTERVAL (k) MONTH AS p, ts - k * INTERVAL '2 hours' AS q, dt - INTERVAL '1' YEAR AS r, INTERVAL '1.5 days' AS w
+    from t;
+select dt <= DATE '2020-03-29' - INTERVAL 1 MONTH AS p, dt < TIMESTAMP '2020-02-29 01:00' AS q, ts - dt > INTERVAL 1 HOUR AS r
+    from t;
+select year(dt), quarter(dt), month(ts), week(dt), day(ts), dayofweek(dt), isodow(dt), dayofyear(dt), yearweek(dt)
+    from t;
+select hour(ts), minute(ts), second(ts), millisecond(ts), microsecond(ts), hour(dt), epoch(ts), epoch(dt), epoch_ms(ts)
+    from t;
+select extract(year FROM dt), extract(dow FROM ts), extract('month' FROM dt) AS p, date_part('century', dt), decade(dt)
+    from t;
+select extract(day FROM ts - DATE '2020-03-01'), extract(hour FROM ts - DATE '2020-03-01'), epoch(ts - dt)
+    from t;
+select date_trunc('year', dt), date_trunc('quarter', ts), date_trunc('week', ts), date_trunc('hour', ts), last_day(dt)
+    from t;
+select date_diff('day', dt, DATE '2021-01-01'), date_diff('month', ts, DATE '2021-01-01'), datediff('year', dt, DATE '2021-01-01')
+    from t;
+select date_diff('week', dt, DATE '2021-01-01'), date_diff('hour', ts, DATE '2021-01-01'), date_sub('month', dt, DATE '2020-04-30')
+    from t;
+select dayname(dt), monthname(ts), strftime(ts, '%Y-%m-%d %H:%M:%S.%g'), strftime(dt, '%-d %b %y'), date(ts) AS p
+    from t;
+select strptime('31/01/2020', '%d/%m/%Y'), try_strptime(s, '%d.%m.%Y'), make_date(2020, k, id), date_add(dt, INTERVAL 1 DAY) AS p
+    from t;
+select time_bucket(INTERVAL 15 MINUTE, ts) AS p, time_bucket(INTERVAL 5 MONTH, dt) AS q, to_timestamp(id), to_days(k)
+    from t;
+select make_timestamp(2020, 1, id, 1, 2, 3.5), current_date > dt AS p, now() > ts AS q, epoch_ms(id) from t;

@@ -1,0 +1,33 @@
+select count(*), count(i), count(1), count(null), sum(i), sum(id), sum(d), sum(f), sum(b), sum(1) from t;
+select g, avg(i), avg(d), avg(x), min(s), max(s), min(dt), max(odd), min(odd), max(b), max(c) from t group by g;
+select sum(i), avg(i), min(i), count(i), list(i), string_agg(s), bool_or(b), product(i) from t where id > 99;
+select g, count(distinct k), sum(distinct i), avg(distinct d), count(distinct c), max(distinct i) from t group by g;
+select count(distinct k), count(distinct 1), stddev(distinct i), median(distinct i) from t;
+select g, count(*) filter (where b), sum(i) filter (where i > 0), count(distinct k) filter (where b) from t group by 1;
+select g, stddev(i), stddev_pop(x), variance(d), var_pop(i), covar_pop(i, id), covar_samp(i, id) from t group by g;
+select corr(i, id), regr_slope(i, x), regr_intercept(i, x), count_if(b), bool_and(b), product(x) from t;
+select g, median(i), median(d), median(s), quantile_cont(x, 0.25), quantile_disc(i, 0.5), median(dt) from t group by g;
+select percentile_cont(0.3) within group (order by x desc) a, percentile_disc(0.5) within group (order by id desc) b,
+    mode(k), mode() within group (order by g) c from t;
+select g, first(i order by id), last(i order by id), any_value(x order by id), arg_max(s, id), min_by(i, id)
+    from t group by g;
+select g, string_agg(s, '|' order by id desc), list(i order by id) filter (where b), array_agg(distinct k order by k)
+    from t group by g;
+select sum(i) / count(*), sum(i) // 2, sum(d) * 1.5, round(avg(d), 1), max(ts) - min(ts), coalesce(sum(k), 0) from t;
+select k % 2 as parity, count(*) from t group by parity;
+select k % 2 + 1, max(k % 2) from t group by k % 2;
+select g, k, sum(i) from t group by all;
+select 'all' as label, count(*) from t group by label;
+select g from t group by g;
+select g, sum(i) as i from t group by g having i > 0;
+select g from t group by g having count(*) > 2 and min(id) < 5;
+select count(*) from t having count(*) > 1;
+select 1 from t having true;
+select g, sum(i) as total from t group by g order by total desc, max(id);
+select count(*) from (select count(*) from t);
+select g, k, sum(i), grouping(g), grouping(g, k) from t group by rollup (g, k);
+select g, b, count(*) from t group by cube (g, b) having grouping(g) = 0 or b;
+select g, k, b, count(distinct i) from t group by grouping sets ((g, k), (b), (), g);
+select g, k, max(k) from t group by g, rollup (k);
+select 'x' as tag, upper(g), count(*) from t group by rollup (tag, upper(g));
+select g, sum(i) from t group by rollup (g) order by grouping(g), g;

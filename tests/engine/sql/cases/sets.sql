@@ -1,0 +1,12 @@
+select k from t union select k from u;
+select k, g from t union all select k, g from u union all select 1.5, 'z';
+select k from t intersect select k from u;
+select k from t intersect all select k from u;
+select k, g from t except select k, g from u;
+select k from t except all select k from u;
+select i from t union select n from u intersect select n from v;
+select i from t except select n from u union all select n from nobody;
+select k, k as twin from t union select n, k from u order by twin desc, 1 limit 5;
+(select id from t order by id limit 2) union all (select uid from u order by uid desc limit 1);
+select id, g from t union all by name select g, n from u;
+select null as a union all select 1 union all select null;
