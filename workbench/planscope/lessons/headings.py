@@ -7,13 +7,11 @@ from planscope.lessons.lesson import Mistake
 
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NUMBER = rf"(\d{{1,6}}|(?:{'|'.join(_WORDS)})\b)"
-_DASH = "-\u2013\u2014"
+_DASH = r"\-\u2013\u2014"
 _REST = rf"\s*[:.)·{_DASH}]?\s*(?P<rest>.*)"
-
-_PHASES = re.compile(
-    rf"(?P<word>[a-z]+)\s*#?{_NUMBER}(?:(?P<link>[{_DASH}]|\s+to\s+|\s*(?:and|&|,)\s*|(?<=\d)\s[{_DASH}]\s(?=\d+(?:$|:))){_NUMBER})?{_REST}",
-    re.IGNORECASE,
-)
+# A dash with spaces around it may also lead to a title, as in "Phase 2 - 3 joins at once".
+_LINK = rf"(?P<link>[{_DASH}]|\s+to\s+|\s*(?:and|&|,)\s*|\s[{_DASH}]\s(?=\d+(?:$|:)))"
+_PHASES = re.compile(rf"(?P<word>[a-z]+)\s*#?{_NUMBER}(?:{_LINK}{_NUMBER})?{_REST}", re.IGNORECASE)
 _END = re.compile(rf"(?:the |at the )?end(?=\s*(?:$|[:.·]|\s[{_DASH}])){_REST}", re.IGNORECASE)
 _QUESTION = re.compile(rf"question(?:\s*\d+|(?=\s*(?:$|[:.{_DASH}]))){_REST}", re.IGNORECASE)
 ANSWER = re.compile(r"[*_]*answer[*_]*\s*(?:[:.][*_]*|$)", re.IGNORECASE)

@@ -5,14 +5,14 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from morselflow.text import rows
-from planscope.capture.preview import Preview
-from planscope.lessons.lesson import Lesson
+from planscope.lessons.lesson import Lesson, LessonError, located
 from planscope.lessons.paths import without_paths
 from planscope.lessons.running import Taught
 from planscope.lessons.telling import with_link_to
-from planscope.recording.model import Phase, Recording
+from planscope.recording.model import Phase
 from planscope.render.guide import Step
 from planscope.render.highlighting import highlighted
+from planscope.render.limits import TooLargeError
 from planscope.render.view import View, view_of
 
 _MOST_EXERCISES = 3
@@ -60,17 +60,15 @@ class Page:
 
 
 def page_of(taught: Taught, following: Lesson | None) -> Page:
-    """Raises TooLargeError."""
-    lesson, folder = taught.lesson, taught.lesson.query.folder
-    recording = Recording.model_validate(without_paths(taught.recording.model_dump(), folder))
-    results = [
-        Preview.model_validate(without_paths(result.model_dump(), folder)) for result in taught.results
-    ]
-    text = without_paths(lesson.query.text, folder)
-    guide = with_link_to(following, taught.guide)
-    for step in (guide.introduction, *guide.steps):
-        step.html = step.html.replace(highlighted(lesson.query.text), highlighted(text))
-    view = view_of(recording, results, {lesson.query.file: text}).model_copy(update={"guide": guide})
+    """Raises LessonError."""
+    folder = taught.lesson.query.folder
+    lesson = without_paths(taught.lesson, folder)
+    recording, results, guide = without_paths(taught[1:], folder)
+    try:
+        view = view_of(recording, results, {lesson.query.file: lesson.query.text})
+    except TooLargeError as error:
+        raise LessonError(located(taught.lesson.file, lesson.query_line, str(error))) from None
+    view.guide = with_link_to(following, guide)
 
     moments, carried = [], dict.fromkeys((pipe.id for pipe in recording.pipes), 0)
     for index, phase in enumerate(recording.phases):
@@ -78,4 +76,4 @@ def page_of(taught: Taught, following: Lesson | None) -> Page:
         name = f"Phase {index + 1}" if phase.running else "End"
         steps = [step for step in guide.steps if step.entries[:1] == [index]]
         moments.append(Moment(name, phase, view.sentences[index], view.waits[index].choice, steps, carried))
-    return Page(lesson, view, highlighted(text), moments)
+    return Page(lesson, view, highlighted(lesson.query.text), moments)

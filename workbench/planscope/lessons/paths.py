@@ -2,16 +2,18 @@
 
 import os
 import re
+from dataclasses import is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
+from pydantic import BaseModel
 
 _ABSOLUTE = re.compile(r"(?:(?<=file://)|(?<![\w.:/\\~…<-]))(?:[A-Za-z]:[\\/]+|/)[^\s\"'`<>|,;()\[\]{}]+")
 
 
 def without_paths(value: Any, folder: Path | None) -> Any:
-    """JSON-like data, with only the last part of each path that leads somewhere here.
+    """A copy of any data, with only the last part of each path that leads somewhere here.
 
     `folder` is the lesson's own. It may have spaces in it, which would end any other path.
     """
@@ -24,9 +26,13 @@ def without_paths(value: Any, folder: Path | None) -> Any:
             case str():
                 return _ABSOLUTE.sub(_shortened, inside.sub("", value))
             case list() | tuple():
-                return [cleaned(item) for item in value]
+                return type(value)(map(cleaned, value))
             case dict():
                 return {cleaned(key): cleaned(item) for key, item in value.items()}
+            case BaseModel():
+                return value.model_copy(update=cleaned(dict(value)))
+        if is_dataclass(value) and not isinstance(value, type):
+            return replace(value, **cleaned(vars(value)))
         return value
 
     return cleaned(value)

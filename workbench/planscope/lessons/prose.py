@@ -53,11 +53,8 @@ def language_of(fence: Token) -> str:
 def plain(block: Block) -> str:
     """The words of a paragraph or a heading."""
     parts = (part for token in block for part in token.children or [])
-    words = (
-        part.content if part.type in ("text", "code_inline") else " " * ("break" in part.type)
-        for part in parts
-    )
-    return " ".join("".join(words).split())
+    words = (" " if "break" in part.type else part.content for part in parts if part.type != "image")
+    return " ".join(_COMMENT.sub("", "".join(words)).split())
 
 
 def to_html(blocks: Sequence[Block], folder: Path | None) -> str:

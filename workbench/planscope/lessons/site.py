@@ -27,7 +27,7 @@ _templates.filters["printable"] = printable
 
 
 def site_of(lessons: Sequence[Taught]) -> dict[str, str]:
-    """The text of each file, by its path. Raises LessonError and TooLargeError."""
+    """The text of each file, by its path. Raises LessonError."""
     for lesson in (taught.lesson for taught in lessons):
         if lesson.name.lower() == "index":
             raise LessonError(

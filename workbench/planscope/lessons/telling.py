@@ -72,6 +72,8 @@ def guide_to(
     introduction, steps = step(lesson.introduction), list(map(step, lesson.steps))
     if recording.outcome.status == "error":
         mistakes.append(_failure(lesson, recording.outcome.message or ""))
+    elif not finished:
+        mistakes.append((lesson.query_line, "the query did not run to its end, so the text may not fit."))
     return Guide(
         title=lesson.title,
         introduction=introduction,
@@ -96,4 +98,4 @@ def _failure(lesson: Lesson, message: str) -> tuple[int, str]:
 
 def with_link_to(following: Lesson | None, guide: Guide) -> Guide:
     link = following and f"<p>Next lesson: {link_to(following.name, following.title)}</p>"
-    return guide.model_copy(update={"closing": guide.closing + (link or "")}, deep=True)
+    return guide.model_copy(update={"closing": guide.closing + (link or "")})

@@ -2,7 +2,8 @@
 
 import { fill, html } from "./dom.js";
 import { lessonText } from "./lesson.js";
-import { keepPredicting, predictButton, prediction } from "./predict.js";
+import { keepPredicting, predictButton } from "./predict.js";
+import { prediction } from "./prediction-panel.js";
 import { presentButton } from "./presenter.js";
 
 export function guide(run, store) {

@@ -12,6 +12,12 @@ export function presentButton(store) {
 
 export function keepPresenting(root, store) {
   store.watch(["presenting"], ({ presenting }) => showPresenting(root, presenting));
+  // Escape first lets go of the selection, and so this must look before that happens.
+  const leave = ({ key }) => {
+    const { selected, pipe, line } = store.state;
+    if (key === "Escape" && (selected ?? pipe ?? line) === null) store.set({ presenting: false });
+  };
+  root.querySelector(".run").addEventListener("keydown", leave, { capture: true });
 }
 
 export function showPresenting(root, presenting) {
