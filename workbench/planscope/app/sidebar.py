@@ -4,6 +4,7 @@ import streamlit as st
 
 import planscope_gallery
 from morselflow.config import current_settings
+from morselflow.sizes import size_text
 from planscope.app import classroom
 from planscope.app.desk import Desk
 from planscope.app.documents import GalleryQuery, LessonQuery, OwnQuery, uploaded
@@ -47,6 +48,7 @@ def options() -> Options:
         scale=state.get("scale"),
         threads=threads,
         morsel_rows=state.get("morsel_rows"),
+        memory_limit=state.get("memory_limit", "").strip() or None,
         keep_rows=state.get("keep_rows"),
     )
 
@@ -88,6 +90,12 @@ def _draw_settings() -> None:
     )
     st.number_input("Threads", min_value=1, value=defaults.threads, key="threads")
     st.number_input("Rows in a morsel", min_value=1, value=defaults.morsel_rows, step=1000, key="morsel_rows")
+    st.text_input(
+        "Memory limit",
+        key="memory_limit",
+        placeholder=size_text(defaults.memory_limit),
+        help="The size at which a query starts to spill to disk, such as 256MB.",
+    )
     st.number_input(
         "Rows to keep",
         min_value=0,

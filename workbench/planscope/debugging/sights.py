@@ -12,6 +12,8 @@ from planscope.analysis.naming import name_of
 from planscope.capture.graph import counters_of
 from planscope.recording.model import Node
 
+MOST_FAILING_ROWS = 100
+
 Reason = Literal["start", "pause", "step", "rows", "phase", "node", "memory", "spill"]
 
 
@@ -76,7 +78,9 @@ class Failure:
     @property
     def caption(self) -> str:
         rows = plural(self.rows.height, "input row")
-        return f"It failed on {rows}" if self.exact else f"It failed while working on {rows}"
+        if not self.exact:
+            return f"It failed while working on {rows}"
+        return f"It failed on {'at least ' * (self.rows.height == MOST_FAILING_ROWS)}{rows}"
 
 
 def called(node: GraphNode) -> str:

@@ -14,7 +14,8 @@ from planscope.recording.model import Node, Part, Recording, Source
 
 # These hold nothing but figures, ids and the engine's own words.
 _COPIED: dict[type[Part], str] = {
-    model.Recording: "tpch_scale engine outcome wall_ns nodes pipes phases memory spans thinned optimizer",
+    model.Recording: "tpch_scale engine outcome wall_ns nodes pipes phases memory spans thinned optimizer "
+    "paused_ns",
     model.Engine: "name version threads lanes morsel_rows",
     model.Outcome: "status node updating last_seen inferred",
     model.Node: "id kind style implementation inferred_facts traits metrics",

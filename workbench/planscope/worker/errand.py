@@ -56,7 +56,7 @@ class Errand:
         )
 
     def _keep_reporting(self, replies: IO[bytes]) -> None:
-        debugger, interval = self._debugger, UPDATE_SECONDS
+        debugger, interval, cost = self._debugger, UPDATE_SECONDS, 0.0
         while True:
             # Nothing changes in a paused query.
             if self._has_news.wait(None if debugger.stop else interval):
@@ -67,7 +67,9 @@ class Errand:
                 return
             started = time.thread_time()
             self._report(replies)
-            interval = max(UPDATE_SECONDS, (time.thread_time() - started) / _REPORTING_SHARE)
+            # The lesser of two, since one report may have met a garbage collection.
+            earlier, cost = cost, time.thread_time() - started
+            interval = max(UPDATE_SECONDS, min(earlier, cost) / _REPORTING_SHARE)
 
     def _report(self, replies: IO[bytes]) -> None:
         with self._reporting:

@@ -31,7 +31,7 @@ export function nodeDetails(run, store) {
     node.detail.length > 0 && html("pre", {}, node.detail.join("\n")),
     node.source && section(`${node.source.file}, line ${node.source.line}`, sourceLine(run, node), "place"),
     section("Metrics", metrics(run, phase, node)),
-    section("Decided during the run", pairs(marked(node))),
+    section(run.live ? "As of its last state update" : "Decided during the run", pairs(marked(node))),
     section("Build side", buildSide(run, node.id)),
     node.label && section("The engine's own label", html("pre", { "data-label": "" }, node.label)),
     section("Inputs", ports(run, store, node, "receiver")),

@@ -113,7 +113,7 @@ function heldView(run, store) {
             { class: "quiet" },
             " ",
             held > 0 && node.reason && `It ${node.reason}. `,
-            facts.join(" · "),
+            facts.length > 0 && `As of its last state update: ${facts.join(" · ")}`,
           ),
         ),
       );

@@ -79,7 +79,7 @@ export function createViewer(parent) {
       }
       root.querySelector(".tabs").addEventListener("click", () => {
         const { tab, open, tall } = store.state;
-        drawerChoice = { tab, open, tall };
+        if (!run.live) drawerChoice = { tab, open, tall };
       });
       store.watch(["selected"], ({ selected }) =>
         host.markLines?.(selected === null ? [] : run.sourcesOf(selected)),
