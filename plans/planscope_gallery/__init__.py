@@ -1,11 +1,11 @@
 """Example queries, and the TPC-H data that they read.
 
-Each query is a standalone file that leaves a LazyFrame named `query`. With its import line changed
+Each Python query is a standalone file that leaves a LazyFrame named `query`. With its import line changed
 to `import polars as pl`, it runs on Polars. Its docstring is narrow, to fit the page's editor.
 """
 
-from planscope_gallery.catalog import names, source, title
-from planscope_gallery.data import DEFAULT_SCALE, check_scale, dataset, tpch_path, tpch_scale
+from planscope_gallery.catalog import names, source, sql_names, title
+from planscope_gallery.data import DEFAULT_SCALE, check_scale, dataset, tpch_path, tpch_scale, tpch_tables
 from planscope_gallery.generate import DataError
 
 __all__ = [
@@ -15,7 +15,9 @@ __all__ = [
     "dataset",
     "names",
     "source",
+    "sql_names",
     "title",
     "tpch_path",
     "tpch_scale",
+    "tpch_tables",
 ]

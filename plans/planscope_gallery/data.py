@@ -83,6 +83,11 @@ def tpch_path(table: str, *, row_group_rows: int | None = None) -> Path:
     return copies / path.name
 
 
+def tpch_tables() -> dict[str, Path]:
+    """All eight, as `morselflow.sql` takes them."""
+    return {table: tpch_path(table) for table in TABLES}
+
+
 def tpch_scale() -> float:
     """The scale of the data that `tpch_path` returns."""
     return (_chosen.get() or Dataset()).scale

@@ -22,9 +22,12 @@ _OPTIONS: dict[str, tuple[str, type]] = {
     "skip": ("skip_lines", int),
     "nullstr": ("null_values", str),
     "hive_partitioning": ("hive_partitioning", bool),
+    "sample_size": ("infer_schema_length", int),
     "separator": ("separator", str),
     "encoding": ("encoding", str),
     "day_first": ("day_first", bool),
+    "skip_rows": ("skip_rows", int),
+    "ignore_errors": ("ignore_errors", bool),
     "decimal_comma": ("decimal_comma", bool),
     "infer_schema": ("infer_schema", bool),
     "infer_schema_length": ("infer_schema_length", int),
@@ -93,6 +96,8 @@ def _read(paths: Sequence[str], format: str | None, options: Mapping[str, Any]) 
     given = {_OPTIONS[name][0]: value for name, value in options.items()}
     if "null_values" in given:
         given["null_values"] = (given["null_values"],)
+    if given.get("infer_schema_length", 0) < 0:  # SQL has no None, and -1 is DuckDB's way to say all rows.
+        given["infer_schema_length"] = None
     if given.get("separator") == "\\t":
         given["separator"] = "\t"
     return _plan(scan_table(paths, format, **given))

@@ -7,6 +7,7 @@ import typer
 
 import morselflow
 import planscope_gallery
+from morselflow.api.tables import tables_in
 from morselflow.config import current_settings
 from morselflow.text import printable
 from planscope.capture.opening import load
@@ -19,12 +20,20 @@ QueryArgument = Annotated[
     str,
     typer.Argument(
         metavar="QUERY",
-        help="A .py file that leaves a LazyFrame named `query`, or a gallery name such as tpch/q03.",
+        help="A .py file that leaves a LazyFrame named `query`, a .sql file, "
+        "or a gallery name such as tpch/q03.",
     ),
 ]
 LogOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="With Polars' DOT file: the same run's stderr under POLARS_VERBOSE=1."),
+]
+TableOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=PATH", help="A table for SQL: a file, a glob or a folder. Give one for each."),
+]
+DataOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Make each data file in this folder a table for SQL.")
 ]
 ScaleOption = Annotated[
     float | None,
@@ -53,4 +62,30 @@ def job_for(query: str, options: Options, memory_limit: str | None = None) -> Jo
         current_settings()
     if options.scale is not None:
         planscope_gallery.check_scale(options.scale)
-    return Job(find_query(query), options, scale_must_matter=options.scale is not None)
+    file = find_query(query)
+    if options.tables and not file.is_sql:
+        fail(f"--table and --data name the tables of a SQL query, and {printable(query)} is Python.")
+    if file.is_sql and (options.tables or options.scale is not None):
+        file = file.model_copy(update={"reads_tpch": options.scale is not None})
+    return Job(file, options, scale_must_matter=options.scale is not None)
+
+
+def tables_given(named: list[str] | None, folder: Path | None) -> dict[str, Path]:
+    """From --table and --data. A table that is named goes before the folder's of that name."""
+    tables: dict[str, Path] = {}
+    for given in named or []:
+        name, _, path = given.partition("=")
+        if not name or not path:
+            fail(f'--table takes NAME=PATH, as in orders=orders.csv, not "{printable(given)}".')
+        if name.casefold() in map(str.casefold, tables):
+            fail(f'--table names "{printable(name)}" twice.')
+        tables[name] = Path(path).expanduser()
+        if not (tables[name].exists() or any(mark in path for mark in "*?[")):
+            fail(f"--table {printable(name)}: there is no file {printable(path)}.")
+    if folder is None:
+        return tables
+    if not (found := tables_in(folder) if folder.is_dir() else None):
+        problem = "is not a folder" if found is None else "holds no data files"
+        fail(f"--data: {printable(str(folder))} {problem}.")
+    taken = set(map(str.casefold, tables))
+    return {name: path for name, path in found.items() if name.casefold() not in taken} | tables

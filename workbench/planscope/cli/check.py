@@ -9,22 +9,25 @@ from typing import Annotated
 
 import typer
 
-import planscope_gallery
 from morselflow.text import did_you_mean, printable
 from planscope.analysis.findings import NEED_A_RUN, RULE_NAMES, findings_of
 from planscope.cli.arguments import (
+    DataOption,
     LogOption,
     MemoryLimitOption,
     MorselRowsOption,
     ScaleOption,
+    TableOption,
     ThreadsOption,
     job_for,
     recording_with_plan,
+    tables_given,
 )
 from planscope.cli.exits import QUERY_FAILED, fail, refusing_bad_input, stop_if_failed
 from planscope.cli.outputs import show
 from planscope.cli.progress import showing
 from planscope.queries.job import Options
+from planscope.queries.query_file import SUFFIXES, in_gallery
 from planscope.recording.model import Metrics, Outcome, Recording
 from planscope.render.terminal_findings import findings_text
 
@@ -33,7 +36,8 @@ def check(
     subject: Annotated[
         str,
         typer.Argument(
-            metavar="QUERY|RECORDING", help="A .py file, a gallery name, a recording or Polars' DOT file."
+            metavar="QUERY|RECORDING",
+            help="A .py or .sql file, a gallery name, a recording or Polars' DOT file.",
         ),
     ],
     fail_on: Annotated[
@@ -45,6 +49,8 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as a JSON array.")] = False,
     no_run: Annotated[bool, typer.Option("--no-run", help="Judge the plan alone.")] = False,
     log: LogOption = None,
+    table: TableOption = None,
+    data: DataOption = None,
     scale: ScaleOption = None,
     threads: ThreadsOption = None,
     morsel_rows: MorselRowsOption = None,
@@ -55,7 +61,10 @@ def check(
     settings = {"--threads": threads, "--morsel-rows": morsel_rows, "--memory-limit": memory_limit}
     is_saved = _is_recording(subject)
     if is_saved:
-        _refuse({**settings, "--scale": scale}, f"{printable(subject)} is a recording")
+        _refuse(
+            {**settings, "--scale": scale, "--table": table or None, "--data": data},
+            f"{printable(subject)} is a recording",
+        )
     elif log:
         fail(f"--log goes with Polars' DOT file, and {printable(subject)} is a query.")
     elif no_run:
@@ -66,9 +75,9 @@ def check(
             recording = recording_with_plan(Path(subject), log)
             recording = _plan_alone(recording) if no_run else recording
         else:
-            job = job_for(
-                subject, Options(threads=threads, morsel_rows=morsel_rows, scale=scale), memory_limit
-            )
+            tables = tables_given(table, data)
+            options = Options(threads=threads, morsel_rows=morsel_rows, scale=scale, tables=tables)
+            job = job_for(subject, options, memory_limit)
             # What the query's file prints must not get into the JSON.
             with redirect_stdout(sys.stderr if as_json else sys.stdout), showing(job.progress):
                 recording = job.plan() if no_run else job.run()
@@ -104,7 +113,7 @@ def _rules_in(lists: list[str]) -> set[str]:
 
 def _is_recording(given: str) -> bool:
     path = Path(given)
-    if given in planscope_gallery.names() or path.suffix.lower() == ".py":
+    if in_gallery(given) or path.suffix.lower() in SUFFIXES:
         return False
     return path.suffix.lower() in (".json", ".dot", ".gv") or path.exists()
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from planscope.cli.arguments import QueryArgument, ScaleOption, job_for
+from planscope.cli.arguments import DataOption, QueryArgument, ScaleOption, TableOption, job_for, tables_given
 from planscope.cli.exits import refusing_bad_input, stop_if_failed
 from planscope.cli.outputs import PLAN_FORMATS, check_target, show, write_plan
 from planscope.cli.progress import showing
@@ -19,12 +19,14 @@ def plan(
         Path | None,
         typer.Option("-o", "--output", metavar="FILE", help="Write it instead: .dot, .svg or .png."),
     ] = None,
+    table: TableOption = None,
+    data: DataOption = None,
     scale: ScaleOption = None,
 ) -> None:
     """Print a query's plan without running it."""
     with refusing_bad_input():
         check_target(output, PLAN_FORMATS)
-        job = job_for(query, Options(scale=scale))
+        job = job_for(query, Options(scale=scale, tables=tables_given(table, data)))
         with showing(job.progress):
             recording = job.plan()
         stop_if_failed(recording)

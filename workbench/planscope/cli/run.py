@@ -9,12 +9,15 @@ from morselflow.text import printable
 from planscope.analysis.findings import findings_of
 from planscope.capture.keeping import check_keep_rows
 from planscope.cli.arguments import (
+    DataOption,
     MemoryLimitOption,
     MorselRowsOption,
     QueryArgument,
     ScaleOption,
+    TableOption,
     ThreadsOption,
     job_for,
+    tables_given,
 )
 from planscope.cli.exits import fail, refusing_bad_input, stop_if_failed
 from planscope.cli.outputs import RESULT_FORMATS, check_target, show, write_result
@@ -39,6 +42,8 @@ def run(
             metavar="N", help="Keep each pipe's first N rows, and the morsels' moves, in the recording."
         ),
     ] = None,
+    table: TableOption = None,
+    data: DataOption = None,
     scale: ScaleOption = None,
     threads: ThreadsOption = None,
     morsel_rows: MorselRowsOption = None,
@@ -52,7 +57,13 @@ def run(
             check_keep_rows(keep_rows, "--keep-rows")
             if record is None:
                 fail("--keep-rows puts rows in the recording, so it needs --record FILE.")
-        options = Options(threads=threads, morsel_rows=morsel_rows, scale=scale, keep_rows=keep_rows)
+        options = Options(
+            threads=threads,
+            morsel_rows=morsel_rows,
+            scale=scale,
+            keep_rows=keep_rows,
+            tables=tables_given(table, data),
+        )
         job = job_for(query, options, memory_limit)
         with showing(job.progress):
             recording = job.run()

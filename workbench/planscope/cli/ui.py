@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-import planscope_gallery
 from morselflow.config import current_settings
 from planscope.app.documents import GalleryQuery, Opening, OwnQuery, saved_run
 from planscope.app.folders import RunFolder
@@ -14,15 +13,15 @@ from planscope.capture.opening import load
 from planscope.cli.arguments import LogOption
 from planscope.cli.exits import fail, refusing_bad_input
 from planscope.lessons.folder import ENDINGS, lessons_at
-from planscope.queries.query_file import find_query
+from planscope.queries.query_file import SUFFIXES, find_query, in_gallery
 
 
 def ui(
     file: Annotated[
         str | None,
         typer.Argument(
-            help="A recording (.json), Polars' plan (.dot), a query (.py), a gallery name, a lesson (.md), "
-            "or a folder of recordings or of lessons."
+            help="A recording (.json), Polars' plan (.dot), a query (.py, .sql), a gallery name, "
+            "a lesson (.md), or a folder of recordings or of lessons."
         ),
     ] = None,
     log: LogOption = None,
@@ -53,13 +52,13 @@ def _document(given: str, log: Path | None) -> Opening:
     path = Path(given)
     if log:
         return saved_run(load(path, log=log), path.name)
-    if given in planscope_gallery.names():
+    if in_gallery(given):
         return GalleryQuery(find_query(given))
     if path.is_dir() and RunFolder(path).files():
         return RunFolder(path)
     if path.is_dir() or path.suffix.lower() in ENDINGS:
         lessons_at(path)  # So that a mistake is told here, and not only on the page.
         return path
-    if path.suffix.lower() in (".json", ".dot") or (path.suffix.lower() != ".py" and path.exists()):
+    if path.suffix.lower() in (".json", ".dot") or (path.suffix.lower() not in SUFFIXES and path.exists()):
         return saved_run(load(path), path.name)
     return OwnQuery(find_query(given))

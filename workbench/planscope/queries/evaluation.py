@@ -3,7 +3,7 @@
 import builtins
 import linecache
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,8 @@ from types import ModuleType
 from typing import Any, Literal, cast, get_args
 
 import morselflow
+import planscope_gallery
+from morselflow.api.sql import sql_from
 from planscope.capture.polars.in_process import is_polars
 from planscope.queries.query_file import QueryFile
 
@@ -26,8 +28,16 @@ class NoQueryError(Exception):
     """The file ran, but left nothing that can be recorded."""
 
 
-def evaluate(file: QueryFile, engine: EngineName | None = None) -> Query:
+def evaluate(
+    file: QueryFile, engine: EngineName | None = None, tables: Mapping[str, Path] | None = None
+) -> Query:
     """Raises whatever the file raises. With `engine`, its import of either engine gives that one."""
+    if file.is_sql:
+        if engine == "polars":
+            raise NoQueryError(f"{file.file} is SQL, which runs only on morselflow.")
+        gallery = planscope_gallery.tpch_tables() if file.reads_tpch else {}
+        own = {name: path for name, path in (tables or {}).items() if name.casefold() not in gallery}
+        return sql_from(file.text, file.file, own | gallery)
     # The text may come from an editor. An entry with no time stamp is never refreshed from the disk.
     lines = [f"{line}\n" for line in file.text.split("\n")]
     linecache.cache[file.file] = (len(file.text), None, lines, file.file)

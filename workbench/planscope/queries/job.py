@@ -49,6 +49,8 @@ class Options(BaseModel):
     keep_rows: int | None = None
     working_folder: Path | None = None
     """Where the query's relative paths start."""
+    tables: dict[str, Path] = {}
+    """What the names in a SQL query stand for."""
 
 
 class Progress(NamedTuple):
@@ -116,7 +118,7 @@ class Job:
                 ),
                 planscope_gallery.dataset(scale, report=self._report) as data,
             ):
-                query = evaluate(self._file, options.engine)
+                query = evaluate(self._file, options.engine, options.tables)
                 self._scale = scale if data.used else None
                 if data.used or not self._scale_must_matter:
                     return self._labelled(action(query))
