@@ -14,16 +14,23 @@ Tap = Callable[[Morsel], None]
 class Channel:
     """Several channels may share a signal, so that one task can wait for any of them."""
 
-    def __init__(self, signal: Signal, capacity: int = 1) -> None:
+    def __init__(self, signal: Signal, capacity: int = 1, most_bytes: int | None = None) -> None:
         self.signal = signal
         self.queue: deque[Morsel] = deque()
-        self.capacity = capacity
+        self.capacity = self._most_morsels = capacity
+        self._most_bytes = most_bytes
         self.sender_closed = self.receiver_closed = False
         self.lock = threading.Lock()
 
     def can_send(self) -> bool:
         """Whether a send would end at once, if only by failing."""
         return len(self.queue) < self.capacity or self.receiver_closed
+
+    def append(self, morsel: Morsel) -> None:
+        """Of large morsels it takes fewer, so as to stay near `most_bytes`."""
+        if self._most_bytes is not None:
+            self.capacity = min(max(self._most_bytes // max(morsel.data.nbytes, 1), 1), self._most_morsels)
+        self.queue.append(morsel)
 
     def can_receive(self) -> bool:
         return bool(self.queue) or self.sender_closed
@@ -56,7 +63,7 @@ class Sender:
             if is_open:
                 if self._tap is not None:
                     self._tap(morsel)
-                channel.queue.append(morsel)
+                channel.append(morsel)
         if is_open:
             channel.signal.notify()
         else:

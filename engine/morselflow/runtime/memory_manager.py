@@ -12,6 +12,9 @@ from morselflow.config import Settings
 from morselflow.runtime.memory import MemoryAccount
 from morselflow.runtime.spill_folder import SpillFolder, clear_abandoned_folders
 
+_SHARE_WHILE_SPILLING = 0.8
+"""Of the limit, once it has been reached. The rest is for what nothing counts, such as scratch arrays."""
+_RELEASE_EVERY_BYTES = 32_000_000
 _BYTES_PER_TABLE_ROW = 24
 _FASTEST_GROWTH = 4e9
 """In bytes a second, for one thread. It tells how soon the free memory must be looked at again."""
@@ -32,6 +35,10 @@ class MemoryManager:
         self.least_rows = min(settings.morsel_rows, 128)
         """However low the limit is, work is not cut finer than this."""
         self.held = sum(account.held for account in accounts)
+        self.queued = 0
+        """The bytes in the pipes' buffers. They belong to no node, but count towards the limit."""
+        self._level = self.limit
+        self._taken_since_release = 0
         self._accounts = accounts
         self._spillers = [account for account in accounts if account.can_spill]
         self._settings = settings
@@ -75,12 +82,19 @@ class MemoryManager:
         return max(min(nbytes // row_bytes, self._settings.morsel_rows), self.least_rows)
 
     def morsel_rows(self, row_bytes: int) -> int:
-        """For a node that has spilled. What pipes hold is not counted, so wide rows go in small morsels."""
+        """For a node that has spilled. Wide rows go in small morsels, since a pipe holds several."""
         return self.rows_within(self.portion // 8, row_bytes)
 
     def make_room(self, nbytes: int) -> None:
         """Spill until `nbytes` more would be within the limit, or nothing is left that can be spilled."""
-        self._spill_down_to(self.limit - nbytes)
+        if self.held + self.queued + nbytes > self._level:
+            self._level = int(self.limit * _SHARE_WHILE_SPILLING)
+            self._spill_down_to(self._level - self.queued - nbytes)
+        if self.held > self.limit // 2:  # Arrow's allocator keeps freed memory for a while, and that adds up.
+            self._taken_since_release += nbytes
+            if self._taken_since_release > _RELEASE_EVERY_BYTES:
+                self._taken_since_release = 0
+                pa.default_memory_pool().release_unused()
         self.watch_the_machine(nbytes)
 
     def watch_the_machine(self, nbytes: int = 0) -> None:
@@ -110,6 +124,10 @@ class MemoryManager:
                 return
             frame.spill(self._folder.new_path(), account.disk)
             self._check_cancelled()
+
+    def count_queued(self, nbytes: int) -> None:
+        with self._lock:
+            self.queued += nbytes
 
     def _count(self, nbytes: int) -> None:
         with self._lock:

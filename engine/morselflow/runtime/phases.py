@@ -139,6 +139,7 @@ class GraphRun:
             node.compute.spawn(inputs, outputs, self._state)
         self._called = None
         self._executor.run()
+        self._memory.queued = 0  # What a pipe had not delivered is gone.
         for observer in self._observers:
             observer.phase_ended()
 

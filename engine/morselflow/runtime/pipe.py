@@ -15,6 +15,7 @@ from morselflow.runtime.ports import Link, Pipe
 from morselflow.runtime.state import ExecutionState
 
 BUFFERED_PER_LANE = 4
+_BUFFERING = (Link.DISTRIBUTOR, Link.LINEARIZER)
 
 Watcher = Callable[[Pipe, int, Morsel], None]
 
@@ -41,6 +42,8 @@ class RecvPort:
 
     def _count(self, lane: int, morsel: Morsel) -> None:
         self.pipe.received.count(morsel.height, morsel.seq)
+        if self.pipe.link in _BUFFERING:
+            self.state.memory.count_queued(-morsel.data.nbytes)
         self._watcher(self.pipe, lane, morsel)
 
 
@@ -63,7 +66,7 @@ class SendPort:
         self._pipe.link = Link.DISTRIBUTOR
         name = str(self._pipe)
         entrance, any_buffer = Channel(Signal(name)), Signal(name)
-        buffers = [Channel(any_buffer, BUFFERED_PER_LANE) for _ in outputs]
+        buffers = self._buffers(any_buffer)
         source, lanes = Receiver(entrance), [Sender(buffer) for buffer in buffers]
         self._spawn(_distribute(source, lanes, any_buffer), source, *lanes)
         for buffer, output in zip(buffers, outputs, strict=True):
@@ -77,12 +80,17 @@ class SendPort:
         if self._far_end.is_serial:
             self._pipe.link = Link.LINEARIZER
             output, any_buffer = Sender(channels[0]), Signal(str(self._pipe))
-            channels = [
-                Channel(any_buffer, BUFFERED_PER_LANE) for _ in range(self._far_end.state.settings.lanes)
-            ]
+            channels = self._buffers(any_buffer)
             lanes = [Receiver(channel) for channel in channels]
             self._spawn(_linearize(lanes, output, any_buffer, self._far_end.wants_order), output, *lanes)
         return [Sender(channel, self._tap(lane)) for lane, channel in enumerate(channels)]
+
+    def _buffers(self, signal: Signal) -> list[Channel]:
+        """One for each lane. What they hold cannot spill, so it is kept to a small part of the limit."""
+        state = self._far_end.state
+        return [
+            Channel(signal, BUFFERED_PER_LANE, state.memory.portion // 2) for _ in range(state.settings.lanes)
+        ]
 
     def _tap(self, lane: int) -> Tap:
         pipe = self._pipe
@@ -93,6 +101,8 @@ class SendPort:
                 # Two morsels with one number must not end up on two lanes, or their order would be lost.
                 pipe.seq_offset += 1
             pipe.sent.count(morsel.height, morsel.seq)
+            if pipe.link in _BUFFERING:
+                self._far_end.state.memory.count_queued(morsel.data.nbytes)
             morsel.seq += pipe.seq_offset
             if pipe.link is Link.LINEARIZER:
                 morsel.release()  # From here on, the buffer's size is the back-pressure.

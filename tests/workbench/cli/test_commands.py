@@ -104,7 +104,7 @@ def test_a_failed_run_saves_its_recording_and_spares_the_earlier_result(command)
         ("run tpch/q23", "neither a .py file nor a name in the gallery"),
         ("run q.py --threads 0", "threads must be"),
         ("run q.py --morsel-rows -5", "morsel_rows must be"),
-        ("run q.py --memory-limit 1GB", "cannot spill"),
+        ("run q.py --memory-limit lots", "must be a size"),
         ("run q.py --scale 1", "q.py does not read"),
         ("run tpch/q01 --scale 0", "scale must be"),
         ("run q.py -o out.xlsx", "must end in .parquet"),

@@ -12,8 +12,8 @@ from tests.support.comparing import assert_same
 from tests.support.gallery import TPCH
 from tests.workbench.runs import gallery_run
 
-# No query runs out of memory by itself: that rule is tested with `planscope record`.
-RULE_NAMES = [rule for rule in findings.RULE_NAMES if rule != "out-of-memory"]
+# No query is short of memory by itself: those rules are tested with a limit, and with `planscope record`.
+RULE_NAMES = [rule for rule in findings.RULE_NAMES if rule not in ("out-of-memory", "over-limit", "spill")]
 
 
 def name_of(rule):

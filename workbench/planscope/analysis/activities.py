@@ -26,6 +26,10 @@ _WORK = {
     ("semi-join", "building"): _gathers("the keys to look for"),
     ("anti-join", "building"): _gathers("the keys to leave out"),
     ("is-in", "building"): _gathers("the values to look for"),
+    **{
+        (kind, "collecting"): _gathers("its probe side too, since its build side did not fit in memory")
+        for kind in ("equi-join", "semi-join", "anti-join", "is-in")
+    },
     ("cross-join", "building"): _gathers("the rows to pair with"),
     ("range-join", "building"): _gathers("the rows to sort and search"),
     ("gather", "building"): _Work("collects", "collecting", "the values to pick from"),
@@ -42,7 +46,7 @@ _WORK = {
     ("in-memory-sink", "collecting"): _Work("collects", "collecting", "the result"),
 }
 # For a blocker whose engine does not name its states.
-_STATELESS = {kind: work for (kind, _), work in _WORK.items()} | {
+_STATELESS = {kind: work for (kind, _), work in reversed(_WORK.items())} | {
     "equi-join": _gathers("rows, as a sample or for its hash table")
 }
 _WRITES = _Work("writes", "writing", "the result as it arrives")

@@ -148,9 +148,7 @@ def _engine(query: Query | None) -> Engine:
     engine = Engine(name="morselflow", version=morselflow.__version__)
     if query is not None:
         settings = query.settings
-        engine.threads, engine.lanes, engine.morsel_rows = (
-            settings.threads,
-            settings.lanes,
-            settings.morsel_rows,
-        )
+        engine.threads, engine.lanes = settings.threads, settings.lanes
+        engine.morsel_rows, engine.memory_limit = settings.morsel_rows, settings.memory_limit
+        engine.how_to_spill = "Lower memory_limit, so that it spills sooner."
     return engine

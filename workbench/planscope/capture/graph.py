@@ -20,12 +20,14 @@ class Counters(NamedTuple):
     state_updates: int = 0
     input_wait_ns: int = 0
     output_wait_ns: int = 0
+    spilled_bytes: int = 0
+    read_back_bytes: int = 0
 
     def since(self, earlier: "Counters") -> "Counters":
         return Counters(*(now - then for now, then in zip(self, earlier, strict=True)))
 
     def as_metrics(self, peak_bytes: int) -> Metrics:
-        return Metrics(**self._asdict(), peak_bytes=peak_bytes, spilled_bytes=0)
+        return Metrics(**self._asdict(), peak_bytes=peak_bytes)
 
 
 def counters_of(node: GraphNode) -> Counters:
@@ -41,6 +43,8 @@ def counters_of(node: GraphNode) -> Counters:
         own.state_updates,
         own.input_wait_ns,
         own.output_wait_ns,
+        node.compute.memory.disk.written,
+        node.compute.memory.disk.read,
     )
 
 
@@ -58,7 +62,7 @@ def nodes_of(graph: Graph, totals: list[Counters] | None) -> list[Node]:
             source=Source(**node.description.source._asdict()) if node.description.source else None,
             columns={name: type_name(dtype) for name, dtype in node.description.schema.items()},
             facts=dict(node.compute.facts),
-            traits=Traits.model_validate(dict(node.compute.traits)),
+            traits=Traits.model_validate({**node.compute.traits, "can_spill": node.compute.can_spill}),
             metrics=Metrics() if totals is None else totals[node.index].as_metrics(node.compute.memory.peak),
         )
         for node in graph.nodes

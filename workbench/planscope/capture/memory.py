@@ -86,8 +86,10 @@ class MemorySampler(Observer):
         """A peak that is over belongs where it happened. What the process held long ago is not known."""
         ago_ns = time.perf_counter_ns() - node.compute.memory.peak_at_ns
         rss = sample.rss if ago_ns < self._interval * 1e9 else None
+        t_ns = max(self._now() - ago_ns, self.samples[0].t_ns + 1)
+        later = next((each for each in self.samples if each.t_ns > t_ns), sample)  # Totals must never fall.
         return sample.model_copy(
-            update={"t_ns": max(self._now() - ago_ns, self.samples[0].t_ns + 1), "rss": rss}
+            update={"t_ns": t_ns, "rss": rss, "spilled": later.spilled, "read_back": later.read_back}
         )
 
     def _sample_until_stopped(self) -> None:
@@ -103,7 +105,14 @@ class MemorySampler(Observer):
 
     def _take(self, instead: Mapping[GraphNode, int]) -> MemorySample:
         held = {n.id: size for n in self._graph.nodes if (size := instead.get(n, n.compute.memory.held))}
-        return MemorySample(t_ns=self._now(), rss=self._process.memory_info().rss, by_node=held)
+        disks = {n.id: n.compute.memory.disk for n in self._graph.nodes if n.compute.memory.disk.written}
+        return MemorySample(
+            t_ns=self._now(),
+            rss=self._process.memory_info().rss,
+            by_node=held,
+            spilled={id: disk.written for id, disk in disks.items()},
+            read_back={id: disk.read for id, disk in disks.items()},
+        )
 
     def _keep(self, sample: MemorySample) -> None:
         samples = sorted([*self.samples, sample], key=lambda each: each.t_ns)
@@ -114,9 +123,9 @@ class MemorySampler(Observer):
 
 
 def halved(samples: list[MemorySample]) -> list[MemorySample]:
-    """The fuller of each pair. The first sample stays as the baseline, and so does the process's peak."""
+    """The fuller of each pair. The first and the last sample stay, and so does the process's peak."""
     places = range(len(samples))
     fullness = [(sample.rss or 0) if sample.held is None else sample.held for sample in samples]
     kept = {max(places[at : at + 2], key=fullness.__getitem__) for at in places[::2]}
-    kept |= {0, max(places, key=lambda place: samples[place].rss or 0)}
+    kept |= {0, places[-1], max(places, key=lambda place: samples[place].rss or 0)}
     return [samples[place] for place in sorted(kept)]

@@ -43,8 +43,12 @@ ThreadsOption = Annotated[int | None, typer.Option(help="The engine's threads.  
 MorselRowsOption = Annotated[
     int | None, typer.Option(help="The most rows that a source puts in a morsel.  [default: 100000]")
 ]
-# Hidden because the engine cannot spill, and refuses any limit with that reason.
-MemoryLimitOption = Annotated[str | None, typer.Option(hidden=True)]
+MemoryLimitOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SIZE", help="Spill to disk past this, such as 256MB.  [default: about half the memory]"
+    ),
+]
 
 
 def recording_with_plan(path: Path, log: Path | None = None) -> Recording:
@@ -54,10 +58,10 @@ def recording_with_plan(path: Path, log: Path | None = None) -> Recording:
     return recording
 
 
-def job_for(query: str, options: Options, memory_limit: str | None = None) -> Job:
+def job_for(query: str, options: Options) -> Job:
     """Check the settings now, so that a wrong one counts as wrong usage and not as a failed query."""
     with morselflow.Config(
-        threads=options.threads, morsel_rows=options.morsel_rows, memory_limit=memory_limit
+        threads=options.threads, morsel_rows=options.morsel_rows, memory_limit=options.memory_limit
     ):
         current_settings()
     if options.scale is not None:

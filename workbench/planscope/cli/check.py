@@ -76,8 +76,14 @@ def check(
             recording = _plan_alone(recording) if no_run else recording
         else:
             tables = tables_given(table, data)
-            options = Options(threads=threads, morsel_rows=morsel_rows, scale=scale, tables=tables)
-            job = job_for(subject, options, memory_limit)
+            options = Options(
+                threads=threads,
+                morsel_rows=morsel_rows,
+                memory_limit=memory_limit,
+                scale=scale,
+                tables=tables,
+            )
+            job = job_for(subject, options)
             # What the query's file prints must not get into the JSON.
             with redirect_stdout(sys.stderr if as_json else sys.stdout), showing(job.progress):
                 recording = job.plan() if no_run else job.run()

@@ -60,11 +60,12 @@ def run(
         options = Options(
             threads=threads,
             morsel_rows=morsel_rows,
+            memory_limit=memory_limit,
             scale=scale,
             keep_rows=keep_rows,
             tables=tables_given(table, data),
         )
-        job = job_for(query, options, memory_limit)
+        job = job_for(query, options)
         with showing(job.progress):
             recording = job.run()
         # With no plan there is nothing to keep, and an earlier recording is worth more.

@@ -32,6 +32,8 @@ class Engine(Part):
     threads: int | None = None
     lanes: int | None = None
     morsel_rows: int | None = None
+    memory_limit: int | None = None
+    """The bytes at which the query starts to spill."""
     how_to_spill: str | None = None
     """A sentence of advice, if this engine can be told to spill sooner."""
     falls_back_on: list[str] = []
@@ -84,6 +86,7 @@ class Metrics(Part):
     peak_bytes: int | None = None
     """The most that the node held. In a phase's entry, the most that it held during that entry."""
     spilled_bytes: int | None = None
+    read_back_bytes: int | None = None
     polls: int | None = None
     state_updates: int | None = None
     input_wait_ns: int | None = None
@@ -125,6 +128,7 @@ class Traits(Part):
     """Its calls of the user's functions, such as `map_elements(parse)`."""
     table: TableTraits | None = None
     repeated_keys: KeyTraits | None = None
+    can_spill: bool | None = None
 
 
 class Node(Part):
@@ -221,6 +225,9 @@ class MemorySample(Part):
     t_ns: int
     rss: int | None = None
     by_node: dict[str, int] | None = None
+    spilled: dict[str, int] | None = None
+    """The bytes that each node had written to disk by then."""
+    read_back: dict[str, int] | None = None
 
     @property
     def held(self) -> int | None:

@@ -16,27 +16,27 @@ from planscope.recording.model import Node, Part, Recording, Source
 _COPIED: dict[type[Part], str] = {
     model.Recording: "tpch_scale engine outcome wall_ns nodes pipes phases memory spans thinned optimizer "
     "paused_ns",
-    model.Engine: "name version threads lanes morsel_rows",
+    model.Engine: "name version threads lanes morsel_rows memory_limit",
     model.Outcome: "status node updating last_seen inferred",
     model.Node: "id kind style implementation inferred_facts traits metrics",
-    model.Traits: "reads table repeated_keys",
+    model.Traits: "reads table repeated_keys can_spill",
     model.TableTraits: "rows columns pieces",
     model.KeyTraits: "keys rows most pairs",
     model.Metrics: "rows_in rows_out morsels_in morsels_out busy_ns cpu_ns peak_bytes spilled_bytes polls "
-    "state_updates input_wait_ns output_wait_ns",
+    "read_back_bytes state_updates input_wait_ns output_wait_ns",
     model.Pipe: "id sender send_port receiver recv_port rows morsels",
     model.Phase: "update_start_ns start_ns end_ns inferred running ports states metrics runnable blockers "
     "expensive flows updates updates_left_out",
     model.Ports: "send recv",
     model.Flow: "link rows morsels",
     model.Update: "node start_ns busy_ns cpu_ns changes state",
-    model.MemorySample: "t_ns rss by_node",
+    model.MemorySample: "t_ns rss by_node spilled read_back",
     model.Span: "thread node start_ns busy_ns cpu_ns polls",
     model.Thinning: "memory_ns spans_ns",
     model.Optimization: "steps build_sides",
     model.RuleStep: "rule enabled",
 }
-_FACTS = {"build side": "left|right"} | {
+_FACTS = {"build side": "left|right", "sorted runs": r"[\d,]+", "partitions": r"[\d,]+"} | {
     f"{parts} {fate}": r"[\d,]+( of [\d,]+)?"
     for parts in ("files", "row groups", "record batches", "blocks")
     for fate in ("read", "skipped")

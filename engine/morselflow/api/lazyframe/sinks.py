@@ -29,6 +29,8 @@ ParquetCompression = Literal["uncompressed", "snappy", "gzip", "brotli", "lz4", 
 IpcCompression = Literal["uncompressed", "lz4", "zstd"]
 
 _ROW_GROUP_ROWS = 122_880
+_DICTIONARY_BYTES = 65_536
+"""pyarrow builds a dictionary for every column until it passes this. For distinct values that is wasted."""
 
 
 class Sinks(Joins):
@@ -63,6 +65,8 @@ class Sinks(Joins):
             compression=codec,
             compression_level=compression_level,
             write_statistics=statistics,
+            store_decimal_as_integer=True,
+            dictionary_pagesize_limit=_DICTIONARY_BYTES,
         )
         rows = _batch_rows("row_group_size", row_group_size) or _ROW_GROUP_ROWS
         return self._into(

@@ -15,9 +15,11 @@ from planscope.analysis.findings.rules.join_explosion import join_explosion
 from planscope.analysis.findings.rules.large_build_side import large_build_side
 from planscope.analysis.findings.rules.multiplexer_backlog import multiplexer_backlog
 from planscope.analysis.findings.rules.out_of_memory import out_of_memory
+from planscope.analysis.findings.rules.over_limit import over_limit
 from planscope.analysis.findings.rules.python_udf import python_udf
 from planscope.analysis.findings.rules.repeated_scan import repeated_scan
 from planscope.analysis.findings.rules.serial_bottleneck import serial_bottleneck
+from planscope.analysis.findings.rules.spill import spill
 from planscope.analysis.findings.rules.tiny_morsels import tiny_morsels
 from planscope.analysis.findings.rules.unpruned_scan import unpruned_scan
 from planscope.recording.model import Recording
@@ -36,6 +38,8 @@ _RULES: tuple[Rule, ...] = (
     large_build_side,
     full_sort,
     multiplexer_backlog,
+    over_limit,
+    spill,
     repeated_scan,
     unpruned_scan,
     tiny_morsels,
@@ -50,7 +54,18 @@ def _name(rule: Rule) -> str:
 
 RULE_NAMES = tuple(map(_name, _RULES))
 NEED_A_RUN = tuple(
-    map(_name, (join_explosion, large_build_side, multiplexer_backlog, serial_bottleneck, out_of_memory))
+    map(
+        _name,
+        (
+            join_explosion,
+            large_build_side,
+            multiplexer_backlog,
+            over_limit,
+            spill,
+            serial_bottleneck,
+            out_of_memory,
+        ),
+    )
 )
 """The rules that cannot fire on a plan alone."""
 

@@ -1,8 +1,9 @@
 // What the memory chart and the timeline share: an axis of time with the phases on it, and the nodes' colours.
 
 import { fill, html, svg } from "./dom.js";
-import { duration } from "./format.js";
+import { duration, size } from "./format.js";
 import { nodeLink } from "./marks.js";
+import { own } from "./run.js";
 
 export const GUTTER = 76;
 export const PHASE_ROW = 18;
@@ -41,7 +42,7 @@ export function canvasOf(label, draw) {
 }
 
 /** The scale `x`, and the `marks` of the phases and the axis, for the time from `from` to `to`. */
-export function timeAxis(run, store, [from, to], width, height) {
+export function timeAxis(run, store, [from, to], width, height, title = "Phase") {
   const right = width - 12;
   const x = (time) =>
     GUTTER + ((right - GUTTER) * (Math.max(from, Math.min(to, time)) - from)) / Math.max(1, to - from);
@@ -72,7 +73,40 @@ export function timeAxis(run, store, [from, to], width, height) {
       duration(time),
     ),
   );
-  return { x, marks: [rowLabel("Phase", 13), bands, labels] };
+  return { x, marks: [rowLabel(title, 13), bands, labels] };
+}
+
+export const sizeAxis = (top, height, x, y) =>
+  ticks(0, top, height / 45).map((bytes) => [
+    svg("path", { class: "rule", d: `M${GUTTER} ${y(bytes)}H${x(Infinity)}` }),
+    rowLabel(size(bytes), y(bytes) + 4),
+  ]);
+
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** For drawing samples of which `byNode` picks a figure for each node. `layers` stacks those figures. */
+export function stack(run, store, { named, classOf }, samples, byNode, x, y) {
+  const line = (level, through = samples) => through.map((sample) => `${x(sample.t_ns)},${y(level(sample))}`);
+  const area = (lower, upper, attributes, title) =>
+    svg(
+      "polygon",
+      { points: [...line(upper), ...line(lower).reverse()].join(" "), ...attributes },
+      svg("title", {}, title),
+    );
+  const upTo = (count) => (sample) => sum(named.slice(0, count).map((id) => own(byNode(sample) ?? {}, id) ?? 0));
+  const total = (sample) => sum(Object.values(byNode(sample) ?? {}));
+  const layer = (id, index, attribute) => {
+    const kind = `${classOf(id)} ${id === store.state.selected ? "chosen" : ""}`;
+    const attributes = { class: kind, [attribute]: id, onclick: () => store.set({ selected: id }) };
+    return area(upTo(index), upTo(index + 1), attributes, run.name(id));
+  };
+  const layers = (attribute) => [
+    area(upTo(named.length), total, { class: "series" }, "Other nodes"),
+    named.map(
+      (id, index) => samples.some((sample) => own(byNode(sample) ?? {}, id)) && layer(id, index, attribute),
+    ),
+  ];
+  return { line, area, layers };
 }
 
 export const rowLabel = (text, y) => svg("text", { x: GUTTER - 8, y, "text-anchor": "end" }, text);

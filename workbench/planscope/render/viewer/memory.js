@@ -6,19 +6,19 @@ import {
   GUTTER,
   palette,
   PHASE_ROW,
-  rowLabel,
   seriesLink,
-  ticks,
+  sizeAxis,
+  stack,
+  sum,
   timeAxis,
 } from "./chart.js";
+import { diskChart, diskKey, spillers } from "./disk.js";
 import { html, remark, svg } from "./dom.js";
 import { duration, size } from "./format.js";
 import { own } from "./run.js";
 
 /** What the chart reaches up to: the nodes' bytes, the growth in resident memory, or all of that memory. */
 export const MEMORY_SCALES = { nodes: "Nodes", growth: "Growth", process: "Process" };
-
-const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 export function memoryView(run, store) {
   const { peak } = run.view;
@@ -41,6 +41,7 @@ export function memoryView(run, store) {
     store.state.memoryScale === "process"
       ? entry(plain("outline", "Resident memory"), atPeak.rss)
       : entry(plain("outline", `Resident: growth from ${size(samples[0].rss)}`), grown);
+  const hasSpilled = spillers(run).length > 0;
   const { memory_ns } = run.recording.thinned;
   const key = html(
     "div",
@@ -65,6 +66,7 @@ export function memoryView(run, store) {
         .map((id) => entry(seriesLink(run, store, id, colours.classOf), held(atPeak, id))),
       most.size > colours.named.length && entry(plain("series", "Other nodes"), peak.held - named),
     ),
+    hasSpilled && diskKey(run, store, colours),
     memory_ns !== null &&
       html(
         "p",
@@ -72,7 +74,9 @@ export function memoryView(run, store) {
         `Thinned to a sample about every ${duration(memory_ns)}. The peak was kept.`,
       ),
   );
-  return html("div", { class: "charted" }, html("div", { class: "plot" }, peakSentence(run), chart), key);
+  const disk = hasSpilled && diskChart(run, store, colours);
+  const charts = html("div", { class: "charts" }, chart, disk);
+  return html("div", { class: "charted" }, html("div", { class: "plot" }, peakSentence(run), charts), key);
 }
 
 const held = (sample, id) => own(sample.by_node ?? {}, id) ?? 0;
@@ -80,6 +84,7 @@ const held = (sample, id) => own(sample.by_node ?? {}, id) ?? 0;
 function peakSentence(run) {
   const { sample, phase, between_phases, held: total, holders } = run.view.peak;
   const atPeak = run.recording.memory[sample];
+  const limit = run.recording.engine.memory_limit;
   let when = "";
   if (phase !== null && run.isEnd(phase)) when = ", in the last state updates";
   else if (phase !== null)
@@ -96,48 +101,40 @@ function peakSentence(run) {
       html("b", {}, size(total)),
       ` at their peak${when}: ${holders.length === 1 ? "all" : size(held(atPeak, holders[0]))} of it in ${run.name(holders[0])}.`,
     ],
+    (limit ?? null) !== null && ` The limit was ${size(limit)}.`,
   ];
   return html("p", { "data-peak": total }, parts);
 }
 
-function draw(run, store, { named, classOf }, width, height) {
+/** The memory limit, unless the run stayed so far below it that the chart would be flattened. */
+function limitInSight(run) {
+  const limit = run.recording.engine.memory_limit ?? null;
+  return limit !== null && (spillers(run).length > 0 || run.view.peak.held > limit / 2) ? limit : null;
+}
+
+function draw(run, store, colours, width, height) {
   const whole = store.state.memoryScale === "process";
   const samples = run.recording.memory;
   const start = whole ? 0 : (samples[0].rss ?? 0);
   const nodesOnly = store.state.memoryScale === "nodes";
   const resident = ({ rss }) => (nodesOnly ? 0 : Math.max(0, rss - start));
   const total = ({ by_node }) => sum(Object.values(by_node ?? {}));
-  const top = Math.max(1, ...samples.map(resident), ...samples.map(total)) * 1.05;
+  const limit = limitInSight(run);
+  const top = Math.max(1, limit ?? 0, ...samples.map(resident), ...samples.map(total)) * 1.05;
   const { x, marks } = timeAxis(run, store, [0, run.endTime], width, height);
   const y = (bytes) => height - AXIS_ROW - ((height - AXIS_ROW - PHASE_ROW) * bytes) / top;
-  const line = (level, through = samples) => through.map((sample) => `${x(sample.t_ns)},${y(level(sample))}`);
-  const area = (lower, upper, attributes, title) =>
-    svg(
-      "polygon",
-      { points: [...line(upper), ...line(lower).reverse()].join(" "), ...attributes },
-      svg("title", {}, title),
-    );
-  const upTo = (count) => (sample) => sum(named.slice(0, count).map((id) => held(sample, id)));
-  const layers = named.map((id, index) => {
-    const kind = `${classOf(id)} ${id === store.state.selected ? "chosen" : ""}`;
-    return area(
-      upTo(index),
-      upTo(index + 1),
-      { class: kind, "data-held": id, onclick: () => store.set({ selected: id }) },
-      run.name(id),
-    );
-  });
+  const { line, area, layers } = stack(run, store, colours, samples, (sample) => sample.by_node, x, y);
   const measured = nodesOnly ? [] : samples.filter(({ rss }) => rss !== null);
   const atPeak = samples[run.view.peak.sample];
   return [
     marks,
-    ticks(0, top, height / 45).map((bytes) => [
-      svg("path", { class: "rule", d: `M${GUTTER} ${y(bytes)}H${x(Infinity)}` }),
-      rowLabel(size(bytes), y(bytes) + 4),
-    ]),
+    sizeAxis(top, height, x, y),
     area(total, (sample) => Math.max(total(sample), resident(sample)), { class: "rest" }, "Unattributed"),
-    area(upTo(named.length), total, { class: "series" }, "Other nodes"),
-    layers,
+    layers("data-held"),
+    limit !== null && [
+      svg("path", { class: "limit", "data-limit": limit, d: `M${GUTTER} ${y(limit)}H${x(Infinity)}` }),
+      svg("text", { class: "limit", x: GUTTER + 4, y: y(limit) - 3 }, `Limit ${size(limit)}`),
+    ],
     svg("polyline", { class: "resident", points: line(resident, measured).join(" ") }),
     svg(
       "circle",

@@ -46,6 +46,7 @@ export const METRICS = [
     meaning: "The same work, without waits for the GIL or a core.",
   },
   { key: "spilled_bytes", name: "Spilled", format: size, meaning: "Written to disk to free memory." },
+  { key: "read_back_bytes", name: "Read back", format: size, meaning: "Read from its spill files." },
   {
     key: "input_wait_ns",
     name: "Input wait",
