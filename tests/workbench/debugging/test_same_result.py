@@ -63,9 +63,10 @@ def meddle(run, chance):
 
 
 @pytest.mark.parametrize("name", planscope_gallery.names())
-def test_a_gallery_query(name):
+def test_a_gallery_query(name, tmp_path):
     chance = random.Random(name)
     settings = {"threads": chance.choice([1, 2, 3]), "morsel_rows": chance.choice([1_500, 10_000])}
+    settings |= {"memory_limit": chance.choice([None, "1MB"]), "spill_dir": tmp_path}
     with pl.Config(**settings), planscope_gallery.dataset(SCALE):
         expected = planscope.record(evaluate(from_gallery(name)))
         with planscope.debug(evaluate(from_gallery(name))) as run:
