@@ -72,8 +72,6 @@ class Live(BaseModel):
     pausing: bool
     pause: Pause | None
     breakpoints: list[ListedBreakpoint]
-    obeyed: int
-    """The number of the last order that was carried out."""
 
 
 class FailingRows(BaseModel):

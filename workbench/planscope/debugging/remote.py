@@ -43,7 +43,7 @@ class Remote:
         self._waiting = list(conditions)
         self._set: dict[Condition, Breakpoint | str] = {}
         """Each breakpoint, or why it could not be set."""
-        self._obeyed = self._stops = 0
+        self._stops = 0
         self._pause: tuple[Stop, Pause] | None = None
 
     def obey(self, order: Order) -> None:
@@ -64,7 +64,6 @@ class Remote:
                     debugger.go()
                 case "morsel" | "update" | "phase":
                     debugger.go(Step(order.action))
-            self._obeyed = order.number
 
     def live(self) -> Live | None:
         """None until the engine has started."""
@@ -91,7 +90,6 @@ class Remote:
                     ListedBreakpoint(condition=typed, problem=made if isinstance(made, str) else None)
                     for typed, made in self._set.items()
                 ],
-                obeyed=self._obeyed,
             )
 
     def failing_rows(self) -> FailingRows | None:

@@ -66,7 +66,7 @@ class Worker:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._process: subprocess.Popen[bytes] | None = None
-        self._warm = False
+        self._warm = self._closing = False
         self._current: Run | None = None
         self._next: Run | None = None
 
@@ -114,14 +114,17 @@ class Worker:
                 timer.start()
 
     def close(self) -> None:
+        """End the process, once its query has been cancelled and has removed its spill files."""
         with self._lock:
             self.cancel()
-            if self._process:
-                kill_family(self._process.pid)
+            self._closing = self._process is not None
+            self._advance()
 
     def _advance(self) -> None:
         """Hand over the waiting run, as soon as there is a process that can take it."""
-        if self._next is None or self._current is not None:
+        if self._closing and self._current is None and self._process:
+            kill_family(self._process.pid)
+        if self._closing or self._next is None or self._current is not None:
             return
         self.warm_up()
         if self._warm:
@@ -171,6 +174,7 @@ class Worker:
         if not self._warm:
             self._next = None
         self._process, self._warm, self._current = None, False, None
+        self._closing = False
         if victim and victim.cancelled:
             victim.cut_short("cancelled", "The query was cancelled.")
         elif victim:
