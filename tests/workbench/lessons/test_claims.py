@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from planscope.lessons.folder import lessons_at
+from planscope.lessons.folder import built_in_lessons, lessons_at
 from planscope.lessons.running import run_lesson
 from planscope.lessons.telling import changes_to, guide_to
 from tests.workbench.lessons.writing import LESSON, changed, read
@@ -25,6 +25,13 @@ def test_a_lesson_in_the_first_format_still_opens_and_holds():
     assert (lesson.title, lesson.byline) == ("All of format 1", "The planscope project · 2026")
     assert "An aside" in guide.steps[0].html and "Sort the other way" in guide.closing
     assert (recording.engine.lanes, recording.engine.morsel_rows, recording.kept.rows_per_pipe) == (3, 2, 4)
+
+
+def test_the_example_in_the_docs_holds():
+    page = (Path(__file__).parents[3] / "docs" / "teaching.md").read_text("utf-8")
+    _, _, _, guide = run_lesson(read(page.split("````")[1].removeprefix("markdown")))
+    assert guide.mistakes == [] and sum(len(step.verdicts) for step in guide.steps) == 5
+    assert all(f"`{lesson.name}`" in page for lesson in built_in_lessons())
 
 
 @pytest.mark.parametrize(

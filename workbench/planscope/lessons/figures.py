@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from morselflow.text import did_you_mean, listing
 from planscope.capture.preview import Preview
+from planscope.lessons.settings import whole_number
 from planscope.recording.model import Flow, Metrics, Node, Recording
 
 Value = int | str | list[str] | set[str]
@@ -91,7 +92,7 @@ class Figures:
         idle = Metrics.model_validate(dict.fromkeys(_METRICS, 0))
         metrics = node.metrics if self._index is None else phase.metrics.get(node.id, idle)
         return {
-            **node.facts,
+            **{name: _number_or_text(fact) for name, fact in node.facts.items()},
             **{name: getattr(metrics, name) for name in _METRICS},
             "state": phase.states.get(node.id),
             "colour": _COLOURS[node.style],
@@ -138,6 +139,11 @@ class Figures:
     @property
     def _at(self) -> int:
         return -1 if self._index is None else self._index
+
+
+def _number_or_text(fact: str) -> int | str:
+    number = whole_number(fact)
+    return fact if number is None else number
 
 
 def _words_of(node: Node) -> set[str]:
