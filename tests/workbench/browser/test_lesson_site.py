@@ -13,18 +13,8 @@ from playwright.sync_api import expect
 
 from planscope.lessons.folder import built_in_lessons
 from tests.workbench.browser.driving import IDS, PORTS, Tab, inside
+from tests.workbench.browser.predicting import MARK_EVERY_NODE
 from tests.workbench.serving import PLANSCOPE
-
-# Explains every node and port of every phase, as a learner who marked them all would be told.
-ALL_ANSWERS = """() => {
-    const all = (selector) => [...document.querySelectorAll(selector)];
-    const press = (name) => all("button").find((button) => button.textContent === name).click();
-    press("Predict");
-    for (const node of all("[data-node]")) node.click();
-    press("Check");
-    const running = all("[data-guess=right]").map((node) => node.dataset.node);
-    return [running, all(".prediction li").map((item) => item.textContent)];
-}"""
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +52,7 @@ def test_a_lesson_steps_animates_and_answers(browser, site, lesson):
         recording = json.loads(page.locator("#view").text_content())["recording"]
         for index, (phase, step) in enumerate(zip(recording["phases"], lesson.steps, strict=True)):
             if index:
-                running, reasons = page.evaluate(ALL_ANSWERS)
+                running, reasons = page.evaluate(MARK_EVERY_NODE)
                 assert running == phase["running"] and len(reasons) == len(recording["nodes"])
                 assert not any(word in " ".join(reasons) for word in ("undefined", "null", "do not show"))
             expect(page.locator("[data-lesson] > h2")).to_have_text(step.heading)
@@ -94,7 +84,8 @@ def test_a_pipes_states_are_predicted_on_a_phone(browser, site):
     with opened(browser, site / "04-build-and-probe.html") as tab:
         page, screen = tab.page, {"x": 0, "y": 0, "width": 375, "height": 740}
         page.set_viewport_size({key: screen[key] for key in ("width", "height")})
-        tab.button("Predict").click()
+        tab.button("Predict what comes next").click()
+        expect(tab.canvas).to_be_in_viewport(ratio=0.99)
         tab.button("A pipe's states").click()
         page.get_by_label("Pipe", exact=True).select_option(
             label="From the nation scan to the join on n_regionkey"

@@ -91,6 +91,14 @@ def test_a_query_fails_on_its_line_of_the_lesson(code, cause):
     assert ".py" not in mistake
 
 
+def test_a_lesson_may_be_in_sql():
+    text = "# SQL\n\n```sql\nSELECT count(*) AS n\nFROM {}\n```\n\n```check\nresult: column n = 25\n```\n"
+    guide = run_lesson(read(text.format("nation"))).guide
+    assert guide.mistakes == [] and [verdict.holds for verdict in guide.introduction.verdicts] == [True]
+    [mistake] = run_lesson(read(text.format("notion"))).guide.mistakes
+    assert mistake.startswith("sorting.md, line 5: the query failed.") and "notion" in mistake
+
+
 def test_a_learners_changes_are_named_and_are_no_mistakes(taught):
     lesson = taught.lesson
     assert changes_to(lesson, lesson.query.text + "\n", lesson.options) == []

@@ -115,6 +115,7 @@ def test_any_other_heading_comes_after_the_phases(heading):
         (changed("2\n---", "2"), "line 1: the settings that start here need a line of ---"),
         ("# Title\n" + LESSON, "line 3: settings go at the very top"),
         (changed("query =", "result ="), "line 9: no block of Python sets `query`"),
+        (changed("import morselflow", "import polars"), "line 10: a lesson runs on morselflow."),
         ("# Words alone", "line 1: the lesson has no query"),
         (changed('"n")\n```', '"n")'), "line 9: the block that starts here needs a line of ```"),
         (changed("= 3\n```", "= 3"), "line 19: the block that starts here needs a line of ```"),

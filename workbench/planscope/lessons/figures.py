@@ -27,11 +27,7 @@ class Figures:
         self._recording, self._results, self._index = recording, results, index
 
     def of(self, subject: str, figure: str) -> Value:
-        if self._index is not None and not any(
-            phase.running for phase in self._recording.phases[self._index :]
-        ):
-            raise NoFigureError("no such phase")
-        key = re.sub(r"[\s_-]+", "_", figure.lower()).replace("color", "colour")
+        key = _key(figure)
         known: Mapping[str, Value | None]
         if not subject:
             known = self._of_run()
@@ -43,7 +39,7 @@ class Figures:
             return len(self._named(subject))
         else:
             known = self._of_node(self.node(subject))
-        known = {re.sub(r"[\s_-]+", "_", name.lower()): value for name, value in known.items()}
+        known = {_key(name): value for name, value in known.items()}
         if key not in known:
             hint = did_you_mean(key, known) or f" There are {listing(known, 20)}"
             raise NoFigureError(f'no figure named "{figure}".{hint}')
@@ -139,6 +135,11 @@ class Figures:
     @property
     def _at(self) -> int:
         return -1 if self._index is None else self._index
+
+
+def _key(figure: str) -> str:
+    key = re.sub(r"[\s_-]+", "_", figure.lower())
+    return "colour" if key == "color" else key
 
 
 def _number_or_text(fact: str) -> int | str:

@@ -76,4 +76,6 @@ def page_of(taught: Taught, following: Lesson | None) -> Page:
         name = f"Phase {index + 1}" if phase.running else "End"
         steps = [step for step in guide.steps if step.entries[:1] == [index]]
         moments.append(Moment(name, phase, view.sentences[index], view.waits[index].choice, steps, carried))
-    return Page(lesson, view, highlighted(lesson.query.text), moments)
+    return Page(
+        lesson, view, highlighted(lesson.query.text, "sql" if lesson.query.is_sql else "python"), moments
+    )

@@ -82,9 +82,10 @@ def _adapt(token: Token, line: int, folder: Path | None) -> None:
         case "html_inline" | "html_block":
             text = escape(_COMMENT.sub("", token.content).strip())
             token.content = f"<p>{text}</p>" if text and token.block else text
-        case "fence" if language_of(token) in PYTHON:
+        case "fence" if language_of(token) in (*PYTHON, "sql"):
             role = ' class="query"' * ("query" in token.meta)
-            token.type, token.content = "html_block", f"<pre{role}>{highlighted(token.content)}</pre>"
+            code = highlighted(token.content, language_of(token))
+            token.type, token.content = "html_block", f"<pre{role}>{code}</pre>"
         case "heading_open" | "heading_close" if token.tag == "h1":
             token.tag = "h2"
         case "image":

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from markdown_it.token import Token
 
-from morselflow.text import did_you_mean
+from morselflow.text import did_you_mean, printable
 from planscope.lessons.claims import read_claims
 from planscope.lessons.headings import ANSWER, end_in, phases_in, question_in
 from planscope.lessons.lesson import Claim, Lesson, LessonError, Mistake, Question, Section, located
@@ -20,6 +20,7 @@ MAX_BYTES = 1_000_000
 
 _CHECK = ("check", "checks")
 _SETS_QUERY = re.compile(r"^\s*query\s*(:[^=\n]+)?=(?!=)", re.MULTILINE)
+_IMPORTS_POLARS = re.compile(r"^ *import polars as pl\b", re.MULTILINE)
 # People mean these as headings, although Markdown does not: "##Phase 2", and a line of "**Phase 2**".
 _TIGHT_HEADING = re.compile(r" {0,3}(#{1,6})([^\W\d].*)")
 _BOLD_HEADING = re.compile(r"\*\*((?:phases? ?\d|end\b|question\b)[^*]*)\*\*:?\s*", re.IGNORECASE)
@@ -62,12 +63,14 @@ def _lines(content: bytes) -> list[str]:
 
 
 def _lesson(lines: list[str], file: str, folder: Path | None) -> Lesson:
-    name = PurePath(file).stem
+    name = printable(PurePath(file).stem)
     settings = read_settings(lines)
     blocks = _blocks([""] * settings.length + lines[settings.length :])
     fence = _query_fence(blocks)
     title = _take_title(blocks) or settings.words.get("title") or name
-    query = QueryFile(name=title, file=f"{name}.py", text=textwrap.dedent(fence.content), folder=folder)
+    is_sql = language_of(fence) == "sql"
+    text, ending = textwrap.dedent(fence.content), "sql" if is_sql else "py"
+    query = QueryFile(name=title, file=f"{name}.{ending}", text=text, folder=folder, reads_tpch=is_sql)
     opening, *parts = _parts(blocks)
     summary = next((plain(block) for block in opening.blocks if block[0].type == "paragraph_open"), "")
 
@@ -124,11 +127,17 @@ def _query_fence(blocks: list[Block]) -> Token:
     code = [fence for fence in fences if language_of(fence) in (*PYTHON, "")]
     for fence in code:
         if _SETS_QUERY.search(fence.content):
+            if found := _IMPORTS_POLARS.search(fence.content):
+                line = line_of(fence) + 1 + fence.content.count("\n", 0, found.start())
+                raise Mistake(line, "a lesson runs on morselflow. Write `import morselflow as pl`.")
             fence.info, fence.meta["query"] = "python", True
             return fence
+    if sql := next((fence for fence in fences if language_of(fence) == "sql"), None):
+        sql.meta["query"] = True
+        return sql
     if code:
         raise Mistake(line_of(code[0]), "no block of Python sets `query`, as in `query = pl.LazyFrame(...)`.")
-    raise Mistake(1, "the lesson has no query. Add a ```python block that sets `query` to a LazyFrame.")
+    raise Mistake(1, "the lesson has no query. Add a ```python block that sets `query`, or a ```sql block.")
 
 
 def _take_title(blocks: list[Block]) -> str | None:

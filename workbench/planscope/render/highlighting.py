@@ -1,8 +1,8 @@
-"""Python source as HTML. The colours are in viewer/tokens.css."""
+"""Python or SQL source as HTML. The colours are in viewer/tokens.css."""
 
 from html import escape
 
-from pygments.lexers.python import PythonLexer
+from pygments.lexers import get_lexer_by_name
 from pygments.token import Token
 
 _CLASSES = {
@@ -15,10 +15,10 @@ _CLASSES = {
 }
 
 
-def highlighted(source: str) -> str:
+def highlighted(source: str, language: str = "python") -> str:
     """The content of a `pre` element, with a `span` for each line."""
     lines = [""]
-    for token, text in PythonLexer(stripnl=False).get_tokens(source.rstrip()):
+    for token, text in get_lexer_by_name(language, stripnl=False).get_tokens(source.rstrip()):
         style = next((style for kind, style in _CLASSES.items() if token in kind), None)
         for index, piece in enumerate(escape(text, quote=False).split("\n")):
             if index:

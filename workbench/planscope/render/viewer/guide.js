@@ -9,6 +9,7 @@ import { presentButton } from "./presenter.js";
 export function guide(run, store) {
   const [quiz, text] = [html("div"), html("div")];
   const column = html("section", { class: "guide", "aria-label": "Guide", tabindex: -1 }, quiz, text);
+  let wasOpen = false;
   store.watch(["quiz"], (state) => {
     // The panel is made anew for each choice, and the keys must stay with the control that made it.
     const controls = () => [...quiz.querySelectorAll("button, select")];
@@ -17,16 +18,25 @@ export function guide(run, store) {
     if (focused >= 0) (controls()[focused] ?? column).focus({ preventScroll: true });
     column.hidden = !state.quiz && !run.view.guide;
     text.hidden = state.quiz?.answered === false;
-    if (state.quiz) column.scrollTo(0, 0);
+    if (state.quiz && !wasOpen) backToTop(column, { always: true });
+    wasOpen = state.quiz !== null;
   });
-  if (run.view.guide)
-    store.watch(["phase"], () => {
-      const hadFocus = text.matches(":focus-within");
-      fill(text, lessonText(run, store));
-      column.scrollTo(0, 0);
-      if (hadFocus) column.focus({ preventScroll: true });
-    });
+  store.watch(["phase"], () => {
+    const hadFocus = text.matches(":focus-within");
+    fill(text, run.view.guide && lessonText(run, store));
+    backToTop(column, { always: false });
+    if (hadFocus) column.focus({ preventScroll: true });
+  });
   return column;
+}
+
+/** On a narrow screen the column is under the plan, and all scrolls together. The plan then comes back too. */
+function backToTop(column, { always }) {
+  const page = column.closest(".run");
+  if (page === null || column.hidden) return;
+  column.scrollTo(0, 0);
+  const [bar, plan] = [".stepper", ".body"].map((part) => page.querySelector(part).getBoundingClientRect());
+  if (always || plan.top < bar.bottom) page.scrollBy(0, plan.top - bar.bottom);
 }
 
 /** `canvas` holds the plan, on which a prediction is marked. */

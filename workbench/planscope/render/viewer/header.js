@@ -1,7 +1,7 @@
 // The top bar: which run this is, its main figures, and the downloads.
 
 import { html } from "./dom.js";
-import { count, duration, plural, size } from "./format.js";
+import { duration, plural, size } from "./format.js";
 
 const STATUSES = {
   error: "Failed",
@@ -25,7 +25,7 @@ export function header(run) {
     resident && `process peak ${size(resident)}`,
     tpch_scale !== null && `scale ${tpch_scale}`,
     engine.threads !== null && plural(engine.threads, "thread"),
-    engine.morsel_rows !== null && `morsels of ${count(engine.morsel_rows)} rows`,
+    engine.morsel_rows !== null && `morsels of ${plural(engine.morsel_rows, "row")}`,
   ];
   const summary = figures.filter(Boolean).join(" · ");
   const { steps = [], build_sides = {} } = run.recording.optimizer ?? {};

@@ -33,8 +33,7 @@ export function stepper(run, store, keyboard, tools) {
   };
   keyboard.addEventListener("keydown", (event) => {
     const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-    if (modified || event.target.closest("select, .logical, dialog") || !Object.hasOwn(moves, event.key))
-      return;
+    if (modified || event.target.matches("select, .logical") || !Object.hasOwn(moves, event.key)) return;
     if (event.key.startsWith("Page") && !store.state.presenting) return;
     event.preventDefault();
     moves[event.key]();
