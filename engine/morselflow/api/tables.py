@@ -13,7 +13,7 @@ from morselflow.api.recipe import Recipe
 from morselflow.exceptions import InvalidOperationError, MissingFileError
 from morselflow.io import paths
 from morselflow.io.dataset import Dataset, ScanOptions
-from morselflow.io.formats import FORMATS, format_of, uncompressed
+from morselflow.io.formats import FORMATS, PLAIN_TEXT, format_of, uncompressed
 from morselflow.io.ipc import IpcDataset
 from morselflow.io.parquet import ParquetDataset
 from morselflow.io.paths import PathArgument
@@ -32,7 +32,6 @@ _READERS: dict[str, tuple[type[Dataset], ScanOptions]] = {
     "csv": (CsvDataset, CsvOptions(as_table=True, try_parse_dates=True)),
     "ndjson": (NdjsonDataset, TextOptions(as_table=True, try_parse_dates=True)),
 }
-_PLAIN_TEXT = (".txt", ".dat")
 _MOST_LOOKED_AT = 1_000
 
 
@@ -81,7 +80,7 @@ def _format_of_all(files: list[Path]) -> str:
         )
     if found:
         return next(iter(found))
-    if uncompressed(files[0]).suffix.lower() in _PLAIN_TEXT:
+    if uncompressed(files[0]).suffix.lower() in PLAIN_TEXT:
         return "csv"
     raise InvalidOperationError(
         f'"{files[0]}" is not named as a file that can be read. Those end in {listing(FORMATS, len(FORMATS))}'
@@ -89,15 +88,16 @@ def _format_of_all(files: list[Path]) -> str:
 
 
 def tables_in(folder: PathArgument) -> dict[str, Path]:
-    """A table for each data file in the folder, and for each folder of data files. No file is opened.
-
-    `orders.csv.gz` is the table `orders`. Where two would share a name, each goes by its whole file name.
-    """
+    """A table for each data file in the folder, and for each folder of data files. No file is opened."""
     path = paths.local_path(folder)
     if not path.is_dir():
         raise MissingFileError(f'no such folder: "{folder}"')
-    entries = [entry for entry in sorted(path.iterdir()) if _is_table(entry)]
-    stems = {entry: uncompressed(entry).stem if format_of(entry) else entry.name for entry in entries}
+    return named_tables([entry for entry in sorted(path.iterdir()) if _is_table(entry)])
+
+
+def named_tables(entries: Sequence[Path]) -> dict[str, Path]:
+    """`orders.csv.gz` is the table `orders`. Where two would share a name, each goes by its whole one."""
+    stems = {entry: entry.name if entry.is_dir() else uncompressed(entry).stem for entry in entries}
     uses = Counter(map(str.casefold, stems.values()))
     return {stem if uses[stem.casefold()] == 1 else entry.name: entry for entry, stem in stems.items()}
 

@@ -1,6 +1,5 @@
 """The functions that start a query from CSV or NDJSON files."""
 
-import codecs
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
@@ -78,7 +77,6 @@ def scan_csv(
         by_name, in_order = None, [to_arrow(dtype) for dtype in schema_overrides]
     else:
         by_name, in_order = schema_overrides, None
-    null_value_of = dict(null_values) if isinstance(null_values, Mapping) else {}
     options = CsvOptions(
         has_header=has_header,
         separator=None if separator is None else _one_byte("separator", separator),
@@ -88,19 +86,15 @@ def scan_csv(
         skip_lines=_count("skip_lines", skip_lines),
         schema_overrides=arrow_types(by_name),
         types_in_order=in_order,
-        null_values=[null_values]
-        if isinstance(null_values, str)
-        else []
-        if null_value_of
-        else list(null_values or ()),
-        null_value_of=null_value_of,
+        null_values=None if isinstance(null_values, Mapping) else null_values,
+        null_value_of=dict(null_values) if isinstance(null_values, Mapping) else {},
         empty_string_is_null=empty_string_is_null,
         ignore_errors=ignore_errors,
         rename=with_column_names or new_columns,
         infer_schema=infer_schema,
         infer_schema_length=_count("infer_schema_length", infer_schema_length),
         infer_schema_files=whole_number("infer_schema_files", infer_schema_files, 1),
-        encoding=_encoding(encoding),
+        encoding=encoding,
         skip_rows_after_header=whole_number("skip_rows_after_header", skip_rows_after_header, 0),
         try_parse_dates=try_parse_dates,
         truncate_ragged_lines=bool(truncate_ragged_lines),
@@ -144,7 +138,7 @@ def scan_ndjson(
         infer_schema_length=_count("infer_schema_length", infer_schema_length, least=1),
         ignore_errors=ignore_errors,
         include_file_paths=include_file_paths,
-        encoding=_encoding(encoding),
+        encoding=encoding,
         try_parse_dates=try_parse_dates,
         day_first=day_first,
         hive_partitioning=hive_partitioning,
@@ -166,12 +160,3 @@ def _one_byte(name: str, value: str) -> str:
     if len(value.encode()) != 1 or value in "\r\n\0":
         raise ValueError(f"`{name}` must be one ASCII character, and not a line end, but it is {value!r}")
     return value
-
-
-def _encoding(name: str) -> str:
-    try:
-        return name if name == "utf8-lossy" else codecs.lookup(name).name
-    except LookupError:
-        raise ValueError(
-            f'`encoding` must be a name such as "utf8", "cp1252" or "utf-16", not {name!r}'
-        ) from None

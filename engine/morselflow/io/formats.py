@@ -8,6 +8,8 @@ FORMATS = {
     **dict.fromkeys([".ndjson", ".jsonl", ".json"], "ndjson"),
     **dict.fromkeys([".arrow", ".arrows", ".ipc", ".feather"], "ipc"),
 }
+PLAIN_TEXT = (".txt", ".dat")
+"""Such a file is CSV if it is named as a table. Found in a folder, it is more likely a note."""
 COMPRESSED = (".gz", ".zst", ".zstd")
 
 

@@ -8,7 +8,7 @@ import polars
 import pytest
 
 import morselflow as pl
-from morselflow.exceptions import ColumnNotFoundError, NoDataError, SchemaError
+from morselflow.exceptions import ColumnNotFoundError, InvalidOperationError, NoDataError, SchemaError
 from tests.support.comparing import assert_same
 from tests.support.scans import written
 
@@ -118,7 +118,7 @@ def test_read_csv_takes_columns_and_open_files():
         (PLAIN, {"low_memory": True}, TypeError, "low_memory"),
         (PLAIN, {"separator": "::"}, ValueError, "`separator` must be one ASCII character"),
         (PLAIN, {"eol_char": ";"}, ValueError, "eol_char"),
-        (PLAIN, {"encoding": "klingon"}, ValueError, "`encoding` must be"),
+        (PLAIN, {"encoding": "klingon"}, InvalidOperationError, 'no encoding "klingon"'),
         (PLAIN, {"schema_overrides": {"q": pl.Int8}}, ColumnNotFoundError, '"q"'),
         (PLAIN, {"new_columns": ["x"]}, SchemaError, "2 columns, but 1 new names"),
         (PLAIN, {"schema": {"a": pl.Int8}}, SchemaError, '"b" is missing in the schema'),

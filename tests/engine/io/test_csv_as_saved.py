@@ -30,6 +30,7 @@ FORMS = {
     "title with many separators": "Prices, by name, in euros, 2024\n\n" + CLEAN,
     "title with a quote": '"Fine" prices\n\n' + CLEAN,
     "padded title": "Prices;;\nMade:;today;\n;;\n" + SEMICOLONS,
+    "labels above the header": "Who,,\n" + CLEAN,
     "empty rows above": ",,\n,,\n" + CLEAN,
     "declared separator": "sep=;\r\n" + SEMICOLONS,
     "decimal commas": SEMICOLONS.replace(".", ","),
@@ -146,6 +147,13 @@ def test_what_may_be_misread_gives_one_warning_and_shows_on_the_node(tmp_path, t
     assert found[-1:] == rows
     assert [str(each.message) for each in caught] == [scan.compute.facts["warning 1"]]
     assert caught[0].filename == __file__
+
+
+def test_a_table_says_what_kept_a_column_from_being_numbers(tmp_path):
+    path = written(tmp_path, "n,name\n1,a\nNA,b\n3,4\n")
+    with pytest.warns(DataWarning, match='"n" is left as text, because of values such as "NA".*null_values='):
+        assert scan_table(path).collect()["n"].to_list() == ["1", "NA", "3"]
+    assert scan_table(path, null_values="NA").collect()["n"].to_list() == [1, None, 3]
 
 
 def test_a_table_loses_nothing_however_far_down(tmp_path):

@@ -5,10 +5,13 @@ from itertools import count, pairwise
 from pathlib import Path
 
 from planscope.app.documents import (
+    NEW_QUERY,
+    NEW_SQL,
     Document,
     GalleryQuery,
     LessonQuery,
     Opening,
+    OwnQuery,
     SavedRun,
     address_of,
     built_in,
@@ -17,9 +20,11 @@ from planscope.app.documents import (
 )
 from planscope.app.folders import RunFolder, most_telling
 from planscope.app.sheet import PREVIOUS_RUN, Choices, Sheet
+from planscope.app.shelf import Shelf
 from planscope.lessons.lesson import Lesson
 from planscope.queries.evaluation import EngineName
 from planscope.queries.job import Options
+from planscope.queries.query_file import QueryFile
 from planscope.recording.model import Recording
 from planscope.render.limits import TooLargeError
 from planscope.render.view import View, view_of
@@ -29,8 +34,11 @@ _SHARED_OPTIONS = {"scale", "morsel_rows", "working_folder"}
 
 
 class Desk:
-    def __init__(self, opening: Opening) -> None:
+    def __init__(self, opening: Opening, shelf: Shelf) -> None:
         """Raises LessonError."""
+        self.shelf = shelf
+        self._latest = {False: NEW_QUERY.name, True: NEW_SQL.name}
+        """The query that was last open in Python, and in SQL."""
         own = own_lessons(opening) if isinstance(opening, Path) else []
         # A teacher's lesson takes the place of one of ours that has its name.
         taken = [address_of(document) for document in own]
@@ -68,9 +76,14 @@ class Desk:
         self.label = label
         self.revision += 1
         self.sheet.read()
+        if isinstance(self.sheet.document, GalleryQuery | OwnQuery):
+            self._latest[self.sheet.is_sql] = label
         self.wants_run = is_ours(self.sheet.document) and not self.sheet.edited
         if self.wants_run:
             self.sheet.forget_choices()
+
+    def switch_language(self, *, sql: bool) -> None:
+        self.pick(self._latest[sql])
 
     def go_to(self, address: Mapping[str, str]) -> bool:
         """Pick the document that a URL names, if there is one."""
@@ -100,6 +113,18 @@ class Desk:
         self.sheets = {label: Sheet(document), **self.sheets}
         self.pick(label)
 
+    def run_sql(self, name: str, text: str) -> None:
+        self.open(OwnQuery(QueryFile(name=name, file=name, text=text)))
+        self.wants_run = True
+
+    @property
+    def reads_tpch(self) -> bool:
+        """Whether the SQL on show has TPC-H's tables. The user's own SQL has them until it has others."""
+        document = self.sheet.document
+        if isinstance(document, SavedRun) or not document.file.reads_tpch:
+            return False
+        return not (isinstance(document, OwnQuery) and self.shelf.tables)
+
     def edit(self, text: str) -> None:
         if text != self.sheet.text:
             self.sheet.text, self.sheet.error_line = text, None
@@ -121,10 +146,12 @@ class Desk:
         if sheet.view is None or sheet.view.files.get(file.file) != sheet.text:
             sheet.choices.build_sides = {}
         options = sheet.options_for(options)
+        if sheet.is_sql:
+            options = self.shelf.offered_in(options)
         if engine := self._wanted_engine:  # Only what both engines can be given.
             options = Options(engine=engine, **options.model_dump(include=_SHARED_OPTIONS))
         self._options, self._wanted_engine = options, None
-        file = file.model_copy(update={"name": name, "text": sheet.text})
+        file = file.model_copy(update={"name": name, "text": sheet.text, "reads_tpch": self.reads_tpch})
         self._keep_breakpoints()
         run = worker.start(file, options, paused=self.wants_pause, conditions=sheet.breakpoints)
         self.running, self.wants_run, self.wants_pause = (sheet, run), False, False

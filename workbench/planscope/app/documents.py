@@ -11,7 +11,7 @@ from planscope.capture.opening import parse
 from planscope.lessons.folder import ENDINGS, built_in_lessons, lessons_at
 from planscope.lessons.lesson import Lesson
 from planscope.lessons.reading import read_lesson
-from planscope.queries.query_file import QueryFile, from_bytes, from_gallery
+from planscope.queries.query_file import SUFFIXES, QueryFile, from_bytes, from_gallery
 from planscope.recording.model import Recording
 from planscope.recording.reading import RecordingError
 from planscope.render.view import View, view_of
@@ -26,6 +26,17 @@ orders = pl.scan_parquet(tpch_path("orders"))
 
 query = orders.group_by("o_orderstatus").len()
 """
+
+_NEW_SQL = """\
+-- Add your own files under Tables.
+-- Until then, the tables are TPC-H's.
+
+SELECT o_orderstatus, count(*) AS orders
+FROM orders
+GROUP BY o_orderstatus
+"""
+NEW_QUERY = QueryFile(name="New query", file="query.py", text=_NEW_QUERY)
+NEW_SQL = QueryFile(name="New SQL query", file="query.sql", text=_NEW_SQL, reads_tpch=True)
 
 
 @dataclass(frozen=True)
@@ -114,18 +125,23 @@ def uploaded(file_name: str, content: bytes, showing: Document) -> Document:
         return saved_run(recording, f"{showing.label} with {file_name}")
     if PurePath(file_name).suffix.lower() in ENDINGS:
         return LessonQuery(read_lesson(content, file_name))
-    if PurePath(file_name).suffix.lower() == ".py":
+    if PurePath(file_name).suffix.lower() in SUFFIXES:
         return OwnQuery(from_bytes(content, file_name))
     run = saved_run(parse(content, file_name), file_name)
     return run if PurePath(file_name).suffix.lower() == ".json" else replace(run, dot=content)
 
 
 def built_in() -> list[Document]:
-    """A query to write in, the gallery with the opening example first, and the lessons."""
+    """Queries to write in, the gallery with the opening example first, and the lessons."""
     names = sorted(planscope_gallery.names(), key=lambda name: name != OPENING_EXAMPLE)
-    new = OwnQuery(QueryFile(name="New query", file="query.py", text=_NEW_QUERY))
+    names += planscope_gallery.sql_names()
     lessons = (LessonQuery(lesson, is_ours=True) for lesson in built_in_lessons())
-    return [new, *(GalleryQuery(from_gallery(name)) for name in names), *lessons]
+    return [
+        OwnQuery(NEW_QUERY),
+        OwnQuery(NEW_SQL),
+        *(GalleryQuery(from_gallery(name)) for name in names),
+        *lessons,
+    ]
 
 
 @cache

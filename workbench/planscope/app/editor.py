@@ -60,6 +60,7 @@ def draw(desk: Desk) -> None:
     with st.container(key="editor"):
         code_editor(
             sheet.text,
+            lang="sql" if sheet.is_sql else "python",
             key=_key(desk),
             height="calc(100vh - 44px)",
             buttons=[_RUN, _DEBUG],

@@ -1,20 +1,22 @@
 """The page's script. Streamlit runs it from the top after everything that the user does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.resources import files
+from pathlib import Path
 
 import streamlit as st
 
-from planscope.app import editor, sidebar, stage
+from planscope.app import editor, sidebar, stage, tables
 from planscope.app.desk import Desk
 from planscope.app.documents import Opening
+from planscope.app.shelf import Shelf
 from planscope.lessons.lesson import LessonError
 from planscope.worker.client import Worker
 
 # A query that ends this soon is shown at once, with no flash of a progress bar.
 _PATIENCE_SECONDS = 0.3
 
-_STYLE = (files(__package__) / "page.css").read_text("utf-8")
+_STYLE = "".join((files(__package__) / name).read_text("utf-8") for name in ("page.css", "tables.css"))
 _ICON = (files(__package__) / "icon.svg").read_text("utf-8")
 
 
@@ -24,10 +26,16 @@ def _own_worker(_spares: Iterator[Worker]) -> Worker:
     return next(_spares, None) or Worker()
 
 
-def _new_desk(opening: Opening) -> Desk:
+@st.cache_resource(scope="session", show_spinner=False, on_release=Shelf.close)
+def _own_shelf(_given: Mapping[str, Path]) -> Shelf:
+    """This tab's tables. Its uploads are deleted when it is closed."""
+    return Shelf(_given)
+
+
+def _new_desk(opening: Opening, shelf: Shelf) -> Desk:
     """Open on what the URL names, if it names anything."""
     try:
-        desk = Desk(opening)
+        desk = Desk(opening, shelf)
     except LessonError as error:
         st.container(key="unreadable").text(f"{error}\n\nMend that, and reload this page.")
         st.stop()
@@ -37,11 +45,11 @@ def _new_desk(opening: Opening) -> Desk:
     return desk
 
 
-def draw_page(opening: Opening, spares: Iterator[Worker]) -> None:
+def draw_page(opening: Opening, given_tables: Mapping[str, Path], spares: Iterator[Worker]) -> None:
     st.set_page_config(page_title="planscope", page_icon=_ICON, layout="wide", initial_sidebar_state=410)
     st.html(f"<style>{_STYLE}</style>")
     if "desk" not in st.session_state:
-        st.session_state.desk = _new_desk(opening)
+        st.session_state.desk = _new_desk(opening, _own_shelf(given_tables))
     desk: Desk = st.session_state.desk
     worker = _own_worker(spares)
 
@@ -58,3 +66,4 @@ def draw_page(opening: Opening, spares: Iterator[Worker]) -> None:
         sidebar.draw(desk)
         editor.draw(desk)
     stage.draw(desk, worker)
+    tables.draw(desk, worker)

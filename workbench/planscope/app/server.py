@@ -4,7 +4,9 @@ import secrets
 import socket
 import threading
 import webbrowser
+from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 import streamlit as st
 import uvicorn
@@ -12,7 +14,7 @@ from streamlit.web.bootstrap import load_config_options
 
 from planscope.app.documents import Opening
 from planscope.app.gate import Gate
-from planscope.recording.reading import MAX_MEGABYTES
+from planscope.app.shelf import MAX_UPLOAD_MEGABYTES
 from planscope.worker.client import Worker
 
 _ADDRESS = "127.0.0.1"
@@ -28,7 +30,7 @@ _STREAMLIT_OPTIONS = {
     "server.baseUrlPath": "",
     "server.fileWatcherType": "none",
     "server.headless": True,
-    "server.maxUploadSize": MAX_MEGABYTES,
+    "server.maxUploadSize": MAX_UPLOAD_MEGABYTES,
     "theme.baseFontSize": 14,
     "theme.light.primaryColor": "#1d63d8",
     "theme.light.backgroundColor": "#ffffff",
@@ -48,7 +50,9 @@ def listen(port: int) -> socket.socket:
     return socket.create_server((_ADDRESS, port))
 
 
-def serve(listener: socket.socket, opening: Opening, *, open_browser: bool) -> None:
+def serve(
+    listener: socket.socket, opening: Opening, tables: Mapping[str, Path], *, open_browser: bool
+) -> None:
     """Print the page's URL, and serve it until the process is told to stop."""
     port = listener.getsockname()[1]
     token = secrets.token_urlsafe(32)
@@ -63,7 +67,7 @@ def serve(listener: socket.socket, opening: Opening, *, open_browser: bool) -> N
         # Streamlit takes in components only from a running script.
         from planscope.app.page import draw_page
 
-        draw_page(opening, spares)
+        draw_page(opening, tables, spares)
 
     app = Gate(st.App(script), token, port)
     # The access log is off because it would print the token.

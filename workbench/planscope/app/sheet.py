@@ -84,6 +84,10 @@ class Sheet:
         return view.model_copy(update={"guide": with_link_to(following, guide)})
 
     @property
+    def is_sql(self) -> bool:
+        return not isinstance(self.document, SavedRun) and self.document.file.is_sql
+
+    @property
     def edited(self) -> bool:
         if isinstance(self.document, SavedRun):
             return False

@@ -1,13 +1,16 @@
 """The controls above the editor: the list of queries, opening a file, and the settings."""
 
+from pathlib import PurePath
+
 import streamlit as st
 
 import planscope_gallery
 from morselflow.config import current_settings
 from morselflow.sizes import size_text
-from planscope.app import classroom
+from planscope.app import classroom, tables
 from planscope.app.desk import Desk
-from planscope.app.documents import GalleryQuery, LessonQuery, OwnQuery, uploaded
+from planscope.app.documents import GalleryQuery, LessonQuery, OwnQuery, SavedRun, uploaded
+from planscope.app.shelf import SUFFIXES
 from planscope.capture.preview import MAX_ROWS
 from planscope.lessons.lesson import LessonError
 from planscope.queries.job import Options
@@ -16,6 +19,7 @@ from planscope.recording.reading import RecordingError
 from planscope.render.limits import TooLargeError
 
 _SCALES = (0.01, planscope_gallery.DEFAULT_SCALE, 1, 10)
+_DOCUMENTS = (".py", ".sql", ".md", ".json", ".dot", ".gv", ".log", ".txt")
 
 
 def take_input(desk: Desk) -> None:
@@ -31,7 +35,10 @@ def take_input(desk: Desk) -> None:
         # A new key empties the uploader and closes its popover.
         state.uploads = state.get("uploads", 0) + 1
         try:
-            desk.open(uploaded(upload.name, upload.getvalue(), desk.sheet.document))
+            if PurePath(upload.name).suffix.lower() in _DOCUMENTS:
+                desk.open(uploaded(upload.name, upload.getvalue(), desk.sheet.document))
+            else:
+                tables.add(desk, upload.name, upload)
             state.refusal = None
         except (LessonError, RecordingError, TooLargeError, UnreadableQueryError) as error:
             state.refusal = str(error)
@@ -58,24 +65,50 @@ def draw(desk: Desk) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("Open a file", key=f"open-{_upload_key()}"):
             st.file_uploader(
-                "A query (.py), a lesson (.md), a recording (.json), or Polars' plan (.dot) and then its "
-                "log (.log). Opening it runs nothing.",
-                type=["py", "md", "json", "dot", "gv", "log", "txt"],
+                "A query (.py, .sql), a lesson (.md), a recording (.json), Polars' plan (.dot) and then its "
+                "log (.log), or data. Opening it runs none of its code.",
+                type=list(dict.fromkeys([*_DOCUMENTS, *SUFFIXES])),
                 key=_upload_key(),
             )
         with st.popover("Settings", disabled=isinstance(desk.sheet.document, LessonQuery)):
             _draw_settings()
         classroom.draw_way_in(desk)
-        if isinstance(desk.sheet.document, GalleryQuery | OwnQuery):
+        if isinstance(desk.sheet.document, GalleryQuery | OwnQuery) and not desk.sheet.is_sql:
             st.button("Both engines", key="both", help="Run this text on morselflow and on Polars.")
         if desk.sheet.edited:
             st.button("Discard edits", key="revert")
     with st.empty():
-        classroom.draw_settings(desk)
+        if isinstance(desk.sheet.document, LessonQuery):
+            classroom.draw_settings(desk)
+        else:
+            with st.container(
+                horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall", key="language-line"
+            ):
+                _draw_language(desk)
+                tables.draw_way_in(desk)
     # The slots are always there, or the editor below them would be made anew when a message comes or goes.
     slot = st.empty()
     if refusal := st.session_state.get("refusal"):
         slot.container(key="refused").text(refusal)
+
+
+def _draw_language(desk: Desk) -> None:
+    key = f"language-{desk.revision}"
+
+    def switch() -> None:
+        desk.switch_language(sql=st.session_state[key] == "SQL")
+        st.session_state.picked = desk.label
+
+    now = None if isinstance(desk.sheet.document, SavedRun) else "SQL" if desk.sheet.is_sql else "Python"
+    st.segmented_control(
+        "Language",
+        ["Python", "SQL"],
+        default=now,
+        required=True,
+        key=key,
+        on_change=switch,
+        label_visibility="collapsed",
+    )
 
 
 def _draw_settings() -> None:

@@ -10,7 +10,7 @@ from morselflow.config import current_settings
 from planscope.app.documents import GalleryQuery, Opening, OwnQuery, saved_run
 from planscope.app.folders import RunFolder
 from planscope.capture.opening import load
-from planscope.cli.arguments import LogOption
+from planscope.cli.arguments import DataOption, LogOption, TableOption, tables_given
 from planscope.cli.exits import fail, refusing_bad_input
 from planscope.lessons.folder import ENDINGS, lessons_at
 from planscope.queries.query_file import SUFFIXES, find_query, in_gallery
@@ -25,6 +25,8 @@ def ui(
         ),
     ] = None,
     log: LogOption = None,
+    table: TableOption = None,
+    data: DataOption = None,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, metavar="N", help="[default: any free port]")
     ] = None,
@@ -36,6 +38,7 @@ def ui(
         if log and not (file and Path(file).is_file()):
             fail("--log goes with Polars' DOT file. Name that too.")
         opening = None if file is None else _document(file, log)
+        tables = tables_given(table, data)
 
     # Streamlit is slow to import, and no other command needs it.
     from planscope.app.server import listen, serve
@@ -45,7 +48,7 @@ def ui(
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else error
         fail(f"Cannot listen on port {port}: {reason}. Choose another with --port, or leave it out.")
-    serve(listener, opening, open_browser=not no_browser)
+    serve(listener, opening, tables, open_browser=not no_browser)
 
 
 def _document(given: str, log: Path | None) -> Opening:

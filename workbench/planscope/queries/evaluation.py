@@ -29,7 +29,9 @@ class NoQueryError(Exception):
 
 
 def evaluate(
-    file: QueryFile, engine: EngineName | None = None, tables: Mapping[str, Path] | None = None
+    file: QueryFile,
+    engine: EngineName | None = None,
+    tables: Mapping[str, Path | morselflow.LazyFrame] | None = None,
 ) -> Query:
     """Raises whatever the file raises. With `engine`, its import of either engine gives that one."""
     if file.is_sql:

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 import morselflow
 import planscope_gallery
+from morselflow.api.tables import scan_table
 from morselflow.exceptions import ConfigError, QueryCancelledError
 from morselflow.query import warm_up
 from planscope.capture.engine import Recorder, plan
@@ -33,6 +34,9 @@ def warm_up_process() -> None:
     gc.freeze()
 
 
+ReadOptions = dict[str, str | bool]
+
+
 class Options(BaseModel):
     """None leaves a setting at its default."""
 
@@ -51,6 +55,8 @@ class Options(BaseModel):
     """Where the query's relative paths start."""
     tables: dict[str, Path] = {}
     """What the names in a SQL query stand for."""
+    read_options: dict[str, ReadOptions] = {}
+    """For some of those, how their files are to be read."""
 
 
 class Progress(NamedTuple):
@@ -118,7 +124,11 @@ class Job:
                 ),
                 planscope_gallery.dataset(scale, report=self._report) as data,
             ):
-                query = evaluate(self._file, options.engine, options.tables)
+                read = {
+                    name: scan_table(options.tables[name], None, **own)
+                    for name, own in options.read_options.items()
+                }
+                query = evaluate(self._file, options.engine, {**options.tables, **read})
                 self._scale = scale if data.used else None
                 if data.used or not self._scale_must_matter:
                     return self._labelled(action(query))

@@ -34,7 +34,7 @@ class CsvOptions(TextOptions):
     skip_lines: int | None = None
     skip_rows_after_header: int = 0
     types_in_order: Sequence[Type] | None = None
-    null_values: Sequence[str] = ()
+    null_values: str | Sequence[str] | None = None
     null_value_of: Mapping[str, str] = field(default_factory=dict)
     empty_string_is_null: bool = True
     rename: Callable[[list[str]], list[str]] | Sequence[str] | None = None
@@ -197,8 +197,9 @@ class CsvFile(TextFile):
             texts = pc.if_else(pc.equal(texts, ""), None, texts)
         if not options.empty_string_is_null and types.is_text(self.schema[name]) and self.spellings:
             texts = texts.fill_null("")
-        if nulls := [options.null_value_of[name]] if name in options.null_value_of else options.null_values:
-            texts = pc.if_else(pc.is_in(texts, pa.array(nulls, types.STRING)), None, texts)
+        if (nulls := options.null_value_of.get(name, options.null_values)) is not None:
+            values = pa.array([nulls] if isinstance(nulls, str) else nulls, types.STRING)
+            texts = pc.if_else(pc.is_in(texts, values), None, texts)
         return texts
 
 

@@ -116,10 +116,9 @@ def _is_header_under(title: list[_Line], line: _Line, below: list[Cells], syntax
     if any(map(_is_value, line.cells)):  # Years, say.
         return is_one_cell and is_prose and bool(below)
     columns = zip(*(cells for cells in below if len(cells) == len(line.cells)), strict=True)
-    names_values = any(any(column) and all(map(_is_value, filter(None, column))) for column in columns)
+    if any(any(column) and all(map(_is_value, filter(None, column))) for column in columns):
+        return True  # It has a name where the rows have numbers or dates.
     is_narrower = all(len(each.cells) < len(line.cells) for each in title)
-    if names_values:
-        return is_one_cell or is_narrower or is_prose or len(title) > 1
     return (is_one_cell and (is_prose or (is_narrower and syntax.separator == ","))) or (
         is_narrower and line.follows_gap
     )

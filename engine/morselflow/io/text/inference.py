@@ -13,6 +13,7 @@ from morselflow import types
 from morselflow.compute.buffers import Array
 from morselflow.io.text import dates, values
 from morselflow.io.text.values import EXACT_DIGITS, GROUP_MARK, Spelling
+from morselflow.text import printable
 from morselflow.types import Type
 
 _EXPONENT = r"[eE][-+]?\d+"
@@ -42,6 +43,8 @@ _WHOLE = {Shape.WHOLE, Shape.ZERO_LED, Shape.LONG}
 _POINTS = {*_WHOLE, Shape.EITHER_MARK, Shape.POINT_OR_THOUSANDS, Shape.POINT}
 _COMMAS = {*_POINTS - {Shape.POINT}, Shape.THOUSANDS, Shape.COMMA_OR_THOUSANDS, Shape.COMMA}
 _MOMENTS = {Shape.DATE, Shape.DATETIME, Shape.ZONED}
+_DATES_AND_DATETIMES = ({Shape.DATE}, {Shape.DATETIME}, {Shape.DATE, Shape.DATETIME})
+_AMOUNTS_AND_DATES = (_POINTS | _COMMAS | _MOMENTS) - {Shape.ZERO_LED, Shape.LONG}
 
 
 def shape_of(text: str) -> Shape:
@@ -57,6 +60,8 @@ class _Seen:
     needs_order: bool = False
     impossible: str | None = None
     """A value that looks like a date or a time, and is none."""
+    odd_one: str | None = None
+    """Text in a column that is mostly numbers or dates."""
 
 
 @dataclass
@@ -85,6 +90,7 @@ class Inference:
             shape = shape_of(left[0].as_py())
             seen.shapes.add(shape)
             if shape is Shape.TEXT:
+                self._note_odd_one(seen, texts, left[0].as_py())
                 return
             left = left.filter(pc.invert(pc.match_substring_regex(left, f"^(?:{shape.value})$")))
         if Shape.LONG in seen.shapes and seen.shapes <= _WHOLE:
@@ -96,6 +102,15 @@ class Inference:
         if self.parse_dates and seen.shapes <= _MOMENTS and len(texts):
             found = self._see_order(seen, texts)
             self._note_impossible(seen, texts.filter(~(found.valid | found.either)))
+
+    def _note_odd_one(self, seen: _Seen, texts: Array, text: str) -> None:
+        """One "n/a" or "Total" makes a whole column text, whose order and maximum then surprise."""
+        if self.lossless and Shape.ZERO_LED not in seen.shapes:
+            usual = pc.match_substring_regex(
+                texts, f"^(?:{'|'.join(shape.value for shape in _AMOUNTS_AND_DATES)})$"
+            )
+            if 3 * usual.true_count >= 2 * len(texts):
+                seen.odd_one = text
 
     def see_dates(self, columns: Mapping[str, Array]) -> None:
         """Look for nothing but the order of day and month."""
@@ -142,7 +157,11 @@ class Inference:
             return self._number(seen)
         if self.parse_dates and shapes in ({Shape.TIME}, {Shape.ZONED}, *_DATES_AND_DATETIMES):
             return self._moment(seen)
-        return Spelling(types.STRING, inferred=True)
+        doubt = seen.odd_one and (
+            f'of values such as "{printable(seen.odd_one, 40)}". If that means "missing", name it in '
+            "null_values= (nullstr in SQL)"
+        )
+        return Spelling(types.STRING, inferred=True, doubt=doubt)
 
     def _number(self, seen: _Seen) -> Spelling:
         shapes = seen.shapes
@@ -196,6 +215,3 @@ class Inference:
         dated = (each.orders for each in self._seen.values() if each.shapes <= _MOMENTS)
         orders = seen.orders or set[bool]().union(*dated)
         return next(iter(orders)) if len(orders) == 1 else None
-
-
-_DATES_AND_DATETIMES = ({Shape.DATE}, {Shape.DATETIME}, {Shape.DATE, Shape.DATETIME})

@@ -15,7 +15,7 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.jit import Bytes, BytesOut, Flags, Words, WordsOut, eight_bytes, inlined, kernel
-from morselflow.exceptions import ComputeError
+from morselflow.exceptions import ComputeError, InvalidOperationError
 from morselflow.io.paths import File
 from morselflow.io.reading import naming
 
@@ -168,7 +168,13 @@ def _as_utf8(stream: pa.NativeFile, encoding: str) -> pa.NativeFile:
     if encoding == "utf8-lossy":
         decoder, encoder = codecs.getincrementaldecoder("utf8"), codecs.getincrementalencoder("utf8")
         return pa.TransformInputStream(stream, pa.lib.Transcoder(decoder("replace"), encoder()))
-    return pa.transcoding_input_stream(stream, encoding, "utf8")
+    try:
+        name = codecs.lookup(encoding).name
+    except LookupError:
+        raise InvalidOperationError(
+            f'there is no encoding "{encoding}". Usual ones are utf8, cp1252 and utf-16'
+        ) from None
+    return pa.transcoding_input_stream(stream, name, "utf-8")
 
 
 @inlined

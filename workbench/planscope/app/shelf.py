@@ -1,0 +1,117 @@
+"""The tables of one browser tab: its uploads, and the files of a folder on this machine."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from morselflow.api.tables import named_tables, tables_in
+from morselflow.exceptions import PolarsError
+from morselflow.io.formats import COMPRESSED, FORMATS, PLAIN_TEXT
+from morselflow.text import printable
+from planscope.queries.job import Options, ReadOptions
+from planscope.queries.query_file import QueryFile
+from planscope.worker.client import Run, Worker
+
+MAX_UPLOAD_MEGABYTES = 1_000
+SUFFIXES = (*FORMATS, *PLAIN_TEXT, *COMPRESSED)
+FIRST_ROWS = 100
+
+
+class ShelfError(Exception):
+    """A file or a folder cannot be added. The tables are as they were."""
+
+
+@dataclass
+class Shelf:
+    given: Mapping[str, Path] = field(default_factory=dict)
+    """The tables that the command line named."""
+    folder: Path | None = None
+    read_options: dict[Path, ReadOptions] = field(default_factory=dict)
+    _uploads: list[Path] = field(default_factory=list)
+    _storage: TemporaryDirectory[str] | None = None
+    _looks: dict[str, tuple[object, Run]] = field(default_factory=dict)
+
+    @property
+    def tables(self) -> dict[str, Path]:
+        """The folder is listed anew each time. An upload goes before a file of the same name in it."""
+        try:
+            in_folder = tables_in(self.folder) if self.folder else {}
+        except (PolarsError, OSError):
+            in_folder = {}
+        files = {path.name: path for path in (*in_folder.values(), *self._uploads)}
+        return {**self.given, **named_tables(list(files.values()))}
+
+    def is_upload(self, path: Path) -> bool:
+        return path in self._uploads
+
+    def add_upload(self, file_name: str, content: IO[bytes]) -> str:
+        """Returns the table's name. A file of the same name is replaced."""
+        self._storage = self._storage or TemporaryDirectory(prefix="planscope-uploads-")
+        path = Path(self._storage.name, printable(PureWindowsPath(file_name).name).lstrip("."))
+        draft = path.with_name(".draft")
+        try:
+            with draft.open("wb") as file:
+                shutil.copyfileobj(content, file)
+            draft.replace(path)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise ShelfError(f"{printable(file_name)} cannot be kept: {error.strerror}.") from None
+        self._uploads = [*(each for each in self._uploads if each != path), path]
+        return next(name for name, each in self.tables.items() if each == path)
+
+    def remove_upload(self, path: Path) -> None:
+        self._uploads.remove(path)
+        self.read_options.pop(path, None)
+        path.unlink(missing_ok=True)
+
+    def choose_folder(self, typed: str) -> None:
+        """Nothing means no folder. Quotes around the path, which file managers add, are dropped."""
+        typed = typed.strip().strip("\"'")
+        try:
+            if typed and not tables_in(typed):
+                raise ShelfError(f'"{printable(typed)}" has no Parquet, CSV, NDJSON or Arrow file.')
+        except (PolarsError, OSError, ValueError, RuntimeError) as error:
+            raise ShelfError(f"That folder cannot be used: {printable(str(error))}") from None
+        self.folder = Path(typed).expanduser().absolute() if typed else None
+
+    def offered_in(self, options: Options) -> Options:
+        tables = self.tables
+        read = {name: self.read_options[path] for name, path in tables.items() if path in self.read_options}
+        return options.model_copy(update={"tables": tables, "read_options": read})
+
+    def look_at(self, name: str, worker: Worker | None) -> Run | None:
+        """The run that reads a table's first rows. With no `worker`, there is one only if it was made before.
+
+        It is a query like any other, so a file that crashes a reader takes only the worker with it.
+        """
+        path = self.tables[name]
+        state = path.stat() if path.exists() else None
+        version = (path, state and (state.st_mtime_ns, state.st_size), self.read_options.get(path))
+        known, run = self._looks.get(name, (None, None))
+        if run is not None and known == version and not run.cancelled:
+            return run
+        if worker is None:
+            return None
+        file = QueryFile(name=name, file="first rows.sql", text=first_rows_of(name))
+        self._looks[name] = version, worker.start(file, self.offered_in(Options()))
+        return self._looks[name][1]
+
+    def close(self) -> None:
+        if self._storage:
+            self._storage.cleanup()
+
+
+def first_rows_of(name: str) -> str:
+    return f"SELECT *\nFROM {sql_name(name)}\nLIMIT {FIRST_ROWS}\n"
+
+
+def sql_name(name: str) -> str:
+    """In quotes, unless SQL would take it as it is."""
+    from sqlglot.dialects.duckdb import DuckDB
+
+    is_plain = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name.upper() not in DuckDB.Tokenizer.KEYWORDS
+    return name if is_plain else '"' + name.replace('"', '""') + '"'
