@@ -144,7 +144,7 @@ def _draw_read_options(desk: Desk, path: Path) -> None:
                 label,
                 values,
                 index=values.index(now[option]) if option in now else None,
-                format_func=lambda value, labels=labels: labels.get(value, value),  # type: ignore[misc]
+                format_func=lambda value, labels=labels: labels.get(value, value),
                 placeholder={"encoding": "UTF-8", "null_values": "Empty", "has_header": "Yes"}.get(
                     option, "Detect"
                 ),
