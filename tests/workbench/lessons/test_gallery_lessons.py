@@ -82,6 +82,8 @@ def test_it_asks_a_question_and_suggests_an_experiment(lesson):
         ("11", {"maintain_order=True,": ""}, "in-memory-map: count = 0"),
         ("12", {"disabled_rules": ["predicate_pushdown"]}, "join: rows_out = 25\nfilter: count = 1"),
         ("12", {"joined.": "joined.with_row_index().", '"n_name"': '"n_name", "index"'}, "filter: count = 1"),
+        ("13", {"memory_limit": "10MB"}, "sort: spilled_bytes = 0; peak_bytes > 1400000"),
+        ("13", {"sort(price)": "sort(price).head(10)"}, "top-k: spilled_bytes = 0"),
     ],
 )
 def test_its_experiments_and_answers_come_out_as_meant(number, edits, claims):

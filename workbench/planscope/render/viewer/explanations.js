@@ -41,7 +41,7 @@ export function whyPort(run, phase, pipe, end) {
   const stage = moved ? ` It has gone from ${earlier} to ${later}.` : later ? ` It is still ${later}.` : "";
   const meaning = `${who} ${PORT_STATES[now][end]}.`;
   if (was === "done") return `${meaning} It was done already, and done is for good.`;
-  if (was === now) return `${meaning} So it was before.${stage}`;
+  if (was === now) return `${meaning} That has not changed.${stage}`;
   return `${meaning}${stage}${prompt(run, phase, pipe, node)}`;
 }
 
@@ -62,6 +62,8 @@ function prompt(run, phase, pipe, node) {
     return state === run.ports(phase - 1, each)[far] ? [] : [`${where} had turned ${state}`];
   });
   const cause =
-    news.length > 0 ? `after ${listing.format(news.slice(0, 3))}` : "with no news from a neighbour";
+    news.length > 0
+      ? `after ${listing.format(news.slice(0, 3))}`
+      : "of its own accord: no neighbour's port had changed";
   return ` It changed this port in state update ${index + 1}, ${cause}.`;
 }

@@ -9,6 +9,8 @@ import { presentButton } from "./presenter.js";
 export function guide(run, store) {
   const [quiz, text] = [html("div"), html("div")];
   const column = html("section", { class: "guide", "aria-label": "Guide", tabindex: -1 }, quiz, text);
+  // A lesson's data is so small that the process's own memory would dwarf it.
+  if (run.view.guide) store.set({ memoryScale: "nodes" });
   let wasOpen = false;
   store.watch(["quiz"], (state) => {
     // The panel is made anew for each choice, and the keys must stay with the control that made it.
