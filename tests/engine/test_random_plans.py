@@ -16,13 +16,14 @@ import morselflow
 from morselflow.optimizer import RULE_NAMES
 from morselflow.runtime.observer import Observer
 from tests.support.comparing import assert_same
+from tests.support.differential import SPILLING
 from tests.support.random_plans import Plan
 from tests.support.rules import run_checked
 
 SETTINGS = [
     {"morsel_rows": rows, "threads": threads, "disabled_rules": disabled}
     for rows, threads, disabled in itertools.product([1, 3, None], [1, 4], [(), RULE_NAMES])
-]
+] + [SPILLING, {**SPILLING, "morsel_rows": 1, "threads": 3, "disabled_rules": RULE_NAMES}]
 
 
 def check(plan, some_settings):
@@ -58,7 +59,8 @@ def check_with_pauses(seed):
     query = Plan(generator.choice, heights=(30, 45), steps=(1, 2, 3)).build(morselflow)
     threads, lanes = generator.choice([(1, 1), (1, 3), (2, 2), (3, 2)])
     expected = query.collect(engine="in-memory")
-    with morselflow.Config(threads=threads, lanes=lanes, morsel_rows=1 + expected.height // 100):
+    rows, limit = 1 + expected.height // 100, generator.choice([1, 2000, None])
+    with morselflow.Config(threads=threads, lanes=lanes, morsel_rows=rows, memory_limit=limit):
         assert_same(run_checked(query, RandomPauses(seed))[0], expected)
 
 
@@ -68,7 +70,7 @@ def test_pauses_lose_nothing_and_hang_nothing(seed):
 
 
 def main(first_seed, count):
-    """Each plan takes the next two of the twelve settings. Returns the number of failures."""
+    """Each plan takes the next two of the settings. Returns the number of failures."""
     failures = 0
     for seed in range(first_seed, first_seed + count):
         plan = Plan(random.Random(seed).choice)

@@ -36,3 +36,10 @@ def test_streaming(name, threads, morsel_rows, floats):
 @pytest.mark.parametrize("name", TPCH)
 def test_in_memory(name):
     assert_same(gallery_query(name, pl).collect(engine="in-memory"), polars_answer(name, False))
+
+
+@pytest.mark.parametrize("name", TPCH)
+def test_under_a_memory_limit(name):
+    with pl.Config(memory_limit="1MB", threads=1, lanes=2):
+        result, _, _ = run_checked(gallery_query(name, pl))
+    assert_same(result, polars_answer(name, False))

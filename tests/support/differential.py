@@ -80,7 +80,11 @@ def evaluated(text, module, frame=None):
     return result if isinstance(result, module.LazyFrame) else frame.select(result)
 
 
-def assert_engines_agree(query, *, ordered=True, settings=({}, {"morsel_rows": 2, "threads": 2})):
+SPILLING = {"memory_limit": 1, "morsel_rows": 2, "threads": 1, "lanes": 2}
+"""Every node that can spill does, and works on two rows at a time."""
+
+
+def assert_engines_agree(query, *, ordered=True, settings=({}, {"morsel_rows": 2, "threads": 2}, SPILLING)):
     """`query` makes a LazyFrame from the module that it is given."""
     expected = query(polars).collect()
     assert_same(query(morselflow).collect(engine="in-memory"), expected, ordered=ordered)
