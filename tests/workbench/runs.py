@@ -33,6 +33,19 @@ numbers = pl.LazyFrame({"n": list(range(100_000))})
 query = numbers.join(numbers, how="cross").select((pl.col("n") * pl.col("n_right")).max())
 """
 
+SPILLING_QUERY = """\
+import morselflow as pl
+left = pl.LazyFrame({"id": range(200_000)}).with_columns(price=pl.col("id") * 7919 % 1000)
+right = pl.LazyFrame({"id": range(150_000)}).with_columns(name=pl.col("id").cast(pl.String))
+joined = left.join(right, on="id")
+query = joined.sort("price")
+"""
+
+
+@cache
+def spilling_run():
+    return Job(query_file(SPILLING_QUERY), Options(memory_limit="2MB", morsel_rows=5000, threads=1)).run()
+
 
 @cache
 def gallery_run(name, scale=SCALE):

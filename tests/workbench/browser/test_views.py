@@ -18,6 +18,7 @@ from tests.workbench.runs import (
     bare,
     gallery_run,
     run_text,
+    spilling_run,
     wide_query,
 )
 from tests.workbench.waiting import until
@@ -43,6 +44,21 @@ def opened(browser, tmp_path):
 @pytest.fixture
 def q03():
     return gallery_run("tpch/q03")
+
+
+def test_the_memory_tab_draws_the_limit_and_what_went_to_disk(opened, q03):
+    recording = spilling_run()
+    tab = opened(recording)
+    tab.show_table("Memory")
+    expect(tab.page.locator("[data-limit]")).to_have_attribute("data-limit", "2000000")
+    drawn = [layer.get_attribute("data-spilled") for layer in tab.page.locator("[data-spilled]").all()]
+    assert sorted(drawn) == sorted(node.id for node in recording.nodes if node.metrics.spilled_bytes)
+    expect(tab.page.locator("[data-disk] li")).to_have_count(len(drawn))
+
+    tab = opened(q03)
+    tab.show_table("Memory")
+    tab.page.locator("[data-held]").first.wait_for()
+    expect(tab.page.locator("[data-limit], [data-disk]")).to_have_count(0)
 
 
 def id_of(recording, subject):
