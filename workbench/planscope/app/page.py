@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from planscope.app import editor, sidebar, stage, tables
+from planscope.app import editor, folder_list, sidebar, stage, tables
 from planscope.app.desk import Desk
 from planscope.app.documents import Opening
 from planscope.app.shelf import Shelf
@@ -65,5 +65,6 @@ def draw_page(opening: Opening, given_tables: Mapping[str, Path], spares: Iterat
     with st.sidebar:
         sidebar.draw(desk)
         editor.draw(desk)
+        folder_list.draw(desk)
     stage.draw(desk, worker)
     tables.draw(desk, worker)

@@ -16,6 +16,7 @@ from planscope.analysis.figures import plural, size
 from planscope.analysis.findings import findings_of
 from planscope.capture.opening import load
 from planscope.capture.polars.assembly import is_before_2
+from planscope.capture.polars.entry import Entry
 from planscope.cli.exits import fail, refusing_bad_input
 from planscope.cli.outputs import show
 from planscope.render.terminal_findings import findings_text
@@ -117,7 +118,9 @@ def _rows(run: "ScriptRun") -> Iterator[QueryRow]:
         resident = [sample.rss for sample in trace.memory if sample.rss]
         yield QueryRow(
             place=entry.place,
-            engine=f"{entry.engine} in-memory" if entry.streams is False else entry.engine,
+            engine=entry.engine
+            if entry.streams is not False
+            else f"polars {entry.function if _is_a_read(entry) else 'in-memory'}",
             status=outcome.status if outcome else "ok",
             wall_ns=trace.wall_ns,
             peak_before=entry.peak_before,
@@ -133,14 +136,10 @@ def _remarks(run: "ScriptRun", *, streaming: bool) -> Iterator[str]:
         cut_short = [entry for entry in session.entries if entry.was_cut_short]
         places = ", ".join(printable(entry.place or "an unknown line") for entry in cut_short)
         yield f"{run.death} " + (f"It was in the query at {places}." if places else "No query was running.")
-    if unstreamed := sum(entry.streams is False for entry in session.entries):
-        remedy = (
-            'Leave out engine="in-memory".'
-            if streaming
-            else 'Pass --streaming, or collect(engine="streaming").'
-        )
-        if not streaming and not is_before_2(session.version):
-            remedy = 'Leave out engine="in-memory", or pass --streaming if an engine affinity is set.'
+    if unstreamed := sum(entry.streams is False and not _is_a_read(entry) for entry in session.entries):
+        remedy = 'Pass --streaming, and leave out any engine="in-memory".'
+        if streaming or not is_before_2(session.version):
+            remedy = 'Leave out any engine="in-memory".'
         yield (
             f"{_queries(unstreamed)} ran on the in-memory engine of Polars {session.version}, which has no "
             f"phases to record. {remedy}"
@@ -158,7 +157,12 @@ def _last_word(run: "ScriptRun", output: Path) -> str | None:
             f"The script peaked at {size(session.peak or None)}. {plural(len(folder.saved), 'recording')} in "
             f"{where}{after}. To step through: planscope ui {where}"
         )
-    return None if session.entries or session.missed else f"Nothing was recorded: {_why_nothing_ran(run)}"
+    has_been_told = session.missed or not all(map(_is_a_read, session.entries))
+    return None if has_been_told else f"Nothing was recorded: {_why_nothing_ran(run)}"
+
+
+def _is_a_read(entry: Entry) -> bool:
+    return (entry.function or "").startswith("read_")
 
 
 def _queries(number: int) -> str:
@@ -175,9 +179,9 @@ def _why_nothing_ran(run: "ScriptRun") -> str:
             f"environment, pass that with --python. {elsewhere}"
         )
     return (
-        "the script ran no streaming query. A DataFrame's methods run at once, on the in-memory engine: "
-        "start from scan_* or .lazy(), end with collect() or sink_*, and on Polars 1 pass --streaming. "
-        f"{elsewhere}"
+        "the script ran no streaming query. read_* and a DataFrame's methods run at once, on the "
+        "in-memory engine: start from scan_* or .lazy(), end with collect() or sink_*, and on Polars 1 pass "
+        f"--streaming. {elsewhere}"
     )
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 
 from morselflow.exceptions import ConfigError
 
@@ -21,5 +22,13 @@ def polars_settings(
             f"Polars has {polars.thread_pool_size()} threads, and fixes their number when it is imported. "
             f"For {threads}, set POLARS_MAX_THREADS before planscope starts."
         )
+    _warm_up()
     with polars.Config(**({"streaming_chunk_size": morsel_rows} if morsel_rows else {})):
         yield
+
+
+@cache
+def _warm_up() -> None:
+    """Start Polars' threads and load its code, which would otherwise be charged to the first query."""
+    frame = sys.modules["polars"].LazyFrame({"key": [1, 2]})
+    frame.join(frame, on="key").group_by("key").len().sort("len").collect(engine="streaming")

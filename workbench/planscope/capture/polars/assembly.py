@@ -99,7 +99,7 @@ class _Assembly:
             )
         add_facts(self._nodes, wiring, played, recording.phases)
         if measured and outcome.status == "ok":
-            add_shares(wiring, recording.phases)
+            add_shares(self._nodes, wiring, recording.phases)
             self._count_tables()
         elif measured and outcome.status in ("killed", "incomplete"):
             self._notes.append("The nodes' figures are the last that Polars reported before the end.")

@@ -72,7 +72,7 @@ def _columnar_function(step: Step, inputs: Sequence[Reading], context: Context) 
         return as_it_is(step, inputs, context)
     [(name, call)] = labelled
     function = call.partition("(")[0]
-    operand, *others = (_only_column(reading) for reading in inputs)
+    operand, others = _operand(function, inputs[0], context), [each.lone_column for each in inputs[1:]]
     made = {name: call}
     if operand is not None:
         arguments = _arguments(function, _options(function, operand, context), others)
@@ -81,11 +81,13 @@ def _columnar_function(step: Step, inputs: Sequence[Reading], context: Context) 
     return Reading(assignments(made), [name], made, None, python=python)
 
 
-def _only_column(reading: Reading) -> str | None:
-    """As an expression: the one that has just computed it, if there is one."""
-    if reading.columns is None or len(reading.columns) != 1:
+def _operand(function: str, reading: Reading, context: Context) -> str | None:
+    """The plan does not show where an expression begins, but the query's calls may."""
+    if (expression := reading.lone_column) is None or reading.columns is None:
         return None
-    expression = reading.made.get(reading.columns[0], col(reading.columns[0]))
+    columns = {column for name, column, _ in context.calls if name == function}
+    if reading.columns[0] in columns and None not in columns:
+        return col(reading.columns[0])
     return f"({expression})" if re.search(r"\) \S+ | \S+ col\(", expression) else expression
 
 

@@ -1,6 +1,7 @@
 """Polars' metrics, which are totals by node, and what follows from them exactly for pipes and phases."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 from rich.filesize import decimal
 
@@ -58,7 +59,7 @@ def _count_pipes(nodes: Mapping[str, Node], wiring: Wiring, unit: str) -> None:
                 has_learnt = True
 
 
-def add_shares(wiring: Wiring, phases: Sequence[Phase]) -> None:
+def add_shares(nodes: Mapping[str, Node], wiring: Wiring, phases: Sequence[Phase]) -> None:
     """A pipe that was open in only one phase carried everything then. Otherwise the shares are unknown."""
     runs = [set(phase.running) for phase in phases]
     for pipe in wiring.pipes:
@@ -68,11 +69,13 @@ def add_shares(wiring: Wiring, phases: Sequence[Phase]) -> None:
         is_exact = len(open_in) == 1 and not open_in[0].inferred
         for phase in open_in:
             phase.flows[pipe.id] = Flow(rows=pipe.rows, morsels=pipe.morsels) if is_exact else Flow()
-    for phase in phases:
-        for id in wiring.inputs:
-            added = phase.metrics.setdefault(id, Metrics(state_updates=0))
-            added.rows_in, added.morsels_in = _carried(phase, wiring.inputs[id])
-            added.rows_out, added.morsels_out = _carried(phase, wiring.outputs[id])
+    for id, node in nodes.items():
+        for unit, (way, pipes) in product(_UNITS, (("in", wiring.inputs[id]), ("out", wiring.outputs[id]))):
+            shares = _shares(getattr(node.metrics, f"{unit}_{way}"), unit, pipes, phases)
+            for phase, share in zip(phases, shares, strict=True):
+                if id not in phase.metrics:
+                    phase.metrics[id] = Metrics(state_updates=0)
+                setattr(phase.metrics[id], f"{unit}_{way}", share)
 
 
 def _is_open(pipe: Pipe, phase: Phase, running: set[str]) -> bool:
@@ -80,8 +83,12 @@ def _is_open(pipe: Pipe, phase: Phase, running: set[str]) -> bool:
     return pipe.receiver in running and pipe.sender in running and ports.send == ports.recv == "ready"
 
 
-def _carried(phase: Phase, pipes: Sequence[Pipe]) -> tuple[int | None, int | None]:
-    flows = [phase.flows[pipe.id] for pipe in pipes if pipe.id in phase.flows]
-    if any(flow.rows is None or flow.morsels is None for flow in flows):
-        return None, None
-    return sum(flow.rows or 0 for flow in flows), sum(flow.morsels or 0 for flow in flows)
+def _shares(total: int | None, unit: str, pipes: Sequence[Pipe], phases: Sequence[Phase]) -> list[int | None]:
+    """What each phase added to a node's total. A receiver that stops early takes less than was sent."""
+    carried = [
+        [getattr(phase.flows[pipe.id], unit) for pipe in pipes if pipe.id in phase.flows] for phase in phases
+    ]
+    shares = [None if None in counts else sum(counts) for counts in carried]
+    if None in shares or sum(filter(None, shares)) == total:
+        return shares
+    return [(total if sum(map(bool, carried)) == 1 else None) if counts else 0 for counts in carried]

@@ -75,7 +75,10 @@ def _table(step: Step, inputs: Sequence[Reading], context: Context) -> Reading:
 def _select(step: Step, inputs: Sequence[Reading], context: Context) -> Reading:
     made = Label(step).made()
     computed = [expression for name, expression in made.items() if expression != col(name)]
-    return Reading(assignments(made), list(made), made, columns_in(computed))
+    reading = Reading(assignments(made), list(made), made, columns_in(computed))
+    if inputs and bare_column(reading.lone_column or ""):
+        reading.passed_on = inputs[0].lone_column
+    return reading
 
 
 def _with_columns(step: Step, inputs: Sequence[Reading], context: Context) -> Reading:

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from planscope.capture.polars.session import SAMPLE_SECONDS, Entry, Session
+from planscope.capture.polars.entry import Entry
+from planscope.capture.polars.session import SAMPLE_SECONDS, Session
 from planscope.capture.tap.wire import Sender
 from planscope.recording.model import Status
 

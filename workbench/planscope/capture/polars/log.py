@@ -20,8 +20,9 @@ _OF_A_NODE = re.compile(
 )
 _CHATTER = re.compile(
     r"""
-    \[(?:[A-Z][a-z]*){2,}(?:\[[\w-]+\])?\]:\  | \[(?:equi-join|semi-anti-join|sort|ooc)\] | io-sink\[
-    | polars-stream:\  | start_reader_impl:\  | memory\ prefetch\ function:\  | total\ memory:\ [\d.]+\ GiB
+    \[(?:[A-Z][a-z]*){2,}(?:\[[\w-]+\])?\]:\  | \[(?:equi-join|semi-anti-join|sort|(?:scalar-)?window|ooc)\]
+    | io-sink\[ | polars-stream:\  | start_reader_impl:\  | memory\ prefetch\ function:
+    | total\ memory:\ [\d.]+\ GiB
     | async\ (?:thread\ count|download_chunk_size|upload_chunk_size) | blocking\ thread\ count
     | sourcing\ parquet\ scan | parquet\ max\ cached | _init_credential_provider | estimated\ [a-z ]+:\ \d
     | preferred\ build\ side | (?:left|right)\ side\ (?:is|has) | choosing\ semi/anti-join
@@ -30,6 +31,7 @@ _CHATTER = re.compile(
     | keys/aggregates\ are\ not | (?:inner|left)\ join:\  | group_by\ keys\ are\ sorted
     | run\ (?:[A-Z]\w+Exec|sink_mem|PARTITIONED|DEFAULT|STREAMING) | CACHE\ (?:SET|HIT|DROP)
     | UNION:\  | PARTITIONED\ DS
+    | [A-Z<\d ]+(?:rows)?:\ running\ default\ HASH | Writeable:\ try_new
     | found\ multiple\ sources | CROSS\ join | IEJOIN\ | running\ streaming\ group-by
     """,
     re.VERBOSE,
@@ -121,7 +123,26 @@ def rounds_of(lines: Iterable[Line]) -> list[Round]:
             current.running.append(running)
         elif closes:
             current.end_ns, current.has_ended = t_ns, True
+    _backdate(rounds)
     return rounds
+
+
+def _backdate(rounds: list[Round]) -> None:
+    """Lines are read a little late, and many at once. But each update began as long ago as it took."""
+    latest: int | None = None
+
+    def no_later(t_ns: int | None, took_ns: int | None = None) -> int | None:
+        nonlocal latest
+        if t_ns is not None:
+            latest = t_ns = t_ns if latest is None else max(0, min(t_ns, latest - (took_ns or 0)))
+        return t_ns
+
+    for round in reversed(rounds):
+        round.end_ns = no_later(round.end_ns)
+        round.start_ns = no_later(round.start_ns)
+        for call in reversed(round.calls):
+            call.start_ns = no_later(call.start_ns, call.busy_ns)
+        round.update_start_ns = no_later(round.update_start_ns)
 
 
 @lru_cache(maxsize=256)

@@ -44,6 +44,15 @@ class Reading:
     reads: list[str] | None = None
     subject: str | None = None
     python: list[str] = field(default_factory=list)
+    passed_on: str | None = None
+    """For a step that only hands on a lone column: the expression behind that."""
+
+    @property
+    def lone_column(self) -> str | None:
+        """If it sends one column, the expression that has just computed it, or else the column."""
+        if self.columns is None or len(self.columns) != 1:
+            return None
+        return self.passed_on or self.made.get(self.columns[0], col(self.columns[0]))
 
 
 class Label:

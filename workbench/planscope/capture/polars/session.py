@@ -4,76 +4,22 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePath
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from morselflow.text import printable
 from planscope.capture.memory import MOST_SAMPLES, halved
 from planscope.capture.origins import MAX_LINE_LENGTH
 from planscope.capture.polars import log
-from planscope.capture.polars.assembly import recording_of
+from planscope.capture.polars.entry import Entry
 from planscope.capture.polars.trace import Trace
 from planscope.capture.tap.wire import Receiver
-from planscope.recording.model import CodeLine, MemorySample, Outcome, Recording, Status
+from planscope.recording.model import CodeLine, MemorySample, Outcome, Status
 
 SAMPLE_SECONDS = 0.01
 _LONGEST_LINE = 100_000
 _MAKES_A_TABLE = re.compile(r"(Frame|Series|from_\w+)\(")
-
-
-@dataclass(eq=False)
-class Entry:
-    """One query of the process."""
-
-    started_ns: int
-    trace: Trace
-    engine: str = "polars"
-    thread: int | None = None
-    is_verbose: bool = False
-    """Whether the user had asked for Polars' log, which is then passed on."""
-    streams: bool | None = None
-    """None until it has been planned."""
-    dot_file: Path | None = None
-    """Where its plan is to be found, if no observer brings it."""
-    reported: str | None = None
-    """The latest recording, from an engine that makes its own."""
-    peak_before: int = 0
-    """The most resident memory since the last query ended."""
-    was_cut_short: bool = False
-
-    @property
-    def place(self) -> str | None:
-        call = self.trace.call
-        return f"{PurePath(call.file).name}:{call.line}" if call else None
-
-    @property
-    def is_over(self) -> bool:
-        return self.trace.wall_ns is not None
-
-    @property
-    def has_recording(self) -> bool:
-        """A query that ended before it was planned has one, for its message."""
-        return self.is_over if self.streams is None else self.streams
-
-    def frozen(self) -> "Entry":
-        """A copy that another thread can read while this one grows."""
-        trace = replace(self.trace, lines=list(self.trace.lines), memory=list(self.trace.memory))
-        return replace(self, trace=trace)
-
-    def recording(self) -> Recording:
-        if self.reported is None:
-            recording = recording_of(self.trace)
-            recording.engine.name = self.engine
-            return recording
-        recording = Recording.model_validate_json(self.reported)
-        if (outcome := self.trace.outcome) and recording.outcome.status == "incomplete":
-            recording.outcome.status, recording.outcome.message = outcome.status, outcome.message
-        if call := self.trace.call:
-            recording.source = call.place
-            if call.text and all(line.place != call.place for line in recording.code):
-                recording.code.append(call)
-        return recording
 
 
 @dataclass
@@ -161,6 +107,7 @@ class Session:
             event.get("thread"),
             event.get("is_verbose", False),
             peak_before=self._idle_peak,
+            function=event.get("function"),
         )
         self._idle_peak = 0
         self._open[event["query"]] = entry

@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from planscope.capture.polars.entry import Entry
 from planscope.capture.polars.listener import Listener
-from planscope.capture.polars.session import Entry
 from planscope.recording.model import Outcome
 
 _TICK_SECONDS = 0.05
@@ -61,6 +61,7 @@ class Folder:
                 self.saved[entry].outcome = self._save(entry, entry)
             else:  # Without an observer, it shows only at its end whether a query streamed.
                 self.saved.pop(entry).file.unlink(missing_ok=True)
+            entry.forget_details()
         if time.monotonic() >= self._draft_at:
             started = time.thread_time()
             for entry in self._unfinished:

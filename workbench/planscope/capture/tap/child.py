@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import faulthandler
 import importlib.util
+import io
 import os
 import signal
 import sys
@@ -46,7 +47,9 @@ def start(pipe: int, dot_file: str) -> None:
 def _give_python_its_own_stderr() -> None:
     """While a query runs, descriptor 2 takes Polars' log. What the script prints then goes round it."""
     usual: Any = sys.stderr
-    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, encoding=usual.encoding, errors=usual.errors)
+    raw = io.FileIO(os.dup(2), "w")
+    raw.name = "<stderr>"
+    sys.stderr = io.TextIOWrapper(raw, usual.encoding, usual.errors, write_through=True)
 
 
 class _ImportWatcher:

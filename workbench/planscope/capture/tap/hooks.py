@@ -58,10 +58,8 @@ class _Observer:
             self._are_mixed &= bool(self.handed_over)
         Watch(self._station, id, call).start()
 
-    def on_query_planned(self, id: object, handle: Any, logical: bytes, physical: bytes) -> Watch:
-        watch = self._station.open[id]
-        watch.planned(handle, logical, physical)
-        return watch
+    def on_query_planned(self, id: object, handle: Any, logical: bytes, physical: bytes) -> object:
+        return self._station.open[id].planned(handle, logical, physical)
 
     def on_query_failed(self, id: object, message: str) -> None:
         self._station.open[id].failed(message)

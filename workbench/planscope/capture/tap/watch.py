@@ -7,7 +7,10 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from operator import methodcaller
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from .calls import Call
@@ -17,6 +20,7 @@ from .wire import Sender
 
 _POLL_SECONDS = 0.1
 _PLANNING_PATIENCE_SECONDS = 0.5
+_CLOSING_PATIENCE_SECONDS = 10
 _DOT_VARIABLE = "POLARS_VISUALIZE_PHYSICAL_PLAN"
 _NO_PLAN = b"\xc0"  # MessagePack's nil: the in-memory engine has no physical plan.
 _FALLBACKS = (b"InMemoryMap", b"ColumnarFunction")
@@ -51,49 +55,63 @@ class Watch:
     def __init__(self, station: Station, id: object, call: Call) -> None:
         self._station, self._id = station, id
         self._number = next(_numbers)
-        self._source, self._frames = call
+        self._source, self._frames, self._function = call
         self._handle: Any = None
         self._has_turn = False
         self._collisions = 0
-        self._over = threading.Event()
-        self._poller: threading.Thread | None = None
+        self._is_planned = False
 
     def start(self) -> None:
         station = self._station
         station.open[self._id] = self
         is_verbose = not station.logging.is_on and os.environ.get("POLARS_VERBOSE") == "1"
-        self._send("started", source=self._source, thread=threading.get_ident(), is_verbose=is_verbose)
+        self._send(
+            "started",
+            source=self._source,
+            function=self._function,
+            thread=threading.get_ident(),
+            is_verbose=is_verbose,
+        )
         self._has_turn = station.planner.acquire(timeout=_PLANNING_PATIENCE_SECONDS)
         self._collisions = station.collisions
         station.collisions += not self._has_turn
         station.drawing.hold(self)
 
-    def planned(self, handle: Any, logical: bytes, physical: bytes) -> None:
+    def planned(self, handle: Any, logical: bytes, physical: bytes) -> object:
+        """Returns the object whose `close` Polars is to call when the query ends."""
         dot = self._take_drawing()
         if physical == _NO_PLAN:
             self._send("unstreamed")
-            return
-        details = details_of(self._frames) if any(kind in physical for kind in _FALLBACKS) else {}
-        self._frames, self._handle = [], handle
-        self._send("planned", dot=dot, logical=logical, physical=physical, **details)
-        self._listen()
-        self._poller = threading.Thread(target=self._poll, name="planscope-metrics", daemon=True)
-        self._poller.start()
+        else:
+            details = details_of(self._frames) if any(kind in physical for kind in _FALLBACKS) else {}
+            self._handle = handle
+            self._send("planned", dot=dot, logical=logical, physical=physical, **details)
+            self._listen()
+        self._frames, self._is_planned = [], True
+
+        # A signal that came during the query is handled in the next Python code that this thread runs. If
+        # that were ours, Polars would drop the handler's exception, such as a KeyboardInterrupt. So `close`
+        # is made of built-in functions alone: it wakes another thread, and waits for that to clear up.
+        ended, closed = threading.Lock(), threading.Lock()
+        ended.acquire()
+        closed.acquire()
+        threading.Thread(
+            target=self._follow, args=(ended, closed), name="planscope-watch", daemon=True
+        ).start()
+        steps = (ended.release, partial(closed.acquire, timeout=_CLOSING_PATIENCE_SECONDS))
+        return SimpleNamespace(close=partial(list, map(methodcaller("__call__"), steps)))
 
     def failed(self, message: str) -> None:
         self._send("failed", message=message)
-        if self._handle is None:  # Polars closes only what it has planned.
+        if not self._is_planned:  # Polars closes only what it has planned.
             self.close()
 
     def close(self) -> None:
         if self._station.open.pop(self._id, None) is None:
             return
-        self._over.set()
         self._take_drawing()
         self._station.logging.release(self)
         self._station.diverting.release(self)
-        if self._poller:
-            self._poller.join()
         self._send("ended", metrics=self._metrics())
         self._frames, self._handle = [], None
 
@@ -112,8 +130,9 @@ class Watch:
             self.close()
 
     def _listen(self) -> None:
-        self._station.diverting.hold(self)
-        self._station.logging.hold(self)
+        if not self._station.sender.is_muted:  # Polars panics if it cannot write its log.
+            self._station.diverting.hold(self)
+            self._station.logging.hold(self)
 
     def _take_drawing(self) -> bytes | None:
         """End this query's turn, and return its DOT if the file cannot be another's."""
@@ -131,10 +150,12 @@ class Watch:
                 Path(own_file).write_bytes(dot)
         return dot if self._collisions == station.collisions else None
 
-    def _poll(self) -> None:
-        """So that there are figures even if the process is killed."""
-        while not self._over.wait(_POLL_SECONDS):
-            self._send("measured", metrics=self._metrics())
+    def _follow(self, ended: threading.Lock, closed: threading.Lock) -> None:
+        while not ended.acquire(timeout=_POLL_SECONDS):
+            if metrics := self._metrics():  # So that there are figures even if the process is killed.
+                self._send("measured", metrics=metrics)
+        self.close()
+        closed.release()
 
     def _metrics(self) -> bytes | None:
         with suppress(Exception):

@@ -12,7 +12,6 @@ import re
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 _OPEN, _CLOSE = b"\x00\x1e", b"\x1f"
@@ -26,20 +25,23 @@ class Sender:
     def __init__(self, pipe: int) -> None:
         self.pipe = pipe
         self._lock = threading.Lock()
-        self._is_muted = False
+        self.is_muted = False
 
     def mute(self) -> None:
-        self._is_muted = True
+        self.is_muted = True
 
     def send(self, event: str, **fields: object) -> None:
         """Bytes arrive as a string with a character for each."""
-        if self._is_muted:
+        if self.is_muted:
             return
         message = {"event": event, "at_ns": time.monotonic_ns(), **fields}
         line = b"\t" + json.dumps(message, default=lambda raw: raw.decode("latin-1")).encode() + b"\n"
-        with self._lock, suppress(OSError):  # The script goes on, even if nobody listens any longer.
-            for start in range(0, len(line), _PAYLOAD_BYTES):
-                os.write(self.pipe, _OPEN + line[start : start + _PAYLOAD_BYTES] + _CLOSE)
+        try:
+            with self._lock:
+                for start in range(0, len(line), _PAYLOAD_BYTES):
+                    os.write(self.pipe, _OPEN + line[start : start + _PAYLOAD_BYTES] + _CLOSE)
+        except OSError:  # The script goes on, even if nobody listens any longer.
+            self.mute()
 
 
 class Receiver:

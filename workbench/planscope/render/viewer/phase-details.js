@@ -1,7 +1,7 @@
 // What the inspector shows while no node is selected: the phase itself.
 
 import { html } from "./dom.js";
-import { count, duration, plural } from "./format.js";
+import { count, duration, plural, size } from "./format.js";
 import { nodeLink } from "./marks.js";
 
 const MOST_LISTED = 30;
@@ -41,6 +41,8 @@ export function phaseDetails(run, store) {
       {},
       timing("State updates before it", entry.update_start_ns, entry.start_ns),
       !run.isEnd(phase) && timing("Running", entry.start_ns, entry.end_ns ?? (run.live && run.endTime)),
+      resident(run, "Process peak in the updates", entry.update_start_ns, entry.start_ns),
+      !run.isEnd(phase) && resident(run, "Process peak while running", entry.start_ns, entry.end_ns),
     ),
     run.isEnd(phase)
       ? nodeList(run, store, "Busiest in the whole run", busiest.slice(0, 8), inRun)
@@ -52,6 +54,13 @@ export function phaseDetails(run, store) {
 
 function timing(name, from, to) {
   return [html("dt", {}, name), html("dd", {}, duration(from === null || to === null ? null : to - from))];
+}
+
+/** The most resident memory that was sampled in a stretch of time, if any was. */
+function resident(run, name, from, to) {
+  const within = ({ t_ns, rss }) => rss !== null && from !== null && from <= t_ns && t_ns <= (to ?? Infinity);
+  const sizes = run.recording.memory.filter(within).map(({ rss }) => rss);
+  return sizes.length > 0 && [html("dt", {}, name), html("dd", {}, size(Math.max(...sizes)))];
 }
 
 /** What a node did, as far as `figure(id, key)` knows. */

@@ -31,6 +31,8 @@ def out_of_memory(plan: Plan) -> Iterator[Fault]:
         return
     peak = max((sample.rss or 0 for sample in recording.memory), default=0)
     evidence += workload(node) + (f" The process reached {size(peak)}." if peak else "")
+    if any(node in plan.fallbacks_behind(fork) for fork in plan.of_kind("multiplexer")):
+        evidence += " Until it has its result, the multiplexer before it keeps all the other columns."
     ending = "the process was killed" if outcome.status == "killed" else "the recording broke off"
     name = operation(node) if is_fallback(node) else name_of(node)
     advice, code = _advice(plan, node)

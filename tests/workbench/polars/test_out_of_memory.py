@@ -1,0 +1,90 @@
+"""From a script that outgrows its memory to the cause, and to a rewrite that fits."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+
+import planscope
+from planscope.analysis.findings import findings_of
+from tests.workbench.serving import PLANSCOPE
+from tests.workbench.waiting import until
+
+LIMIT = ("--max-memory", "300MB", "--streaming")
+
+# Nine hundred million rows, which stream in little memory.
+PAIRS = """\
+import polars as pl
+numbers = pl.LazyFrame({"n": range(30_000)})
+lf = numbers.join(numbers, how="cross").select(x=pl.col("n") * 30_000 + pl.col("n_right"), g="n")
+"""
+
+
+@pytest.mark.parametrize(
+    ("ending", "kind"),
+    [
+        ('.with_columns(place=pl.col("x").rank("dense")).sink_ipc("out")', "columnar-function"),
+        ('.group_by("x").len().select(pl.col("len").max()).collect()', "group-by"),
+    ],
+)
+def test_the_recording_points_to_the_node_that_was_filling_memory(record, python, ending, kind):
+    run = record(PAIRS + "numbers.collect()\nlf" + ending, "--python", python, *LIMIT)
+    assert run.code == 128 + signal.SIGKILL
+    earlier, killed = run.recordings
+    outcome = killed.outcome
+    assert (earlier.outcome.status, outcome.status) == ("ok", "killed") and "--max-memory" in outcome.message
+    [culprit] = (node for node in killed.nodes if node.id == outcome.node)
+    assert culprit.kind == kind and outcome.inferred
+    assert culprit.id in killed.phases[-1].running and killed.phases[-1].end_ns is None
+    assert killed.memory[0].rss < 150e6 < 250e6 < max(sample.rss for sample in killed.memory)
+
+    first = findings_of(killed)[0]
+    assert (first.rule, first.node, first.source.line) == ("out-of-memory", culprit.id, 5)
+    assert first.title in run.err and "It was in the query at job.py:5" in run.err
+    assert ('pl.col("x").rle_id()' if kind == "columnar-function" else 'pl.struct("x").hash()') in run.err
+
+
+def test_the_printed_rewrite_runs_in_the_memory_that_the_query_outgrew(record):
+    script = PAIRS.replace("30_000", "7_000")
+    [killed] = record(script + "lf.collect()", *LIMIT).recordings
+    run = record(script + findings_of(killed)[0].rewrite, *LIMIT)
+    assert run.code == 0 and run.recordings[-1].nodes[-1].metrics.rows_in == 49_000_000
+
+
+def test_a_kill_inside_a_state_update_names_the_node(record, python):
+    script = """\
+import time, polars as pl
+def hoard(frame):
+    kept = []
+    while True:
+        kept.append(b"x" * 10**7), time.sleep(0.01)
+pl.LazyFrame({"n": [1]}).map_batches(hoard).collect()
+"""
+    [killed] = record(script, "--python", python, *LIMIT).recordings
+    assert killed.outcome.updating == killed.outcome.node == "n2"
+    assert killed.nodes[1].kind == "in-memory-map" and killed.phases[-1].end_ns is not None
+
+
+def test_outside_a_query_the_script_s_own_line_is_shown(record):
+    run = record("import time\nkept = []\nwhile True: kept.append(b'x' * 10**7), time.sleep(0.01)", *LIMIT)
+    assert run.code == 137 and "No query was running" in run.err
+
+
+def test_a_recording_survives_when_everything_is_killed_at_once(tmp_path):
+    (tmp_path / "job.py").write_text(
+        "import time, polars as pl\npl.LazyFrame({'n': [1]}).map_batches(lambda _: time.sleep(600)).collect()"
+    )
+    command = [PLANSCOPE, "record", "job.py", "-o", "runs"]
+
+    def so_far():
+        return next((each for each in map(planscope.load, tmp_path.glob("runs/*.json")) if each.phases), None)
+
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True) as process:
+        try:
+            until(so_far)
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+    recording = so_far()
+    assert recording.outcome.status == "incomplete" and recording.wall_ns is None
+    assert recording.phases[0].running == ["n1", "n2"] and recording.memory

@@ -1,0 +1,70 @@
+"""One query of a tapped process."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+
+from planscope.capture.polars.assembly import recording_of
+from planscope.capture.polars.trace import Trace
+from planscope.recording.model import Recording
+
+
+@dataclass(eq=False)
+class Entry:
+    started_ns: int
+    trace: Trace
+    engine: str = "polars"
+    thread: int | None = None
+    is_verbose: bool = False
+    """Whether the user had asked for Polars' log, which is then passed on."""
+    streams: bool | None = None
+    """None until it has been planned."""
+    dot_file: Path | None = None
+    """Where its plan is to be found, if no observer brings it."""
+    reported: str | None = None
+    """The latest recording, from an engine that makes its own."""
+    peak_before: int = 0
+    """The most resident memory since the last query ended."""
+    was_cut_short: bool = False
+    function: str | None = None
+    """What the user called to start it."""
+
+    @property
+    def place(self) -> str | None:
+        call = self.trace.call
+        return f"{PurePath(call.file).name}:{call.line}" if call else None
+
+    @property
+    def is_over(self) -> bool:
+        return self.trace.wall_ns is not None
+
+    @property
+    def has_recording(self) -> bool:
+        """A query that ended before it was planned has one, for its message."""
+        return self.is_over if self.streams is None else self.streams
+
+    def frozen(self) -> "Entry":
+        """A copy that another thread can read while this one grows."""
+        trace = replace(self.trace, lines=list(self.trace.lines), memory=list(self.trace.memory))
+        return replace(self, trace=trace)
+
+    def forget_details(self) -> None:
+        """Keep what a summary needs. A script may run a great many queries."""
+        trace, self.reported = self.trace, None
+        fullest = sorted(trace.memory, key=lambda sample: sample.rss or 0)[-1:]
+        self.trace = Trace(
+            call=trace.call, memory=trace.memory[:1] + fullest, wall_ns=trace.wall_ns, outcome=trace.outcome
+        )
+
+    def recording(self) -> Recording:
+        if self.reported is None:
+            recording = recording_of(self.trace)
+            recording.engine.name = self.engine
+            return recording
+        recording = Recording.model_validate_json(self.reported)
+        if (outcome := self.trace.outcome) and recording.outcome.status == "incomplete":
+            recording.outcome.status, recording.outcome.message = outcome.status, outcome.message
+        if call := self.trace.call:
+            recording.source = call.place
+            if call.text and all(line.place != call.place for line in recording.code):
+                recording.code.append(call)
+        return recording
