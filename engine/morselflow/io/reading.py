@@ -16,6 +16,7 @@ from morselflow.compute.frame import Frame
 from morselflow.exceptions import ComputeError, DataWarning, DuplicateError
 from morselflow.io.paths import File
 from morselflow.source import Source
+from morselflow.text import printable
 from morselflow.types import Schema
 
 PIECE_BYTES = 32 << 20
@@ -71,13 +72,14 @@ class Notes:
         with self._lock:
             self._counts[what] += more
 
-    def warn(self, topic: object, text: str) -> None:
-        """Only the first warning on each topic is given."""
+    def warn(self, topic: object, text: str, value: str | None = None) -> None:
+        """Only the first on each topic is given. The facts leave the `value` out, as they hold no data."""
         with self._lock:
             if topic in self._warnings:
                 return
             self._warnings[topic] = text
-        warnings.warn_explicit(text, DataWarning, self._source.file, self._source.line)
+        example = "" if value is None else f'. One such value is "{printable(value, 60)}"'
+        warnings.warn_explicit(printable(text) + example, DataWarning, self._source.file, self._source.line)
 
     def facts(self) -> dict[str, str]:
         with self._lock:

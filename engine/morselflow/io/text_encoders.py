@@ -1,11 +1,10 @@
 """Tables as CSV and as lines of JSON, spelt as Polars spells them."""
 
-import datetime as dt
 import json
-import math
 import re
 from dataclasses import dataclass
-from typing import Any
+from decimal import Decimal
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,6 +15,7 @@ from morselflow.compute.buffers import Array
 from morselflow.exceptions import ComputeError
 
 _FRACTIONS = {"ms": "%.3f", "us": "%.6f", "ns": "%.9f"}
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True)
@@ -43,23 +43,16 @@ class CsvEncoder:
             self._write_lines([_as_text(buffers.plain(column)) for column in batch.columns])
 
     def _write_lines(self, columns: list[Array]) -> None:
-        def text(value: str) -> pa.Scalar:
-            return pa.scalar(value, types.STRING)
-
         def field(values: Array) -> Array:
             needs_quotes = pc.match_substring_regex(values, self._needs_quotes)
             if needs_quotes.true_count:
-                quoted = pc.binary_join_element_wise(
-                    text(""), pc.replace_substring(values, '"', '""'), text(""), text('"')
+                values = pc.if_else(
+                    needs_quotes, _joined('"', pc.replace_substring(values, '"', '""'), '"'), values
                 )
-                values = pc.if_else(needs_quotes, quoted, values)
             return values.fill_null(self._options.null_value)
 
-        rows = pc.binary_join_element_wise(*map(field, columns), text(self._options.separator))
-        offsets, data = buffers.bytes_of(
-            pc.binary_join_element_wise(rows, text(""), text(self._options.line_terminator))
-        )
-        self._file.write(data[offsets[0] : offsets[-1]])
+        rows = pc.binary_join_element_wise(*map(field, columns), _text(self._options.separator))
+        _write(self._file, _joined(rows, self._options.line_terminator))
 
     def close(self) -> None:
         pass
@@ -78,29 +71,76 @@ def _as_text(column: Array) -> Array:
 class NdjsonEncoder:
     def __init__(self, file: pa.NativeFile, schema: pa.Schema) -> None:
         self._file = file
-        self._encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
     def write_table(self, table: pa.Table) -> None:
-        self._file.write("".join(self._encode(_as_json(row)) + "\n" for row in table.to_pylist()).encode())
+        for batch in table.to_batches():
+            _write(self._file, _joined(_as_json(batch.to_struct_array()), "\n"))
 
     def close(self) -> None:
         pass
 
 
-def _as_json(value: Any) -> Any:
-    match value:
-        case None | bool() | int() | str():
-            return value
-        case float():
-            return value if math.isfinite(value) else None
-        case dict():
-            return {name: _as_json(field) for name, field in value.items()}
-        case list():
-            return [_as_json(item) for item in value]
-        case dt.datetime():
-            return value.isoformat("T" if value.tzinfo else " ")
-        case dt.timedelta():
-            return f"{'-' * (value.days < 0)}PT{abs(value.total_seconds()):f}".rstrip("0").rstrip(".") + "S"
-        case bytes():
-            raise ComputeError("JSON cannot hold Binary values")
-    return value.isoformat() if isinstance(value, dt.date | dt.time) else f"{value:f}"
+def _as_json(column: Array) -> Array:
+    """Each value as JSON text. JSON has no NaN or infinity, so those become null."""
+    column = buffers.plain(column)
+    dtype = column.type
+    if types.is_struct(dtype):
+        keys = ("," * bool(n) + _encode(field.name) + ":" for n, field in enumerate(dtype))
+        pairs = chain.from_iterable(zip(keys, map(_as_json, column.flatten()), strict=True))
+        texts = _joined(pc.if_else(column.is_valid(), _text("{"), None), *pairs, "}")
+    elif types.is_nested(dtype):
+        if pa.types.is_map(dtype):
+            column = column.cast(pa.large_list(pa.struct([dtype.key_field, dtype.item_field])))
+        ends = pc.cumulative_sum(pc.list_value_length(column).fill_null(0).cast(types.INT64))
+        offsets = pa.concat_arrays([pa.array([0]), ends])
+        items = pa.LargeListArray.from_arrays(offsets, _as_json(column.flatten()), mask=column.is_null())
+        texts = _joined("[", pc.binary_join(items, _text(",")), "]")
+    elif types.is_float(dtype):
+        texts = pc.if_else(pc.is_finite(column), casting.cast(column, types.STRING), None)
+    elif types.is_integer(dtype) or dtype in (types.BOOLEAN, types.NULL):
+        texts = casting.cast(column, types.STRING)
+    else:
+        texts = _quoted(_as_json_string(column))
+    return texts.fill_null("null")
+
+
+def _as_json_string(column: Array) -> Array:
+    dtype = column.type
+    if types.is_datetime(dtype):
+        return time_text.formatted(column, "%FT%T%.f%:z" if dtype.tz else "%F %T%.f")
+    if dtype == types.TIME:
+        return time_text.formatted(column, "%T%.f")
+    if types.is_duration(dtype):
+        per_second = types.TICKS_PER_SECOND[dtype.unit]
+        spelt = (
+            None if ticks is None else f"{'-' * (ticks < 0)}PT{Decimal(abs(ticks)) / per_second:f}S"
+            for ticks in column.cast(types.INT64).to_pylist()
+        )
+        return pa.array(spelt, types.STRING)
+    if not casting.can_cast(dtype, types.STRING):
+        raise ComputeError(f"JSON cannot hold {types.type_name(dtype)} values")
+    return casting.cast(column, types.STRING)
+
+
+def _quoted(texts: Array) -> Array:
+    quoted, needs_escapes = _joined('"', texts, '"'), pc.match_substring_regex(texts, r'["\\\x00-\x1f]')
+    if not needs_escapes.true_count:
+        return quoted
+    escaped = pa.array(map(_encode, texts.filter(needs_escapes).to_pylist()), types.STRING)
+    return pc.replace_with_mask(quoted, needs_escapes, escaped)
+
+
+def _text(value: str) -> pa.Scalar:
+    return pa.scalar(value, types.STRING)
+
+
+def _joined(*parts: Array | str) -> Array:
+    """Row by row. It is null where any part is."""
+    return pc.binary_join_element_wise(
+        *(_text(part) if isinstance(part, str) else part for part in (*parts, ""))
+    )
+
+
+def _write(file: pa.NativeFile, lines: Array) -> None:
+    offsets, data = buffers.bytes_of(lines)
+    file.write(data[offsets[0] : offsets[-1]])

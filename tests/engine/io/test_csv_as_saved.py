@@ -74,7 +74,7 @@ def test_the_node_shows_what_was_detected(tmp_path):
     assert rows == [(dt.date(2024, 1, 2), 1.5), (dt.date(2024, 1, 13), 2.0)]
     assert scan.description.detail[2:] == [
         "separator: semicolon",
-        'header: line 3, under "Prices"',
+        "header: line 3, with the lines above skipped",
         "decimal comma: price",
         "month first: day",
     ]
@@ -137,7 +137,7 @@ def test_a_date_far_down_settles_the_order(tmp_path, options):
         ('a,b\n"1,5",x\n', "decimal_comma=True", [("1,5", "x")]),
         ("a;b\n1.234;1,5\n", "between thousands", [("1.234", 1.5)]),
         ("tags\na|b\nc|d\n", "read as one column.*skip_rows=1", [("c|d",)]),
-        ("a,b\n2020-02-30,1\n", '"2020-02-30" is not a date', [("2020-02-30", 1)]),
+        ("a,b\n2020-02-30,1\n", 'dates do not exist.*"2020-02-30"', [("2020-02-30", 1)]),
         ("a,b\n13/01/2020,1\n01/13/2020,1\n", "some the month", [("01/13/2020", 1)]),
     ],
 )
@@ -145,13 +145,16 @@ def test_what_may_be_misread_gives_one_warning_and_shows_on_the_node(tmp_path, t
     with pytest.warns(DataWarning, match=warning) as caught:
         found, scan = scanned(pl.scan_csv(written(tmp_path, text), try_parse_dates=True))
     assert found[-1:] == rows
-    assert [str(each.message) for each in caught] == [scan.compute.facts["warning 1"]]
+    assert [str(each.message).partition(". One such")[0] for each in caught] == [
+        scan.compute.facts["warning 1"]
+    ]
+    assert "007" not in scan.compute.facts["warning 1"].partition(".csv")[2]
     assert caught[0].filename == __file__
 
 
 def test_a_table_says_what_kept_a_column_from_being_numbers(tmp_path):
     path = written(tmp_path, "n,name\n1,a\nNA,b\n3,4\n")
-    with pytest.warns(DataWarning, match='"n" is left as text, because of values such as "NA".*null_values='):
+    with pytest.warns(DataWarning, match='"n" is left as text, .*null_values=.*"NA"'):
         assert scan_table(path).collect()["n"].to_list() == ["1", "NA", "3"]
     assert scan_table(path, null_values="NA").collect()["n"].to_list() == [1, None, 3]
 

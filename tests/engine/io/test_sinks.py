@@ -38,7 +38,7 @@ def test_csv_is_polars_csv_to_the_byte(options, tmp_path):
 
 def test_ndjson_holds_polars_values(tmp_path):
     def lines(module):
-        evaluated("lf.drop('f32', 'ts').with_columns(z=pl.struct(d, t))", module).sink_ndjson(
+        evaluated("lf.with_columns(z=pl.struct(d, t), u=ts.dt.replace_time_zone('UTC'))", module).sink_ndjson(
             tmp_path / "out"
         )
         return list(map(json.loads, (tmp_path / "out").read_bytes().splitlines()))

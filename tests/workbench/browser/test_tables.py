@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.workbench.browser.driving import SLOW, Tab
 
-SALES = "Sales of 2024\n\nday;<b>zip</b>;amount\n01/02/2024;01234;1,5\n03/02/2024;99999;20,25\n"
+SALES = "Sales of 2024\n\nday;<b>zip</b>;amount\n01/02/2024;01234;1,5\n03/02/2024;99999;20,25\n;;\n"
 
 
 @pytest.fixture
@@ -56,6 +56,7 @@ def test_an_upload_is_shown_settled_and_queried_by_name(tab):
     tab.wait_for("My sales.sql")
     cells = result_of(tab, 'select max(day) from "my sales"', "My sales.sql", 1)
     expect(cells).to_have_text(["2024-02-03"], timeout=SLOW)
+    expect(tab.page.locator(".run-warnings")).to_contain_text('"My sales.csv", line 6: an empty row')
 
 
 def test_a_folders_files_are_tables(tab, tmp_path):

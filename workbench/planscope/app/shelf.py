@@ -18,6 +18,7 @@ from planscope.worker.client import Run, Worker
 
 MAX_UPLOAD_MEGABYTES = 1_000
 SUFFIXES = (*FORMATS, *PLAIN_TEXT, *COMPRESSED)
+UPLOADS_PREFIX = "planscope-uploads-"
 FIRST_ROWS = 100
 
 
@@ -50,7 +51,7 @@ class Shelf:
 
     def add_upload(self, file_name: str, content: IO[bytes]) -> str:
         """Returns the table's name. A file of the same name is replaced."""
-        self._storage = self._storage or TemporaryDirectory(prefix="planscope-uploads-")
+        self._storage = self._storage or TemporaryDirectory(prefix=UPLOADS_PREFIX)
         path = Path(self._storage.name, printable(PureWindowsPath(file_name).name).lstrip("."))
         draft = path.with_name(".draft")
         try:

@@ -90,6 +90,8 @@ def draw(desk: Desk) -> None:
     slot = st.empty()
     if refusal := st.session_state.get("refusal"):
         slot.container(key="refused").text(refusal)
+    elif warnings := tables.warnings_of(desk.sheet.recording):
+        slot.html(warnings)
 
 
 def _draw_language(desk: Desk) -> None:

@@ -1,5 +1,6 @@
 """The Tables dialog: add files or a folder, and see each table's columns and first rows."""
 
+import re
 from html import escape
 from pathlib import Path
 from typing import IO
@@ -9,21 +10,23 @@ import streamlit as st
 from morselflow.io.formats import format_of
 from morselflow.text import listing, printable, rows
 from planscope.app.desk import Desk
-from planscope.app.shelf import SUFFIXES, ShelfError, first_rows_of, sql_name
+from planscope.app.shelf import SUFFIXES, UPLOADS_PREFIX, ShelfError, first_rows_of, sql_name
 from planscope.capture.preview import Preview
-from planscope.recording.model import Node
+from planscope.recording.model import Node, Recording
 from planscope.worker.client import Worker
 from planscope.worker.messages import Finished
 
 _PATIENCE_SECONDS = 120
+_UPLOADS_FOLDER = re.compile(rf'[^"]*{UPLOADS_PREFIX}\w+.')
 _SCAN_LINES = ("filter: ", "slice: ", "project: ")
 
-_READ_OPTIONS: dict[str, tuple[str, dict[str | bool, str]]] = {
+_READ_OPTIONS: dict[str, tuple[str, dict[str | int, str]]] = {
     "encoding": ("Encoding", {name: name for name in ("cp1252", "latin-1", "utf-16", "cp1251", "shift_jis")}),
     "day_first": ("Dates", {True: "Day first", False: "Month first"}),
     "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}),
     "decimal_comma": ("Decimals", {True: "1,5", False: "1.5"}),
     "null_values": ("Missing", {text: text for text in ("NA", "N/A", "n/a", "NULL", "null", "-", "?")}),
+    "skip_lines": ("Skip", {count: str(count) for count in range(21)}),
     "has_header": ("Header", {False: "None"}),
 }
 """For each option of the readers: its label, and those of its values."""
@@ -67,7 +70,7 @@ def _dialog(desk: Desk, worker: Worker) -> None:
         _draw_sources(desk)
         if names := list(shelf.tables):
             state.table = state.get("table") if state.get("table") in names else names[0]
-            st.selectbox(f"Table ({len(names)})", names, key="table", format_func=printable)
+            st.radio("Tables", names, key="table", format_func=_as_label, width="stretch")
     with right:
         if names:
             _draw_table(desk, state.table, worker)
@@ -126,9 +129,7 @@ def _draw_table(desk: Desk, name: str, worker: Worker) -> None:
         return
     with st.spinner("Reading the first rows"):
         run.over.wait(_PATIENCE_SECONDS)
-    st.html(
-        _found(run.finished, path) if run.finished else _notice("This table is still being read.", "doubt")
-    )
+    st.html(_found(run.finished) if run.finished else _notice("This table is still being read.", "doubt"))
 
 
 def _draw_read_options(desk: Desk, path: Path) -> None:
@@ -155,22 +156,25 @@ def _draw_read_options(desk: Desk, path: Path) -> None:
     desk.shelf.read_options[path] = {option: value for option, value in chosen.items() if value is not None}
 
 
-def _found(finished: Finished, path: Path) -> str:
-    """What the reader made of the table. Its messages name an upload as the user knows it."""
-
-    def notice(text: str, kind: str) -> str:
-        return _notice(text.partition("\n")[0].replace(str(path), path.name), kind)
-
+def _found(finished: Finished) -> str:
+    """What the reader made of the table."""
     recording = finished.recording
     scan = next((node for node in recording.nodes if node.kind.startswith("multi-scan")), None)
-    warnings = [text for name, text in scan.facts.items() if name.startswith("warning")] if scan else []
     parts = [_summary(scan)] if scan else []
-    parts += [notice(text, "doubt") for text in warnings]
+    parts.append(warnings_of(recording))
     if recording.outcome.message:
-        parts.append(notice(recording.outcome.message, "failed"))
+        parts.append(_notice(recording.outcome.message.partition("\n")[0], "failed"))
         if scan and scan.columns:
             parts.append(f"<p>{_text(', '.join(f'{n} ({t})' for n, t in scan.columns.items()))}</p>")
     return "".join([*parts, *map(_grid, finished.results)])
+
+
+def warnings_of(recording: Recording | None) -> str:
+    """What the run's scans warned of, as HTML."""
+    facts = (fact for node in (recording.nodes if recording else ()) for fact in node.facts.items())
+    texts = dict.fromkeys(text for name, text in facts if name.startswith("warning"))
+    notices = "".join(_notice(text, "doubt") for text in texts)
+    return notices and f'<div class="run-warnings">{notices}</div>'
 
 
 def _summary(scan: Node) -> str:
@@ -203,7 +207,14 @@ def _grid(preview: Preview) -> str:
 
 
 def _notice(text: str, kind: str) -> str:
-    return f'<p class="table-notice {kind}">{_text(text)}</p>'
+    """An upload goes by the name that the user knows."""
+    return f'<p class="table-notice {kind}">{_text(_UPLOADS_FOLDER.sub("", text))}</p>'
+
+
+def _as_label(name: str) -> str:
+    """Streamlit reads a label as Markdown, and shows only code as it is."""
+    fence = "`" * (name.count("`") + 1)
+    return f"{fence} {printable(name)} {fence}"
 
 
 def _text(text: str) -> str:

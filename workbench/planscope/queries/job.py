@@ -34,7 +34,7 @@ def warm_up_process() -> None:
     gc.freeze()
 
 
-ReadOptions = dict[str, str | bool]
+ReadOptions = dict[str, str | bool | int]
 
 
 class Options(BaseModel):

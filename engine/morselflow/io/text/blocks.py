@@ -126,7 +126,7 @@ class TextFile(OpenFile):
 
 
 class _Unheard(Notes):
-    def warn(self, topic: object, text: str) -> None:
+    def warn(self, topic: object, text: str, value: str | None = None) -> None:
         pass
 
 
@@ -160,7 +160,8 @@ class Block(Piece):
     def _converted(self, name: str, texts: Array) -> Array:
         spelling = self.file.spellings[name]
         if spelling.doubt:
-            self.notes.warn(name, f'{self.file.file}: "{name}" is left as text, because {spelling.doubt}')
+            text = f'{self.file.file}: "{name}" is left as text, because {spelling.doubt}'
+            self.notes.warn(name, text, spelling.example)
         if texts.type != types.STRING:
             return texts
         converted = values.convert(texts, spelling)
@@ -176,8 +177,9 @@ class Block(Piece):
         if spelling.inferred and (loss := values.first_loss(texts, spelling.dtype)):
             self.notes.warn(
                 name,
-                f'{self.place(loss[0], name)}: "{texts[loss[0]]}" loses {loss[1]} as '
+                f"{self.place(loss[0], name)}: a value loses {loss[1]} as "
                 f"{types.type_name(spelling.dtype)}. To keep it whole, pass {_as_text(name)}",
+                texts[loss[0]].as_py(),
             )
         return converted
 

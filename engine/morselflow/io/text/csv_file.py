@@ -18,7 +18,6 @@ from morselflow.io.text.blocks import Block, TextFile, TextOptions, require_few_
 from morselflow.io.text.csv_header import SEPARATORS, TOP_RECORDS
 from morselflow.io.text.records import Records, Syntax
 from morselflow.io.text.values import Spelling
-from morselflow.text import printable
 from morselflow.types import Type
 
 
@@ -98,8 +97,7 @@ class CsvFile(TextFile):
                 "others do. If that line is a title, pass skip_rows=1"
             )
         if place > first:
-            title = printable(top[first : first + 1].text()[0].as_py().strip().strip(syntax.separator), 40)
-            self.detected.append(f"header: line {top.lines[place]}" + f', under "{title}"' * bool(title))
+            self.detected.append(f"header: line {top.lines[place]}, with the lines above skipped")
         reader.advance(place + options.has_header)
         reader.skip(self.syntax, options.skip_rows_after_header)
         return self._named(cells)

@@ -13,7 +13,6 @@ from morselflow import types
 from morselflow.compute.buffers import Array
 from morselflow.io.text import dates, values
 from morselflow.io.text.values import EXACT_DIGITS, GROUP_MARK, Spelling
-from morselflow.text import printable
 from morselflow.types import Type
 
 _EXPONENT = r"[eE][-+]?\d+"
@@ -157,11 +156,8 @@ class Inference:
             return self._number(seen)
         if self.parse_dates and shapes in ({Shape.TIME}, {Shape.ZONED}, *_DATES_AND_DATETIMES):
             return self._moment(seen)
-        doubt = seen.odd_one and (
-            f'of values such as "{printable(seen.odd_one, 40)}". If that means "missing", name it in '
-            "null_values= (nullstr in SQL)"
-        )
-        return Spelling(types.STRING, inferred=True, doubt=doubt)
+        doubt = "a few of its values are not numbers or dates. Any that mean null can go in null_values="
+        return Spelling(types.STRING, inferred=True, doubt=seen.odd_one and doubt, example=seen.odd_one)
 
     def _number(self, seen: _Seen) -> Spelling:
         shapes = seen.shapes
@@ -200,11 +196,11 @@ class Inference:
             return Spelling(types.STRING if seen.impossible else types.TIME, inferred=True)
         if seen.impossible or len(seen.orders) > 1:
             cause = (
-                f'"{seen.impossible}" is not a date'
+                "some of its dates do not exist"
                 if seen.impossible
                 else "some of its dates have the day first, and some the month"
             )
-            return Spelling(types.STRING, inferred=True, doubt=cause)
+            return Spelling(types.STRING, inferred=True, doubt=cause, example=seen.impossible)
         zone = "UTC" if Shape.ZONED in seen.shapes else None
         dtype = types.DATE if seen.shapes == {Shape.DATE} else pa.timestamp("us", zone)
         return Spelling(dtype, day_first=self._order(seen), inferred=True)

@@ -30,6 +30,7 @@ class Spelling:
     inferred: bool = False
     doubt: str | None = None
     """Why it was left as text, though it might have been something else."""
+    example: str | None = None
 
     def is_undecided(self, texts: Array) -> bool:
         """Whether some of these could be either of two dates."""
