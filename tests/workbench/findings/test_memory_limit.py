@@ -38,7 +38,7 @@ def test_a_node_that_spills_is_a_finding():
 def test_so_is_one_that_cannot_and_passes_the_limit():
     assert list(found(spilling_run(), "over-limit")) == ["in-memory-sink"]
     assert "sink_parquet" in found(spilling_run(), "over-limit")["in-memory-sink"].rewrite
-    assert "in-memory-sink, which cannot spill" in found(spilling_run(), "spill")["sort"].evidence
+    assert "in the sink, which cannot spill" in found(spilling_run(), "spill")["sort"].evidence
 
 
 def test_neither_is_raised_within_the_limit():

@@ -87,23 +87,26 @@ class ExternalSort:
         """
         schedule = self._schedule(runs)
         step = max(len(runs), self._state.memory.portion // self._chunk_bytes, 1)
-        loaded = Pile(self._node.memory)
+        memory, frames = self._node.memory, list[Frame]()
         for start in range(0, len(schedule), step):
-            for number in schedule[start : start + step]:
-                chunk = runs[number].chunks.pop()
-                origin = unused_name("run", list(chunk.columns))  # It settles ties between runs.
-                numbers = buffers.column_of(np.full(chunk.height, number, np.uint32), types.INDEX)
-                loaded.add(Frame(chunk.columns | {origin: numbers}, chunk.height))
-            await give_way()
-            with loaded.loaded() as rows:
-                keys = [*self._keying.keys_of(rows), rows[origin]]
-                order = sorted_rows(keys, [*self._directions, Direction()])
+            wanted = schedule[start : start + step]
+            nbytes = sum(frame.nbytes for frame in frames) + len(wanted) * self._chunk_bytes
+            with memory.working_with(nbytes):
+                with memory.working_with(nbytes):
+                    frames += [_with_number(runs[number].chunks.pop(), number) for number in wanted]
+                    rows, last_height = Frame.concat(frames), frames[-1].height
+                    frames.clear()
+                await give_way()
+                *columns, run = rows.columns
+                order = sorted_rows(
+                    [*self._keying.keys_of(rows), rows[run]], [*self._directions, Direction()]
+                )
                 is_last = start + step >= len(schedule)
-                settled = len(order) if is_last else int(np.argmax(order == rows.height - chunk.height))
-                for frame in map(rows.select(chunk.columns).take, _cut(order[:settled], most_rows)):
-                    yield frame
-                loaded.add(rows.take(order[settled:]))
-            del rows, keys
+                settled = len(order) if is_last else int(np.argmax(order == rows.height - last_height))
+                for part in _cut(order[:settled], most_rows):
+                    yield rows.select(columns).take(part)
+                frames.append(rows.take(order[settled:]))
+                del rows
 
     def _schedule(self, runs: list[_Run]) -> list[int]:
         """For each chunk, in the order of their first rows: the number of its run."""
@@ -112,6 +115,12 @@ class ExternalSort:
         numbers = np.repeat(np.arange(len(runs)), [len(run.first_keys) for run in runs])
         firsts = Frame.concat([keys for run in runs for keys in run.first_keys])
         return list(numbers[sorted_rows(self._keying.keys_of(firsts), self._directions)])
+
+
+def _with_number(chunk: Frame, run: int) -> Frame:
+    """The number of its run as a last column, which settles ties between runs."""
+    numbers = buffers.column_of(np.full(chunk.height, run, np.uint32), types.INDEX)
+    return Frame(chunk.columns | {unused_name("run", list(chunk.columns)): numbers}, chunk.height)
 
 
 def _cut(rows: Rows, most: int) -> list[Rows]:

@@ -16,7 +16,7 @@ export const diskChart = (run, store, colours) =>
   canvasOf("Bytes spilled and read back, over time", (width, height) => {
     const samples = run.recording.memory;
     const top = Math.max(1, ...samples.flatMap((each) => [total(each.spilled), total(each.read_back)])) * 1.05;
-    const { x, marks } = timeAxis(run, store, [0, run.endTime], width, height, "Disk");
+    const { x, marks } = timeAxis(run, store, [0, run.endTime], width, height, "Spilled");
     const y = (bytes) => height - AXIS_ROW - ((height - AXIS_ROW - PHASE_ROW) * bytes) / top;
     const { layers, line } = stack(run, store, colours, samples, (sample) => sample.spilled, x, y);
     return [
