@@ -8,6 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+LONGEST_WAIT_SECONDS = 0.1
+"""For the main thread. A wait with no end ignores Ctrl-C on Windows, and anywhere once Polars is imported."""
+
 _check: ContextVar[Callable[[], None]] = ContextVar("morselflow_interruption", default=lambda: None)
 
 

@@ -1,6 +1,7 @@
 """A query's way from a logical plan to its results: optimize, lower, connect and run."""
 
 import threading
+import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
@@ -93,20 +94,29 @@ class Query:
         )
         try:
             run.run()
+            return [table for sink in self._sinks for table in _results_of(sink.compute)]
         except BaseException as error:
             self.failed, self.updating = run.failed, run.updating
-            source = self.failed.description.source if self.failed else None
-            if isinstance(error, PolarsError):
-                error.source = error.source or source
-            elif isinstance(error, MemoryError):
-                self.failed = fullest_node(self.graph, self.failed)
-                raise out_of_memory(self.failed) from None
-            elif isinstance(error, pa.ArrowException):
-                raise ComputeError(f"{self.failed} failed: {error}", source) from error
-            if self.failed and isinstance(error, Exception) and not isinstance(error, QueryCancelledError):
-                error.add_note(f"  in {self.failed}" + (f", from {source}" if source else ""))
+            self._explain(error)
             raise
-        return [table for sink in self._sinks for table in _results_of(sink.compute)]
+        finally:
+            for node in self.graph.nodes:
+                node.compute.abandon()
+
+    def _explain(self, error: BaseException) -> None:
+        """Give the error its node and the user's line. One of Arrow's is replaced with one of ours."""
+        if isinstance(error, MemoryError) and not isinstance(error, PolarsError):
+            self.failed = fullest_node(self.graph, self.failed)
+            traceback.clear_frames(error.__traceback__)
+            raise out_of_memory(self.failed) from None
+        if self.failed is None or isinstance(error, QueryCancelledError | KeyboardInterrupt):
+            return
+        source = self.failed.description.source
+        if isinstance(error, pa.ArrowException):
+            raise ComputeError(f"{self.failed} failed: {error}", source) from error
+        if isinstance(error, PolarsError):
+            error.source, source = error.source or source, None
+        error.add_note(f"  in {self.failed}" + (f", from {source}" if source else ""))
 
     def _write_dot(self) -> None:
         for path in self.settings.dot_paths:

@@ -4,8 +4,11 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import TypeVar
+
+from morselflow.interruption import LONGEST_WAIT_SECONDS
 
 T = TypeVar("T")
 
@@ -32,11 +35,16 @@ def pulled(start: Callable[[Callable[[T], bool]], Run]) -> Iterator[T]:
             outcome.set_exception(error)
         batches.put(None)
 
+    def next_batch() -> T | None:
+        while True:
+            with suppress(Empty):
+                return batches.get(timeout=LONGEST_WAIT_SECONDS)
+
     def consume() -> Iterator[T]:
         producer = threading.Thread(target=produce, name="morselflow-batches", daemon=True)
         producer.start()
         try:
-            while (batch := batches.get()) is not None:
+            while (batch := next_batch()) is not None:
                 yield batch
                 taken.release()
             outcome.result()

@@ -82,7 +82,7 @@ class EquiJoinNode(ComputeNode):
         elif self.stage is Stage.EMITTING:
             send[0] = READY
         else:
-            self._discard()
+            self.abandon()
             finish(recv, send)
 
     def _choose_build_side(self, supply: Ports, state: ExecutionState) -> None:
@@ -159,8 +159,8 @@ class EquiJoinNode(ComputeNode):
         for frame in self._table.unmatched(state.settings.morsel_rows):
             yield frame
 
-    def _discard(self) -> None:
-        self._table = None
+    def abandon(self) -> None:
+        self._table = self._second_pass = None
         for buffer in (self._inboxes[LEFT], self._inboxes[RIGHT], self._replay, self._unmatched):
             buffer.clear()
         self.memory.release_all()

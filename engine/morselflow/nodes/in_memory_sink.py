@@ -35,5 +35,8 @@ class InMemorySinkNode(ComputeNode):
         assert inputs[0] is not None
         self._inbox.spawn(self, inputs[0], state)
 
+    def abandon(self) -> None:
+        self._inbox.clear()
+
     def result(self) -> pa.Table:
         return frames_to_table(self._inbox.drain(), self._schema)

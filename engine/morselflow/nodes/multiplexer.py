@@ -86,6 +86,11 @@ class MultiplexerNode(ComputeNode):
             if token.stop_requested:
                 return
 
+    def abandon(self) -> None:
+        for backlog in self._backlogs.values():
+            backlog.clear()
+        self._holders.clear()
+
     def _let_go(self, handle: SpillFrame) -> None:
         with self._lock:
             self._holders[handle] -= 1

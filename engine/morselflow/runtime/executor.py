@@ -16,6 +16,7 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol, Self
 
 from morselflow.exceptions import PanicException, QueryCancelledError
+from morselflow.interruption import LONGEST_WAIT_SECONDS
 from morselflow.runtime.brake import Brake
 from morselflow.runtime.metrics import NodeMetrics
 
@@ -151,7 +152,8 @@ class Executor:
             with self._lock:
                 self._running = True
                 self._has_work.notify(len(self._ready))
-                self._is_idle.wait_for(self._nothing_to_poll)
+                while not self._nothing_to_poll():
+                    self._is_idle.wait(LONGEST_WAIT_SECONDS)
                 self._running = False
                 error, self._error = self._error, None
             if error is not None:

@@ -65,6 +65,9 @@ class ComputeNode(ABC):
     def commit(self) -> None:  # noqa: B027
         """Called once the whole query has succeeded. Only now may a sink replace an older file."""
 
+    def abandon(self) -> None:  # noqa: B027
+        """Drop all data. After an error the node lives as long as the traceback, which a notebook keeps."""
+
     def close(self) -> None:  # noqa: B027
         """Called when the query ends, in whatever way. Let go of anything outside the process."""
 

@@ -1,5 +1,7 @@
 """Near the machine's memory, a query fails by itself. The machine here is made up, and small."""
 
+import gc
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -16,6 +18,7 @@ CAPACITY = 200_000_000
 @pytest.fixture
 def rows(monkeypatch):
     """They come to 400 MB, and the machine counts what Arrow has allocated."""
+    gc.collect()
     before = pa.total_allocated_bytes()
     monkeypatch.setattr(machine, "capacity", lambda: CAPACITY)
     monkeypatch.setattr(machine, "resident_memory", lambda: pa.total_allocated_bytes() - before)
@@ -39,6 +42,7 @@ def test_the_error_names_the_node_that_held_the_memory(rows, then, kind, advice)
     [node] = [node for node in recording.nodes if node.id == recording.outcome.node]
     assert node.kind == kind and 64e6 < node.metrics.peak_bytes < CAPACITY
     assert isinstance(caught.value, MemoryError)
+    assert machine.resident_memory() < 20e6  # Though the error and its traceback are still alive.
 
 
 def test_a_node_that_can_spill_does_so_when_the_machine_is_full_before_the_limit(rows, tmp_path):

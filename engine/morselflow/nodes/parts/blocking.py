@@ -57,10 +57,13 @@ class BlockingNode(ComputeNode):
         elif self.stage is Stage.EMITTING:
             send[0] = READY
         else:
-            self.discard()
-            self.outbox.clear()
-            self.memory.release_all()
+            self.abandon()
             finish(recv, send)
+
+    def abandon(self) -> None:
+        self.discard()
+        self.outbox.clear()
+        self.memory.release_all()
 
     def spawn(self, inputs: Inputs, outputs: Outputs, state: ExecutionState) -> None:
         if (output := outputs[0]) is None:

@@ -47,8 +47,7 @@ class TwoStepJoin(ComputeNode):
     def update_state(self, recv: Ports, send: Ports, state: ExecutionState) -> None:
         if self._second_pass is None and DONE in (send[0], recv[self.probe_port]):
             self.stage = Stage.DONE
-            self.discard()
-            self.memory.release_all()
+            self.abandon()
         elif self.stage is Stage.BUILDING and recv[self.build_port] is DONE:
             self._second_pass = self.second_pass_if_too_large(state)
             if self._second_pass is None:
@@ -63,6 +62,11 @@ class TwoStepJoin(ComputeNode):
             mirror(recv, send, self.probe_port)
         else:
             finish(recv, send)
+
+    def abandon(self) -> None:
+        self.discard()
+        self._second_pass = None
+        self.memory.release_all()
 
     async def _build_unless_done(self, state: ExecutionState) -> None:
         if self.stage is not Stage.DONE:  # A later update of the same fixpoint may have ended the join.
