@@ -40,14 +40,14 @@ class Generator:
         return self.pick(fitting if fitting and self.chance(0.9) else CONSTANTS[kind])
 
     def value(self, columns, kind, depth=0):
-        if self.chance(0.65):
+        if self.chance(0.72):
             return self.column(columns, kind)
-        if depth and self.chance(0.4):
+        if depth and self.chance(0.5):
             tables, own = self.tables(depth - 1, columns)
             aggregate = self.aggregate(own, kind)
             return f"(SELECT {aggregate} FROM {tables} WHERE {self.link(columns, own, depth - 1)})"
         values = [self.value(columns, kind) for _ in range(2)]
-        if self.chance(0.25):
+        if self.chance(0.15):
             return f"CASE WHEN {self.condition(columns)} THEN {values[0]} ELSE {values[1]} END"
         return self.pick(FORMS[kind]).format(*values)
 
@@ -73,19 +73,30 @@ class Generator:
             where = self.link(columns, own, depth - 1) if self.chance(0.7) else self.condition(own)
             rows = f"(SELECT {self.value(own, kind)} FROM {tables} WHERE {where})"
             quantified = f"{self.pick(COMPARISONS)} {self.pick(['ANY', 'ALL'])}"
-            return self.pick([f"{negation}EXISTS {rows}", f"{value} {negation}IN {rows}", f"{value} {quantified} {rows}"])
+            return self.pick(
+                [f"{negation}EXISTS {rows}", f"{value} {negation}IN {rows}", f"{value} {quantified} {rows}"]
+            )
         if self.chance(0.2):
             first, second = (self.condition(columns, depth) for _ in range(2))
             return f"{negation}({first} {self.pick(['AND', 'OR'])} {second})"
         listed = ", ".join(self.random.sample([*CONSTANTS[kind], "NULL"], 2))
         other = self.value(columns, kind, depth)
-        return self.pick([f"{value} IS {negation}NULL", f"{value} {negation}IN ({listed})", *[f"{value} {self.pick(COMPARISONS)} {other}"] * 3])
+        return self.pick(
+            [
+                f"{value} IS {negation}NULL",
+                f"{value} {negation}IN ({listed})",
+                *[f"{value} {self.pick(COMPARISONS)} {other}"] * 3,
+            ]
+        )
 
     def table(self, depth, outer):
         alias = f"r{next(self.numbers)}"
         if depth and self.chance(0.3):
             kinds = ["int", "text", self.pick(list(CONSTANTS))]
-            text, columns = f"({self.query(kinds, depth - 1, outer)})", {f"c{n}": kind for n, kind in enumerate(kinds)}
+            text, columns = (
+                f"({self.query(kinds, depth - 1, outer)})",
+                {f"c{n}": kind for n, kind in enumerate(kinds)},
+            )
         else:
             text = self.pick(["t", "u", "v"] * 4 + ["nobody"])
             columns = COLUMNS[text]
@@ -109,16 +120,26 @@ class Generator:
         conditions += [self.link(list(outer), columns)] if outer and self.chance(0.5) else []
         if self.chance(0.25):
             other, own = self.table(0, ())
-            tables, columns, conditions = f"{tables}, {other}", columns + own, [*conditions, self.link(columns, own)]
+            tables, columns, conditions = (
+                f"{tables}, {other}",
+                columns + own,
+                [*conditions, self.link(columns, own)],
+            )
         rest = " WHERE " + " AND ".join(f"({each})" for each in conditions) if conditions else ""
         if self.chance(0.35):
             keys = self.random.sample(columns, self.pick([0, 1, 2]))
-            items = [self.value(keys, kind) if self.chance(0.4) and keys else self.aggregate(columns, kind) for kind in kinds]
+            items = [
+                self.value(keys, kind) if self.chance(0.4) and keys else self.aggregate(columns, kind)
+                for kind in kinds
+            ]
             grouping = self.pick(["{}", "{}", "ROLLUP ({})", "CUBE ({})"] if not outer else ["{}"])
             rest += " GROUP BY " + grouping.format(", ".join(text for text, _ in keys)) if keys else ""
             rest += f" HAVING {self.aggregate(columns, 'int')} > 1" * self.chance(0.3)
         else:
-            items = [self.window(columns, kind) if self.chance(0.15) else self.value(columns, kind, depth) for kind in kinds]
+            items = [
+                self.window(columns, kind) if self.chance(0.15) else self.value(columns, kind, depth)
+                for kind in kinds
+            ]
         if self.chance(0.2):
             order = (f"{n + 1} {self.pick(['', 'DESC', 'NULLS FIRST'])}" for n in range(len(kinds)))
             rest += f" ORDER BY {', '.join(order)} LIMIT {self.pick([1, 3])} OFFSET {self.pick([0, 0, 1])}"

@@ -1,23 +1,20 @@
 """A parsed statement to its logical plan."""
 
-from morselflow.exceptions import SQLInterfaceError
 from morselflow.logical.node import LogicalNode, inputs_of
 from morselflow.sql.binding import calls, operands, operators, windows  # noqa: F401 (they register their rules)
 from morselflow.sql.binding.queries import bind_query
 from morselflow.sql.binding.scope import Context, without_repeats
 from morselflow.sql.catalog import Catalog
 from morselflow.sql.planning import nodes
-from morselflow.sql.syntax.parsing import TOO_DEEP
+from morselflow.sql.syntax.depth import deep_stack
 from morselflow.sql.syntax.tree import Node, span
 from morselflow.sql.values.guards import guarded
 from morselflow.traversal import fold
 
 
 def translate(statement: Node, catalog: Catalog) -> LogicalNode:
-    try:
+    with deep_stack(span(statement)):
         node, fields = bind_query(statement, Context(catalog, bind_query))
-    except RecursionError:
-        raise SQLInterfaceError(TOO_DEEP, span(statement)) from None
     titles = without_repeats([each.name for each in fields], str)
     node = nodes.select(
         node, {title: each.value for title, each in zip(titles, fields, strict=True)}, span(statement)

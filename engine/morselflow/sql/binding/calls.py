@@ -8,6 +8,7 @@ from sqlglot import exp
 from morselflow import types
 from morselflow.compute.sorting import Direction
 from morselflow.exceptions import InvalidOperationError, SQLInterfaceError
+from morselflow.expressions.ops.ordering import Keys
 from morselflow.expressions.tree import Expression
 from morselflow.sql.binding.expressions import bind, of_one_row, rule
 from morselflow.sql.binding.operands import clock
@@ -94,7 +95,16 @@ def direction_of(ordered: Node) -> Direction:
 
 def bound_aggregate(call: WrittenCall, scope: Scope) -> Expression:
     call.refuse("IGNORE NULLS")
-    name, args, from_the_top = call.name, [bind(arg, scope) for arg in call.args], False
+    name, from_the_top = call.name, False
+    if (
+        name == "count"
+        and call.distinct
+        and len(call.args) == 1
+        and isinstance(row := call.args[0], exp.Tuple)
+    ):
+        args = [Keys().bind([as_key(bind(each, scope), "made distinct") for each in row.expressions])]
+    else:
+        args = [bind(arg, scope) for arg in call.args]
     if call.within_group:
         if name not in _WITHIN_GROUP or len(call.within_group) > 1:
             raise unsupported(f"WITHIN GROUP for {name}, or with several keys,", call.node)

@@ -8,6 +8,7 @@ from morselflow.expressions.ops.window import Over
 from morselflow.expressions.tree import Expression
 from morselflow.sql.binding.scope import Scope
 from morselflow.sql.functions.aggregates import Aggregate
+from morselflow.sql.functions.general import Unnest
 from morselflow.sql.planning.grouping import Grouping
 from morselflow.sql.planning.nodes import parts_of
 from morselflow.sql.syntax.tree import Node, only, span, unknown
@@ -36,11 +37,17 @@ def bind(node: Node, scope: Scope) -> Expression:
         return function(node, scope).at(span(node))
 
 
+def without_unnest(value: Expression, where: str) -> Expression:
+    for part in parts_of([value], Unnest):
+        raise InvalidOperationError(f"UNNEST cannot be used in {where}", part.source)
+    return value
+
+
 def without_windows(value: Expression, where: str) -> Expression:
     for part in parts_of([value], Over):
         hint = ". Use QUALIFY" if where in ("WHERE", "HAVING") else ""
         raise InvalidOperationError(f"a window function cannot be used in {where}{hint}", part.source)
-    return value
+    return without_unnest(value, where)
 
 
 def of_one_row(value: Expression, where: str) -> Expression:

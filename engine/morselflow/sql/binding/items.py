@@ -103,6 +103,8 @@ def _by_position(node: Node, items: Sequence[Field], clause: str) -> Expression 
 def sort_key(node: Node, items: Sequence[Field], scope: Scope) -> Expression:
     """A number is a position among the result's columns, and a bare name is one of them before all else."""
     node = bare(node)
+    if isinstance(node, exp.Literal) and node.is_string:
+        raise InvalidOperationError("a text sorts nothing. A column's name goes in double quotes", span(node))
     is_name = isinstance(node, exp.Column) and not node.table
     found = [each.value for each in items if is_name and same(each.name, node.name)]
     alias = scope.aliases.get(node.name.casefold()) if is_name else None

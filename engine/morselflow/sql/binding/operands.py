@@ -38,7 +38,8 @@ def _(node: exp.Column, scope: Scope) -> Expression:
     fields = rest[1:] if found else rest
     found = found or scope.find(first, None)
     if found is None or (fields and not types.is_struct(found.dtype)):
-        raise scope.not_found(node.name, node.table or None)
+        looks_like_text = node.this.quoted and not rest and isinstance(node.parent, exp.Predicate)
+        raise scope.not_found(node.name, node.table or None, " Text goes in single quotes." * looks_like_text)
     for name in fields:
         known = [each.name for each in found.dtype] if types.is_struct(found.dtype) else []
         found = StructField(next((each for each in known if same(each, name)), name)).bind([found])

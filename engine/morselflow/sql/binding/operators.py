@@ -8,14 +8,14 @@ from sqlglot import exp
 from morselflow import types
 from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.tree import Expression
-from morselflow.sql.binding.expressions import bind, rule
+from morselflow.sql.binding.expressions import bind, rule, without_unnest
 from morselflow.sql.binding.scope import Scope
 from morselflow.sql.functions.registry import apply_function
 from morselflow.sql.functions.text import concatenated
 from morselflow.sql.planning.correlation import outer_columns
 from morselflow.sql.planning.subqueries import Subquery
 from morselflow.sql.syntax.titles import SYMBOLS
-from morselflow.sql.syntax.tree import Node, listed, unknown, unsupported
+from morselflow.sql.syntax.tree import Node, bare, listed, unknown, unsupported
 from morselflow.sql.values import conditions
 from morselflow.sql.values.arithmetic import arithmetic, bitwise, negated
 from morselflow.sql.values.casts import unified
@@ -65,6 +65,11 @@ def _(node: Node, scope: Scope) -> Expression:
     return apply_function("list_extract", [bind(each, scope) for each in (node.this, *node.expressions)])
 
 
+@rule(exp.Array, parts="expressions value_constructor")
+def _(node: Node, scope: Scope) -> Expression:
+    return apply_function("list_value", [bind(each, scope) for each in node.expressions])
+
+
 @rule(exp.And, exp.Or)
 def _(node: Node, scope: Scope) -> Expression:
     return (all_of if isinstance(node, exp.And) else any_of)(
@@ -85,6 +90,13 @@ def _(node: Node, scope: Scope) -> Expression:
         if isinstance(right, exp.Any):
             return _subquery("any", right.this, scope, operands, symbol)
         return negation(_subquery("any", right.this, scope, operands, _OPPOSITES[symbol]))
+    if (
+        isinstance(right, exp.Any)
+        and isinstance(choices := bare(right.this), exp.Array)
+        and choices.expressions
+    ):
+        left = bind(node.this, scope)
+        return any_of([compare(symbol, left, bind(each, scope)) for each in choices.expressions])
     if isinstance(node.this, exp.Tuple) and symbol in ("=", "!="):
         equal = _rows_equal(node.this, right, scope)
         return equal if symbol == "=" else negation(equal)
@@ -175,6 +187,8 @@ def _subquery(
     if len(values) > 1 and symbol != "=":
         raise unsupported("comparing a row value with ANY or ALL", node)
     op = Subquery(kind, scope.context.planner.names.fresh("subquery"), rows, values, symbol)
-    op.holds(operands)  # Refuses types that cannot be compared.
+    op.holds(
+        [without_unnest(each, "IN, ANY or ALL") for each in operands]
+    )  # Refuses types that cannot be compared.
     dtype = values[0].dtype if kind == "scalar" else types.BOOLEAN
     return Expression(op, [*operands, *outer_columns(rows).values()], dtype)

@@ -34,12 +34,25 @@ def bind_query(query: Node, context: Context) -> Relation:
         relation = bind_values(query, context)
     else:
         raise unknown(query)
-    order = bind_order(query.args.get("order"), relation.fields, Scope(context, relation.fields))
+    scope = Scope(context, [*relation.fields, *_as_first_written(query, relation.fields)])
+    order = bind_order(query.args.get("order"), relation.fields, scope)
     node, keys = context.planner.computed(
         relation.node, [of_one_row(key, "this ORDER BY") for key, _ in order]
     )
     node = sorted_by(node, keys, [direction for _, direction in order], query)
     return Relation(limited(node, query, context), relation.fields)
+
+
+def _as_first_written(query: Node, fields: Sequence[Field]) -> list[Field]:
+    """After a set operation, ORDER BY can still say `t.a` if the first SELECT does."""
+    while isinstance(query, exp.SetOperation | exp.Subquery):
+        query = query.this
+    if not isinstance(query, exp.Select) or query.is_star:
+        return []
+    pairs = zip((each.unalias() for each in query.expressions), fields, strict=False)
+    return [
+        Field(node.name, each.value, node.table, True) for node, each in pairs if isinstance(node, exp.Column)
+    ]
 
 
 def _with(clause: Node, context: Context) -> Context:

@@ -99,7 +99,7 @@ class Scope:
         value = outer.find(name, table)
         return value if value and value.elementwise else None
 
-    def not_found(self, name: str, table: str | None) -> ColumnNotFoundError:
+    def not_found(self, name: str, table: str | None, advice: str = "") -> ColumnNotFoundError:
         fields = self._all_fields()
         if table and not any(same(each.table, table) for each in fields):
             tables = list(dict.fromkeys(each.table for each in fields if each.table))
@@ -108,7 +108,7 @@ class Scope:
                 f"The tables in FROM are: {listing(tables) or 'none'}"
             )
         known = [each.name for each in fields if not table or same(each.table, table)]
-        hint = did_you_mean(name, known if table else [*self.aliases, *known])
+        hint = did_you_mean(name, known if table else [*self.aliases, *known]) or advice
         return ColumnNotFoundError(
             f'unable to find column "{printable(name)}"'
             + (f' in "{printable(table)}"' if table else "")

@@ -13,7 +13,7 @@ from morselflow.expressions.ops.window import Over
 from morselflow.expressions.tree import Expression, column
 from morselflow.logical import plan
 from morselflow.logical.node import LogicalNode
-from morselflow.sql.binding.expressions import bind, of_one_row, without_windows
+from morselflow.sql.binding.expressions import bind, of_one_row, without_unnest, without_windows
 from morselflow.sql.binding.items import bind_group, bind_items, bind_order, sort_key
 from morselflow.sql.binding.scope import Context, Field, Relation, Scope
 from morselflow.sql.binding.sources import From, bind_from
@@ -23,6 +23,7 @@ from morselflow.sql.planning import nodes
 from morselflow.sql.planning.grouping import Grouping, grouped
 from morselflow.sql.planning.joins import conjuncts, planned
 from morselflow.sql.planning.subqueries import Planner
+from morselflow.sql.planning.unnesting import unnested
 from morselflow.sql.syntax.tree import Node, listed, only, span, span_over
 from morselflow.sql.values.casts import widened
 from morselflow.sql.values.conditions import as_key, truth
@@ -49,7 +50,7 @@ def bind_select(select: Node, context: Context) -> Relation:
     is_grouped = bool(clauses.get("group") or clauses.get("having") or nodes.parts_of(values, Aggregate))
     scope = replace(scope, group_keys=[key for each in sets for key in each]) if is_grouped else scope
     having = [without_windows(each, "HAVING") for each in _conditions(clauses.get("having"), scope)]
-    qualify = _conditions(clauses.get("qualify"), scope)
+    qualify = [without_unnest(each, "QUALIFY") for each in _conditions(clauses.get("qualify"), scope)]
     order = bind_order(clauses.get("order"), items, scope)
     distinct = clauses.get("distinct")
     on = (
@@ -74,6 +75,9 @@ def bind_select(select: Node, context: Context) -> Relation:
     node, results = planner.computed(node, _flat(lists), _titles(items, lists[0]))
     *lists, qualify = _cut_like(lists, results)
     node = nodes.where(node, qualify, span(clauses.get("qualify") or select))
+
+    node, items_of_lists = unnested(node, _flat(lists), planner.names)
+    lists = _cut_like(lists, items_of_lists)
 
     node, (values, keys, on) = _projected(node, lists, _titles(items, lists[0]), planner, place)
     if distinct and not on:

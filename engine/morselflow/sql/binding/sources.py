@@ -11,7 +11,7 @@ from morselflow.logical.join import How
 from morselflow.logical.node import LogicalNode
 from morselflow.sql.binding.expressions import bind, of_one_row
 from morselflow.sql.binding.scope import Context, Field, Scope, named, same, without_repeats
-from morselflow.sql.binding.tables import bind_table, bind_values, titled
+from morselflow.sql.binding.tables import bind_table, bind_unnest, bind_values, titled
 from morselflow.sql.planning.correlation import outer_columns
 from morselflow.sql.planning.joins import FixedJoin, InnerJoin, Tables, column_names, conjuncts
 from morselflow.sql.syntax.tree import Node, only, span, span_over, unknown, unsupported, written
@@ -62,6 +62,8 @@ def _item(node: Node, context: Context, earlier: Sequence[Field]) -> From:
         node = node.this
     if isinstance(node, exp.Table):
         return From(*bind_table(node, context))
+    if isinstance(node, exp.Unnest):
+        return From(*titled(bind_unnest(node, Scope(context, earlier)), alias or node.args.get("alias")))
     if isinstance(node, exp.Values):
         return From(*titled(bind_values(node, context), alias))
     if not isinstance(node, exp.Subquery):
@@ -71,6 +73,8 @@ def _item(node: Node, context: Context, earlier: Sequence[Field]) -> From:
         titles = without_repeats([each.name for each in relation.fields])
         fields = [each._replace(name=title) for title, each in zip(titles, relation.fields, strict=True)]
         return From(*titled(relation._replace(fields=fields), alias))
+    if alias:
+        raise unsupported("an alias for a join in brackets", alias)
     only(node, "this")
     return _item(node.this, context, earlier)
 

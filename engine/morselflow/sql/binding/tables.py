@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from sqlglot import exp
 
-from morselflow import types
 from morselflow.exceptions import InvalidOperationError, PolarsError, SQLInterfaceError, located
 from morselflow.expressions.program import apply
 from morselflow.expressions.tree import Expression, arguments, column
@@ -16,16 +14,16 @@ from morselflow.logical import plan
 from morselflow.logical.node import LogicalNode
 from morselflow.sql.binding.expressions import bind, of_one_row
 from morselflow.sql.binding.scope import Context, Field, Relation, Scope, same, without_repeats
-from morselflow.sql.functions.registry import require_arity
+from morselflow.sql.functions.registry import apply_function
+from morselflow.sql.functions.series import series
 from morselflow.sql.planning import nodes
+from morselflow.sql.planning.unnesting import unnested
 from morselflow.sql.syntax.tree import Node, listed, only, span, unsupported
-from morselflow.sql.values.casts import unified, widened
+from morselflow.sql.values.casts import unified
 from morselflow.sql.values.conditions import storable
-from morselflow.sql.values.datatypes import is_whole, python_value
+from morselflow.sql.values.datatypes import python_value
 from morselflow.text import did_you_mean, listing, printable
 from morselflow.traversal import fold
-
-MAX_SERIES_ROWS = 50_000_000
 
 _READERS = {
     **dict.fromkeys(("read_parquet", "parquet_scan"), "parquet"),
@@ -94,7 +92,11 @@ def _stored(name: str, node: exp.Table, context: Context) -> tuple[LogicalNode, 
         )
     if found:
         return tables[found[0]](), name
-    if not node.db and any(mark in name for mark in "./\\"):
+    if node.db:
+        raise SQLInterfaceError(
+            "a name with a schema in front is not supported. A file goes in single quotes"
+        )
+    if any(mark in name for mark in "./\\"):
         return _read([name], None, {}, node, context), name.replace("\\", "/").rstrip("/").rpartition("/")[
             2
         ].partition(".")[0]
@@ -120,7 +122,8 @@ def _read(
 def _table_function(name: str, call: Node, context: Context) -> LogicalNode:
     scope = Scope(replace(context, outer=None))
     if name in ("range", "generate_series"):
-        return _series(name, [bind(each, scope) for each in call.expressions])
+        values = series(name, [bind(each, scope) for each in call.expressions])
+        return plan.TableScan((), pa.table({name: values}), (name,), source=span(call))
     if name not in _READERS:
         hint = did_you_mean(name, [*_READERS, "range", "generate_series"])
         raise SQLInterfaceError(f"the table function {printable(name)} is not supported.{hint}")
@@ -140,18 +143,17 @@ def _table_function(name: str, call: Node, context: Context) -> LogicalNode:
     return _read(paths, _READERS[name], options, call, context)
 
 
-def _series(name: str, args: Sequence[Expression]) -> LogicalNode:
-    require_arity(name, range(1, 4), len(args))
-    if not all(is_whole(arg.dtype) for arg in args):
-        raise SQLInterfaceError(f"{name} is supported only for whole numbers")
-    given = [python_value(widened(arg, types.INT64), f"an argument of {name}") for arg in args]
-    start, stop, step = [0, *given, 1] if len(given) == 1 else [*given, 1][:3]
-    if None in given or step == 0:
-        raise InvalidOperationError(f"{name} cannot take NULL, or a step of 0")
-    count = max(0, (stop - start) // step + 1 if name == "generate_series" else -((start - stop) // step))
-    if count > MAX_SERIES_ROWS:
-        raise InvalidOperationError(f"{name} can make at most {MAX_SERIES_ROWS:,} rows, not {count:,}")
-    return plan.TableScan((), pa.table({name: start + step * np.arange(count)}), (name,), source=None)
+def bind_unnest(node: exp.Unnest, scope: Scope) -> Relation:
+    """The list may be a column of a table before it, which the `scope` holds."""
+    if node.args.get("offset"):
+        raise unsupported("WITH ORDINALITY", node)
+    only(node, "expressions", "alias")
+    with located(span(node)):
+        lists = [of_one_row(bind(each, scope), "UNNEST") for each in node.expressions]
+        items = apply_function("unnest", lists).at(span(node))
+    planner = scope.context.planner
+    rows, [items] = unnested(*planner.computed(one_row(node), [items]), planner.names)
+    return Relation(rows, [Field("unnest", items)])
 
 
 def bind_values(node: exp.Values, context: Context) -> Relation:

@@ -229,7 +229,7 @@ def aggregate(
     if name in _JOIN_TEXTS and args[1:]:
         op = replace(op, options=(python_value(widened(args.pop(), types.STRING), "a separator") or "",))
     elif name.startswith("quantile"):
-        fraction = python_value(naming(name, lambda: expect(args.pop(), DOUBLE)), "a quantile")
+        fraction = python_value(widened(args.pop(), DOUBLE), "a quantile")
         if fraction is None or not 0 <= fraction <= 1:
             raise InvalidOperationError(f"a quantile must be from 0 to 1, not {fraction}")
         op = replace(op, options=(-fraction if from_the_top else fraction,))
@@ -237,4 +237,5 @@ def aggregate(
         args = []
     args += [*keys, truth(condition)] if condition else keys
     op = replace(op, filtered=condition is not None)
-    return Expression(op, args, naming(name, lambda: op.of(args)).dtype)
+    with naming(name):
+        return Expression(op, args, op.of(args).dtype)

@@ -19,7 +19,15 @@ from morselflow.sql.values import intervals
 from morselflow.sql.values.arithmetic import arithmetic
 from morselflow.sql.values.calls import by_numpy, call
 from morselflow.sql.values.casts import cast, folded, widened
-from morselflow.sql.values.datatypes import DURATION, TIMESTAMP, TIMESTAMPTZ, is_whole, python_value
+from morselflow.sql.values.datatypes import (
+    CALENDAR_INTERVAL,
+    DURATION,
+    TIMESTAMP,
+    TIMESTAMPTZ,
+    integer,
+    is_whole,
+    python_value,
+)
 from morselflow.sql.values.intervals import DAY, MICROSECONDS, MONTHS
 from morselflow.text import did_you_mean, printable
 
@@ -55,6 +63,11 @@ _PARTS |= {"dow": "dayofweek", "weekday": "dayofweek", "doy": "dayofyear"}
 
 
 def _part(part: str, arg: Expression) -> Expression:
+    if intervals.is_interval(arg.dtype) and part in ("year", "month"):
+        months, _ = intervals.parts_of(arg)
+        return arithmetic("//" if part == "year" else "%", months, integer(12))
+    if arg.dtype == CALENDAR_INTERVAL and part in MICROSECONDS:
+        _, arg = intervals.parts_of(arg)
     is_duration = types.is_duration(arg.dtype)
     if part in _OF_THE_CALENDAR and not (is_duration and part == "day"):
         return call(
@@ -180,6 +193,24 @@ def _(part: Expression, start: Expression, end: Expression) -> Expression:
 
     return call(
         f"whole_{unit}s", by_numpy(whole, WHOLE), [expect(start, TIMESTAMP), expect(end, TIMESTAMP)], WHOLE
+    )
+
+
+@scalar("age")
+def _(end: Expression, start: Expression) -> Expression:
+    """The difference of each field. Where days are lacking, the earlier date's month is broken up."""
+
+    def difference(last: Words, first: Words) -> tuple[Any, Any]:
+        signs, earlier, later = np.sign(last - first), np.minimum(first, last), np.maximum(first, last)
+        own, other = calendar.months_of(earlier // DAY), calendar.months_of(later // DAY)
+        rest = (later - calendar.first_days(other) * DAY) - (earlier - calendar.first_days(own) * DAY)
+        borrowed = (rest < 0) * (calendar.first_days(own + 1) - calendar.first_days(own)) * DAY
+        return signs * (other - own - (rest < 0)), signs * (rest + borrowed)
+
+    args = [expect(end, TIMESTAMP), expect(start, TIMESTAMP)]
+    return intervals.of_parts(
+        call("months_of_age", by_numpy(lambda *pair: difference(*pair)[0], WHOLE), args, WHOLE),
+        call("rest_of_age", by_numpy(lambda *pair: difference(*pair)[1], DURATION), args, DURATION),
     )
 
 

@@ -1,14 +1,17 @@
 """Functions of values of any type, and of lists."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
 from morselflow.compute import buffers, comparison
 from morselflow.compute.buffers import Array, Value
-from morselflow.expressions.tree import Expression
+from morselflow.expressions.tree import Expression, Extent, Operation
 from morselflow.sql.functions.registry import apply_function, expect, scalar, wrong_type
 from morselflow.sql.values.calls import by_row, call
 from morselflow.sql.values.casts import cast, unified
@@ -64,6 +67,36 @@ def _list(arg: Expression) -> Expression:
     if not types.is_list(arg.dtype):
         raise wrong_type("a list", arg)
     return arg
+
+
+@scalar("list_value")
+def _(*items: Expression) -> Expression:
+    if not items:
+        return value([], pa.large_list(types.NULL))
+    args = unified([*map(storable, items)], "a list")
+
+    def lists(*values: Value) -> Array:
+        columns = buffers.aligned(*values)
+        by_row = np.arange(len(columns) * len(columns[0])).reshape(len(columns), -1).T.ravel()
+        offsets = np.arange(len(columns[0]) + 1) * len(columns)
+        return pa.LargeListArray.from_arrays(offsets, pa.concat_arrays(columns).take(by_row))
+
+    return call("list_value", lists, args, pa.large_list(args[0].dtype))
+
+
+@dataclass(frozen=True)
+class Unnest(Operation):
+    """Stands for a list's items. The SELECT that it is in gives a row for each."""
+
+    name = "unnest"
+
+    def extent(self, args: Sequence[Expression]) -> Extent:
+        return Extent.OTHER
+
+
+@scalar("unnest")
+def _(whole: Expression) -> Expression:
+    return Expression(Unnest(), [_list(whole)], whole.dtype.value_type)
 
 
 @scalar("list_extract array_extract list_element")

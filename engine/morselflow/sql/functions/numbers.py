@@ -1,6 +1,7 @@
 """Functions of numbers."""
 
 import math
+import random
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -12,7 +13,8 @@ import pyarrow.compute as pc
 from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
-from morselflow.compute.jit import Floats
+from morselflow.compute.jit import Floats, Words
+from morselflow.expressions.ops.positions import RowNumber
 from morselflow.expressions.tree import Expression
 from morselflow.sql.functions.registry import expect, plain, scalar, wrong_type
 from morselflow.sql.values import exact
@@ -52,6 +54,21 @@ plain("gcd", [types.INT64, types.INT64], types.INT64, by_numpy(np.gcd, types.INT
 @scalar("pi")
 def _() -> Expression:
     return value(math.pi, DOUBLE)
+
+
+@scalar("random")
+def _() -> Expression:
+    """A hash of the row's number and a seed: the engine takes a call with equal arguments for one value."""
+
+    def uniform(rows: Words, seeds: Words) -> Floats:
+        state = (rows.astype(np.uint64) + seeds.view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64
+            state = (state ^ (state >> np.uint64(shift))) * np.uint64(factor)
+        fractions: Floats = (state >> np.uint64(11)) / 2.0**53
+        return fractions
+
+    seed = value(random.getrandbits(62), types.INT64)
+    return call("random", by_numpy(uniform, DOUBLE), [RowNumber().bind([]), seed], DOUBLE)
 
 
 @scalar("mod")

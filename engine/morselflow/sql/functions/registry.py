@@ -1,6 +1,7 @@
 """The table of scalar functions, and the checks of their arguments."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from inspect import Parameter, signature
 
 from morselflow import types
@@ -86,9 +87,10 @@ def require_arity(name: str, arity: range, count: int) -> None:
         raise InvalidOperationError(f"{name} takes {wanted} argument{'s' * (wanted != 1)}, not {count}")
 
 
-def naming(name: str, bind: Callable[[], Expression]) -> Expression:
+@contextmanager
+def naming(name: str) -> Iterator[None]:
     try:
-        return bind()
+        yield
     except WrongArgumentError as error:
         raise InvalidOperationError(f"{name} {error.args[0]}") from None
 
@@ -96,4 +98,5 @@ def naming(name: str, bind: Callable[[], Expression]) -> Expression:
 def apply_function(name: str, args: Sequence[Expression]) -> Expression:
     function, arity = SCALARS[name]
     require_arity(name, arity, len(args))
-    return naming(name, lambda: function(*args))
+    with naming(name):
+        return function(*args)

@@ -153,7 +153,8 @@ def window(
         dtype = name.of(own).dtype
     else:
         require_arity(name, WINDOW_FUNCTIONS[name], len(own))
-        own, dtype = _completed(name, own)
+        with naming(name):
+            own, dtype = _completed(name, own)
     inner = Expression(op, [RowNumber().bind([]), *keys_and_limits, *own], buffers.storage_type(dtype))
     return Partitioned(Direction()).bind([inner, Keys().bind(partition or [TRUE])])
 
@@ -168,7 +169,7 @@ def _completed(name: str, own: Sequence[Expression]) -> tuple[Sequence[Expressio
     if name in _RANKINGS:
         return own, _RANKINGS[name][0]
     if name == "ntile":
-        return [naming(name, lambda: expect(own[0], types.INT64))], types.INT64
+        return [expect(own[0], types.INT64)], types.INT64
     values, count, default = *own, *(integer(1), NULL)[len(own) - 1 :]
     dtype = buffers.storage_type(storable(values).dtype)
-    return [values, naming(name, lambda: expect(count, types.INT64)), cast(default, dtype)], dtype
+    return [values, expect(count, types.INT64), cast(default, dtype)], dtype

@@ -14,10 +14,9 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from morselflow.exceptions import SQLInterfaceError, SQLSyntaxError
 from morselflow.source import Source
+from morselflow.sql.syntax.depth import deep_stack
 from morselflow.sql.syntax.tree import Node
 from morselflow.text import did_you_mean, printable
-
-TOO_DEEP = "the query is nested too deeply. Move its inner parts into a WITH clause"
 
 _OWN_GRAMMAR = ("CAST", "TRY_CAST", "EXTRACT", "SUBSTRING", "TRIM", "POSITION", "CASE", "ANY")
 _KEYWORDS = ("SELECT", "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "JOIN", "UNION", "DISTINCT")
@@ -101,12 +100,13 @@ def parse(sql: str, file: str) -> Node:
         raise SQLSyntaxError(
             "syntax error: a quote or a comment is never closed", text.span(start, start + 1)
         ) from None
-    try:
-        parsed = _Parser(dialect=dialect).parse(tokens, text.text)
-    except ParseError as error:
-        raise _syntax_error(error, tokens, text) from None
-    except RecursionError:
-        raise SQLInterfaceError(TOO_DEEP, text.span(0, 1)) from None
+    with deep_stack(text.span(0, 1)):
+        try:
+            parsed = _Parser(dialect=dialect).parse(tokens, text.text)
+        except ParseError as error:
+            if any("Maximum recursion depth" in str(each.get("description")) for each in error.errors):
+                raise RecursionError from None
+            raise _syntax_error(error, tokens, text) from None
     statements = [node for node in parsed if node is not None and not isinstance(node, exp.Semicolon)]
     if not statements:
         raise SQLSyntaxError("there is no query in the SQL text", text.span(0, 0))
@@ -155,6 +155,8 @@ def _syntax_error(error: ParseError, tokens: list[Token], text: _Text) -> SQLSyn
 
 
 def _near_keyword(word: str) -> str:
+    if word.upper() in _KEYWORDS:
+        return ""
     return did_you_mean(word, (each for each in _KEYWORDS if each[0] == word[0].upper() and len(word) > 3))
 
 

@@ -153,9 +153,27 @@ def _(node: exp.Cast) -> str:
 @title.register
 def _(node: exp.Anonymous) -> str:
     name = node.name.lower()
+    if isinstance(node.parent, exp.Window) and node.arg_key == "this" and name in ("first", "last"):
+        name += "_value"
     if name == "count" and all(isinstance(arg, exp.Star) for arg in node.expressions):
         return "count()" if isinstance(node.parent, exp.Window) and node.arg_key == "this" else "count_star()"
     return f"{_CALLS.get(name) or _quoted(name)}({_titles(node.expressions)})"
+
+
+@title.register
+def _(node: exp.Subquery | exp.Exists) -> str:
+    select, start = node.this, "EXISTS(" if isinstance(node, exp.Exists) else "("
+    clauses = {key: value for key, value in select.args.items() if value}
+    if not isinstance(select, exp.Select) or clauses.keys() - {"expressions", "from_", "where"}:
+        return written(node)
+    tables = f" FROM {clauses['from_'].this.sql()}" if "from_" in clauses else ""
+    where = f" WHERE {title(clauses['where'].this)}" if "where" in clauses else ""
+    return f"{start}SELECT {_titles(select.expressions)}{tables}{where})"
+
+
+@title.register
+def _(node: exp.Array) -> str:
+    return f"list_value({_titles(node.expressions)})"
 
 
 @title.register

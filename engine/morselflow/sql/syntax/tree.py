@@ -22,7 +22,6 @@ _SQL_NAMES = {
     "ordinality": "WITH ORDINALITY",
     "catalog": "a name with a database in front",
     "db": "a name with a schema in front",
-    "Array": "a list literal",
     "Struct": "a struct literal",
     "Tuple": "a row value here",
     "Placeholder": "a parameter",

@@ -19,6 +19,7 @@ from morselflow.sql.values import exact, intervals
 from morselflow.sql.values.calls import by_numpy, call
 from morselflow.sql.values.casts import folded, widened
 from morselflow.sql.values.datatypes import (
+    HUGEINT,
     as_decimal,
     common_type,
     integer,
@@ -27,7 +28,6 @@ from morselflow.sql.values.datatypes import (
 )
 from morselflow.types import Type
 
-_CHECKED = {"+": "add_checked", "-": "subtract_checked", "*": "multiply_checked"}
 _WORD_DIGITS = 18
 
 
@@ -37,7 +37,7 @@ class Checked(Infix):
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         try:
-            return pc.call_function(_CHECKED[self.symbol], list(args))
+            return pc.call_function(intervals.CHECKED[self.symbol], list(args))
         except pa.ArrowInvalid:
             raise ComputeError(
                 f"overflow: the result of {self.symbol} does not fit {sql_name(dtype)}. CAST to a wider type"
@@ -83,9 +83,13 @@ def arithmetic(symbol: str, left: Expression, right: Expression) -> Expression:
         raise mismatch(symbol, pair)
     if not types.is_float(dtype) and (symbol == "/" or (symbol == "//" and not is_whole(dtype))):
         dtype = types.FLOAT64
-    if types.is_decimal(dtype) and symbol in _CHECKED:
+    if types.is_decimal(dtype) and symbol in intervals.CHECKED:
         return _on_decimals(
-            symbol, [arg if types.is_numeric(arg.dtype) else widened(arg, dtype) for arg in pair]
+            symbol,
+            [
+                arg if types.is_numeric(arg.dtype) and dtype != HUGEINT else widened(arg, dtype)
+                for arg in pair
+            ],
         )
     args = [widened(arg, dtype) for arg in pair]
     if symbol == "%" and types.is_float(dtype):

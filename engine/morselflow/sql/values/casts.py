@@ -85,6 +85,8 @@ def folded(node: Expression) -> Expression:
         return constant(apply(node, values), node.dtype)
     except PolarsError:
         return node
+    except OverflowError:
+        raise InvalidOperationError("a constant date must be from the year 1 to 9999") from None
 
 
 def _bound(op: SqlCast, arg: Expression) -> Expression:
@@ -174,7 +176,9 @@ def _from_text(texts: Array, target: Type) -> Array:
     if target == types.TIME:
         moments = by_distinct(texts, lambda text: _moment(f"1970-01-01 {text}"), TIMESTAMP)
     else:
-        moments = by_distinct(texts, lambda text: _moment(text, date_only=target == types.DATE), TIMESTAMP)
+        moments = by_distinct(
+            texts, lambda text: _moment(text, to_utc=bool(getattr(target, "tz", None))), TIMESTAMP
+        )
     return casting.cast(moments, target)
 
 
@@ -184,13 +188,13 @@ def by_distinct(column: Array, function: Callable[[Any], Any], dtype: Type) -> A
     return pa.array(map(function, encoded.dictionary.to_pylist()), dtype).take(encoded.indices)
 
 
-def _moment(text: str, *, date_only: bool = False) -> dt.datetime | None:
+def _moment(text: str, *, to_utc: bool = False) -> dt.datetime | None:
     if not (date := _DATE.fullmatch(text)) or not (time := _TIME.fullmatch(date[5] or "0:0")):
         return None
     hour, minute, second, fraction, sign, zone_hours, zone_minutes = time.groups("0")
     parts = (date[1], date[3], date[4], hour, minute, second, fraction.ljust(6, "0")[:6])
     ahead = dt.timedelta(hours=int(zone_hours), minutes=int(zone_minutes)) * (-1 if sign == "-" else 1)
     try:
-        return dt.datetime(*map(int, parts)) - ahead * (not date_only)  # type: ignore[arg-type]
+        return dt.datetime(*map(int, parts)) - ahead * to_utc  # type: ignore[arg-type]
     except (ValueError, OverflowError):
         return None

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from morselflow import types
-from morselflow.exceptions import InvalidOperationError
+from morselflow.exceptions import InvalidOperationError, SQLSyntaxError
 from morselflow.expressions.coercion import supertype
 from morselflow.expressions.ops.literal import Literal, constant, value_of
 from morselflow.expressions.tree import Expression
@@ -74,6 +74,8 @@ def number(text: str) -> Expression:
     """`1` is an integer, `1.50` a DECIMAL(3, 2), and `1e3` a DOUBLE."""
     whole, point, fraction = text.partition(".")
     digits = len(whole + fraction)
+    if text.lower().endswith(("e", "+", "-")) or text.count(".") > 1:
+        raise SQLSyntaxError(f"{text} is not a number")
     if "e" in text.lower() or digits > types.MAX_PRECISION:
         return value(float(text), types.FLOAT64)
     return value(Decimal(text), pa.decimal128(digits, len(fraction))) if point else integer(int(text))

@@ -14,7 +14,7 @@ from morselflow.sql.values.arithmetic import Checked
 from morselflow.sql.values.casts import widened
 from morselflow.sql.values.conditions import all_of, compare, is_null
 from morselflow.sql.values.datatypes import FALSE, NULL, TRUE
-from morselflow.traversal import fold
+from morselflow.traversal import Recursive, each, post_order, unwind
 
 
 @dataclass(frozen=True)
@@ -24,41 +24,45 @@ class _Guard(When):
 
 
 def guarded(expressions: Sequence[Expression]) -> list[Expression]:
-    def guard(node: Expression, results: list[tuple[Expression, bool]]) -> tuple[Expression, bool]:
-        node, has_risk = node.with_args([arg for arg, _ in results]), any(risky for _, risky in results)
-        return node.with_args(_guarded_arguments(node)) if has_risk else node, has_risk or _is_risky(node.op)
+    risky: set[Expression] = set()
+    for node in post_order(expressions, arguments):
+        if _is_risky(node.op) or risky.intersection(node.args):
+            risky.add(node)
+    done: dict[tuple[Expression, Expression], Expression] = {}
 
-    return [expression for expression, _ in fold(expressions, arguments, guard)]
+    def visit(node: Expression, reached: Expression) -> Recursive[Expression]:
+        """`reached` is true in the rows whose result depends on the node."""
+        reached = reached if isinstance(node.op, Elementwise) else TRUE
+        if node in risky and (node, reached) not in done:
+            done[node, reached] = node.with_args((yield from guarded_arguments(node, reached)))
+        return done.get((node, reached), node)
+
+    def guarded_arguments(node: Expression, reached: Expression) -> Recursive[list[Expression]]:
+        args = list(node.args)
+        if isinstance(node.op, When):
+            condition = yield visit(args[2], reached)
+            then = yield visit(args[0], _both(reached, condition))
+            return [then, (yield visit(args[1], _both(reached, _is_not(condition, TRUE)))), condition]
+        for index, arg in enumerate(node.args):
+            args[index] = yield visit(arg, reached)
+            if isinstance(node.op, Coalesce):
+                reached = _both(reached, is_null(args[index]))
+            elif node.op in (AND, OR) and node.args[1].can_fail:
+                reached = _both(reached, _is_not(args[index], FALSE if node.op == AND else TRUE))
+        if _is_risky(node.op) and reached != TRUE:
+            args[0] = Expression(_Guard(), [args[0], widened(NULL, args[0].dtype), reached], args[0].dtype)
+        return args
+
+    return unwind(each(visit(expression, TRUE) for expression in expressions))
 
 
 def _is_risky(op: Operation) -> bool:
     return op.can_fail or isinstance(op, Checked)
 
 
-def _guarded_arguments(node: Expression) -> Sequence[Expression]:
-    args = node.args
-    if isinstance(node.op, When):
-        then, otherwise, condition = args
-        return [_only_where(condition, then), _only_where(_is_not(condition, TRUE), otherwise), condition]
-    if isinstance(node.op, Coalesce):
-        reached = (all_of([*map(is_null, args[:index])]) for index in range(1, len(args)))
-        return [args[0], *map(_only_where, reached, args[1:])]
-    if node.op in (AND, OR) and args[1].can_fail:
-        return [args[0], _only_where(_is_not(args[0], FALSE if node.op == AND else TRUE), args[1])]
-    return args
+def _both(reached: Expression, condition: Expression) -> Expression:
+    return condition if reached == TRUE else all_of([reached, condition])
 
 
 def _is_not(condition: Expression, truth: Expression) -> Expression:
     return compare("IS DISTINCT FROM", condition, truth)
-
-
-def _only_where(reached: Expression, branch: Expression) -> Expression:
-    def mask(node: Expression, args: list[Expression]) -> Expression:
-        if not isinstance(node.op, Elementwise):
-            return node
-        if _is_risky(node.op):
-            first = args[0]
-            args[0] = Expression(_Guard(), [first, widened(NULL, first.dtype), reached], first.dtype)
-        return node.with_args(args)
-
-    return fold([branch], lambda node: node.args if isinstance(node.op, Elementwise) else (), mask)[0]

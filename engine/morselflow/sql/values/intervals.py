@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from morselflow import types
-from morselflow.compute import calendar, casting
+from morselflow.compute import buffers, calendar, casting
+from morselflow.compute.buffers import Array, Value
 from morselflow.compute.jit import Words
 from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.ops.literal import value_of
@@ -28,6 +29,7 @@ from morselflow.sql.values.datatypes import (
 from morselflow.text import did_you_mean, printable
 from morselflow.types import Type
 
+CHECKED = {"+": "add_checked", "-": "subtract_checked", "*": "multiply_checked"}
 DAY = 86_400 * 10**6
 MONTHS = {"month": 1, "quarter": 3, "year": 12, "decade": 120, "century": 1200, "millennium": 12_000}
 MICROSECONDS = {
@@ -96,7 +98,7 @@ def parsed(text: str) -> Expression:
         raise InvalidOperationError(
             f"the interval '{printable(text, 60)}' is too long, or has part of a month"
         )
-    return _interval(value(int(months), types.INT64), value(round(micros), DURATION))
+    return of_parts(value(int(months), types.INT64), value(round(micros), DURATION))
 
 
 def counted(count: Expression, unit: str) -> Expression:
@@ -109,7 +111,7 @@ def counted(count: Expression, unit: str) -> Expression:
         return whole.astype(np.int64)
 
     total = call(f"to_{unit}s", by_numpy(scaled, dtype), [count], dtype)
-    return _interval(total, value(0, DURATION)) if unit in MONTHS else total
+    return of_parts(total, value(0, DURATION)) if unit in MONTHS else total
 
 
 def parts_of(interval: Expression) -> tuple[Expression, Expression]:
@@ -146,7 +148,7 @@ def arithmetic(symbol: str, left: Expression, right: Expression) -> Expression |
     months, duration = parts_of(right)
     if is_interval(left.dtype):
         pairs = zip(parts_of(left), (months, duration), strict=True)
-        return _interval(*(_combined(symbol, own, other, own.dtype) for own, other in pairs))
+        return of_parts(*(_combined(symbol, own, other, own.dtype) for own, other in pairs))
     if not is_moment(left.dtype):
         return None
     moment = widened(left, TIMESTAMPTZ if getattr(left.dtype, "tz", None) else TIMESTAMP)
@@ -160,7 +162,7 @@ def add_months(ticks: Words, months: Words) -> Words:
     return calendar.Interval("1mo", months=1).added_to(ticks, DAY, months)
 
 
-def _interval(months: Expression, duration: Expression) -> Expression:
+def of_parts(months: Expression, duration: Expression) -> Expression:
     return (
         duration
         if _is_zero(months)
@@ -173,15 +175,23 @@ def _is_zero(part: Expression) -> bool:
 
 
 def _combined(symbol: str, left: Expression, right: Expression, dtype: Type) -> Expression:
-    return call(symbol, by_numpy(np.add if symbol == "+" else np.subtract, dtype), [left, right], dtype)
+    """Of the two's ticks, and checked for overflow."""
+
+    def kernel(*args: Value) -> Array:
+        ticks = pc.call_function(
+            CHECKED[symbol], [casting.cast(arg, types.INT64) for arg in buffers.aligned(*args)]
+        )
+        return (ticks.cast(types.INT32) if dtype == types.DATE else ticks).view(dtype)
+
+    return call(symbol, kernel, [left, right], dtype)
 
 
 def _scaled(symbol: str, interval: Expression, factor: Expression) -> Expression | None:
     months, duration = parts_of(interval)
     if symbol == "*" and is_whole(factor.dtype):
         factor = widened(factor, types.INT64)
-        months = months if _is_zero(months) else call("*", pc.multiply_checked, [months, factor], types.INT64)
-        return _interval(months, call("*", by_numpy(np.multiply, DURATION), [duration, factor], DURATION))
+        months = months if _is_zero(months) else _combined("*", months, factor, types.INT64)
+        return of_parts(months, _combined("*", duration, factor, DURATION))
     if not _is_zero(months):
         return None
     scale = by_numpy(np.multiply if symbol == "*" else np.divide, types.FLOAT64)

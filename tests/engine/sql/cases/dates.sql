@@ -27,3 +27,5 @@ select strptime('31/01/2020', '%d/%m/%Y'), try_strptime(s, '%d.%m.%Y'), make_dat
 select time_bucket(INTERVAL 15 MINUTE, ts) AS p, time_bucket(INTERVAL 5 MONTH, dt) AS q, to_timestamp(id), to_days(k)
     from t;
 select make_timestamp(2020, 1, id, 1, 2, 3.5), current_date > dt AS p, now() > ts AS q, epoch_ms(id) from t;
+select year(age(DATE '2022-03-01', dt)) AS p, month(age(DATE '2020-03-01', ts)) AS q, day(age(DATE '2020-03-30', ts)) AS r
+    from t;

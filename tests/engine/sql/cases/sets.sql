@@ -10,3 +10,4 @@ select k, k as twin from t union select n, k from u order by twin desc, 1 limit 
 (select id from t order by id limit 2) union all (select uid from u order by uid desc limit 1);
 select id, g from t union all by name select g, n from u;
 select null as a union all select 1 union all select null;
+select t.k from t union select k from u order by t.k desc;

@@ -18,3 +18,4 @@ select regexp_matches(s, 'w', 'i'), regexp_full_match(s, '.\d+.'), regexp_extrac
     from t;
 select regexp_replace(s, 'l', '_'), regexp_replace(s, '(l+)', '<\1>', 'g'), regexp_replace(s, '(\w),(\w)', '\2\1')
     from t;
+select printf('%5.1f%% of %s: %03d', x, g, i), format('{} has {:,} at {:.2f}', g, id * 1000, d) from t;

@@ -1,0 +1,48 @@
+"""The table functions range, which stops before its end, and generate_series, which includes it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from morselflow import types
+from morselflow.compute import buffers
+from morselflow.compute.buffers import Array
+from morselflow.exceptions import InvalidOperationError
+from morselflow.expressions.ops.literal import value_of
+from morselflow.expressions.tree import Expression
+from morselflow.sql.functions.registry import expect, naming, require_arity
+from morselflow.sql.values import intervals
+from morselflow.sql.values.datatypes import TIMESTAMP, integer
+
+MAX_ROWS = 50_000_000
+
+_SHORTEST_MONTH = 28 * intervals.DAY
+
+
+def series(name: str, args: Sequence[Expression]) -> Array:
+    require_arity(name, range(1, 4), len(args))
+    start, stop, step = [integer(0), *args, integer(1)] if len(args) == 1 else [*args, integer(1)][:3]
+    is_of_time = intervals.is_interval(step.dtype)
+    dtype = TIMESTAMP if is_of_time else types.INT64
+    with naming(name):
+        steps = intervals.parts_of(step) if is_of_time else (integer(0), expect(step, dtype))
+        first, last, months, ticks = map(_ticks, (expect(start, dtype), expect(stop, dtype), *steps))
+    if months * ticks < 0 or not (months or ticks):
+        raise InvalidOperationError(f"the step of {name} must go either up or down")
+    size = months * _SHORTEST_MONTH + ticks
+    last -= (name == "range") * (1 if size > 0 else -1)
+    count = max((last - first) // size + 1, 0)
+    if count > MAX_ROWS:
+        raise InvalidOperationError(f"{name} can make at most {MAX_ROWS:,} rows, not {count:,}")
+    values = first + size * np.arange(count)
+    if not months:
+        return buffers.column_of(values, dtype)
+    for row in range(1, count):  # Each step starts from the last, so a 31st that became a 28th stays one.
+        values[row] = intervals.add_months(values[row - 1 : row], np.array([months]))[0] + ticks
+    return buffers.column_of(values[values <= last if size > 0 else values >= last], dtype)
+
+
+def _ticks(arg: Expression) -> int:
+    if (scalar := value_of(arg)) is None or not scalar.is_valid:
+        raise InvalidOperationError("the arguments of range and generate_series must be constants, not NULL")
+    return int(scalar.cast(types.INT64).as_py())
