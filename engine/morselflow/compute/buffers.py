@@ -132,7 +132,9 @@ def nulls(length: int, dtype: Type) -> Array:
 
 
 def broadcast(value: Value, length: int) -> Array:
-    return pa.repeat(value, length) if isinstance(value, pa.Scalar) else value
+    if not isinstance(value, pa.Scalar):
+        return value
+    return pa.repeat(value, length) if length else pa.nulls(0, value.type)  # Arrow fails on no lists.
 
 
 def aligned(*values: Value) -> list[Array]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
 from morselflow.compute.joining import side_by_side
-from morselflow.expressions.ops.window import Over
+from morselflow.expressions.ops.window import Over, OverTime
 from morselflow.expressions.tree import Expression
 from morselflow.in_memory.expressions import Evaluator
 from morselflow.logical.join import unused_name
@@ -79,7 +79,8 @@ def _shared_keys(windows: Iterable[Expression]) -> list[Expression]:
     key_lists = []
     for window in windows:
         op, keys = window.op, [key for key_list in window.args[1:] for key in key_list.args]
-        if type(op) is not Over or op.mapping == "explode" or not all(key.elementwise for key in keys):
+        by_partition = isinstance(op, Over) and not isinstance(op, OverTime) and op.mapping != "explode"
+        if not by_partition or not all(key.elementwise for key in keys):
             return []
         key_lists.append(window.args[1].args)
     return [key for key in key_lists[0] if not key.constant and all(key in keys for keys in key_lists)]

@@ -84,9 +84,8 @@ class Builder:
         needed = set(kept).union(*(window.columns for window in windows.values()))
         stream = self.project(stream, (name for name in stream.schema if name in needed))
         schema = types_of({**columns_of(stream, kept), **windows})
-        subject = ", ".join(
-            dict.fromkeys(brief(key) for window in windows.values() for key in window.args[1].args)
-        )
+        keys = (key for window in windows.values() for key in window.args[1].args if not key.constant)
+        subject = ", ".join(dict.fromkeys(map(brief, keys))) or "all rows"
         node = WindowNode(stream.schema, kept, windows)
         return self.add(node, [stream], schema, assignments(windows), subject, evaluating(windows.values()))
 

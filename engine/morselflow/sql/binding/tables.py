@@ -100,9 +100,7 @@ def _stored(name: str, node: exp.Table, context: Context) -> tuple[LogicalNode, 
         return _read([name], None, {}, node, context), name.replace("\\", "/").rstrip("/").rpartition("/")[
             2
         ].partition(".")[0]
-    hint = did_you_mean(
-        name, [*tables, *context.with_queries]
-    ) or " A file's name goes in single quotes." * bool(node.db)
+    hint = did_you_mean(name, [*tables, *context.with_queries])
     raise SQLInterfaceError(
         f'there is no table "{printable(name)}".{hint} '
         f"The tables are: {listing(map(printable, tables)) or 'none'}"

@@ -46,6 +46,10 @@ def _substring(texts: Array, start: int, length: int = _LONGEST) -> Array:
     return by_python(texts, lambda text: text[max(len(text) + first, 0) : max(len(text) + last, 0)])
 
 
+def _left(texts: Array, count: int) -> Array:
+    return _substring(texts, 1, count) if count >= 0 else by_python(texts, lambda text: text[:count])
+
+
 def _padding(text: str, length: int, fill: str) -> str:
     lacking = max(length - len(text), 0)
     if lacking and not fill:
@@ -97,7 +101,7 @@ _by_arrow(
     TEXT,
     lambda texts, old, new: pc.replace_substring(texts, old, new) if old else texts,
 )
-_by_python("left", [TEXT, WHOLE], TEXT, lambda text, count: text[:count])
+_by_arrow("left", [WHOLE], TEXT, _left)
 _by_python("right", [TEXT, WHOLE], TEXT, lambda text, count: text[-count:] if count else "")
 _by_python("strpos instr position", [TEXT, TEXT], WHOLE, lambda text, sought: text.find(sought) + 1)
 _by_python("repeat", [TEXT, WHOLE], TEXT, _repeated)

@@ -49,6 +49,7 @@ class _Parser(DuckDBParser):
     ADD_JOIN_ON_TRUE = False
 
     _parse_statement = _spanning(DuckDBParser._parse_statement)
+    _parse_select_query = _spanning(DuckDBParser._parse_select_query)
     _parse_table = _spanning(DuckDBParser._parse_table)
     _parse_join = _spanning(DuckDBParser._parse_join)
     _parse_where = _spanning(DuckDBParser._parse_where)

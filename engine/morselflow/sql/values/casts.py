@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -176,6 +177,8 @@ def _from_text(texts: Array, target: Type) -> Array:
     if target == types.TIME:
         moments = by_distinct(texts, lambda text: _moment(f"1970-01-01 {text}"), TIMESTAMP)
     else:
+        with suppress(pa.ArrowInvalid):  # Arrow is far quicker, where every text is in ISO's form.
+            return texts.cast(target)
         moments = by_distinct(
             texts, lambda text: _moment(text, to_utc=bool(getattr(target, "tz", None))), TIMESTAMP
         )

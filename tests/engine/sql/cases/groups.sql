@@ -31,3 +31,6 @@ select g, k, b, count(distinct i) from t group by grouping sets ((g, k), (b), ()
 select g, k, max(k) from t group by g, rollup (k);
 select 'x' as tag, upper(g), count(*) from t group by rollup (tag, upper(g));
 select g, sum(i) from t group by rollup (g) order by grouping(g), g;
+select count(distinct (k, g)) as pairs, avg(ts - dt) as mean, (select count(*) from u where n > 1) from t where id < 4;
+select upper(g) as g, count(*) from t group by g;
+select null as z, max(null), min('a'), avg(1), list(1) from t group by z;

@@ -44,3 +44,6 @@ select CAST(ts AS DATE), CAST(dt AS TIMESTAMP), CAST(ts AS TIME), 'yes'::BOOLEAN
     from t;
 select TIMESTAMP '2020-01-02 03:04:05.678', '2020-01-02T03:04'::TIMESTAMP, TIME '01:02:03', '1.005'::DECIMAL(4, 2)
     from t;
+select id::UBIGINT + i AS p, k::UINTEGER * tiny AS q, i = ANY([7, 3]) AS r from t;
+select '2020-01-01 10:00:00+02'::TIMESTAMPTZ AS p, '2020-01-01 10:00:00+02'::TIMESTAMP AS q, to_timestamp(id)::TEXT AS r
+    from t;

@@ -38,6 +38,7 @@ class Fault:
         cost = self.node.metrics.busy_ns if self.costs_time else None
         if cost is not None:
             cost += sum(node.metrics.busy_ns or 0 for node in others.values())
+        is_sql = self.node.source is not None and self.node.source.column is not None
         return Finding(
             rule=rule,
             node=self.node.id,
@@ -45,7 +46,7 @@ class Fault:
             title=self.title[0].upper() + self.title[1:],
             evidence=self.evidence,
             advice=self.advice,
-            rewrite=self.rewrite,
+            rewrite=None if is_sql else self.rewrite,
             cost_ns=cost,
             burdens=list(others),
         )
