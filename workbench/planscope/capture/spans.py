@@ -32,6 +32,8 @@ class SpanLog(Observer):
         self._origin_ns = origin_ns
         self._ids: dict[object, str] = {node.compute: node.id for node in graph.nodes}
         self._work: list[_Work] = []
+        self._made: dict[_Work, Span] = {}
+        """A live run is asked for its spans several times a second, and most have not changed."""
         self._limit = MOST_SPANS
         self._period = 0
         self._lock = threading.Lock()
@@ -54,10 +56,8 @@ class SpanLog(Observer):
     def so_far(self) -> list[Span]:
         with self._lock:
             work = sorted(self._work, key=lambda each: each.start_ns)
-        return [
-            Span(thread=thread, node=node, start_ns=start_ns, busy_ns=busy_ns, cpu_ns=cpu_ns, polls=polls)
-            for thread, start_ns, _, node, busy_ns, cpu_ns, polls in work
-        ]
+        made = self._made = {each: self._made.get(each) or _span(each) for each in work}
+        return list(made.values())
 
     def _thin(self, now_ns: int) -> None:
         grain = self.grain_ns or _FINEST_GRAIN_NS
@@ -65,6 +65,11 @@ class SpanLog(Observer):
             grain *= 2
         # One span for each thread, node and period is the least there can be, and may pass the limit.
         self._work, self.grain_ns, self._limit = work, grain, max(MOST_SPANS, 2 * len(work))
+
+
+def _span(work: _Work) -> Span:
+    thread, start_ns, _, node, busy_ns, cpu_ns, polls = work
+    return Span(thread=thread, node=node, start_ns=start_ns, busy_ns=busy_ns, cpu_ns=cpu_ns, polls=polls)
 
 
 def _merged(work: list[_Work], grain_ns: int) -> list[_Work]:

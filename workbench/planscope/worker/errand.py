@@ -11,7 +11,7 @@ from planscope.debugging.remote import Remote
 from planscope.queries.job import Job
 from planscope.worker.messages import Finished, Start, Update, send
 
-UPDATE_SECONDS = 0.4
+UPDATE_SECONDS = 0.35
 # A report holds the GIL, so a large one is sent less often, lest it slow the run that it describes.
 _REPORTING_SHARE = 0.08
 # Most steps are over this soon. The page then never shows the moment of running in between.
