@@ -172,6 +172,11 @@ def test_before_polars_2_the_advice_is_to_pass_streaming(record, python):
     assert run.recordings == [] and "Polars 1.44" in run.err and "Pass --streaming" in run.err
 
 
+def test_a_script_may_call_planscope_itself(record):
+    run = record(START + "import planscope\nprint(planscope.record(lf).outcome.status)\nlf.collect()")
+    assert run.out == "ok\n" and [each.source.line for each in run.recordings] == [6]
+
+
 def test_a_second_run_leaves_the_first_one_s_recordings(record):
     record(START + "lf.collect()")
     run = record(START + "\nlf.collect()")

@@ -1,6 +1,7 @@
 """The end of the tap's pipe, at which lines get their times and the process's memory is sampled."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from planscope.capture.tap.wire import Sender
 from planscope.recording.model import Status
 
 # Polars writes a line in many pieces. To wake for each would slow it, so they are left to gather.
-_GATHER_SECONDS = 0.0005
+_GATHER_SECONDS = 0.001
 _READ_BYTES = 1 << 20
 
 
@@ -21,6 +22,11 @@ class Listener:
 
     def __init__(self, resident: Callable[[int | None], int | None]) -> None:
         self._reading_end, writing_end = os.pipe()
+        if sys.platform == "linux":  # So that Polars need not wait while this process is busy.
+            import fcntl
+
+            with suppress(OSError):
+                fcntl.fcntl(writing_end, fcntl.F_SETPIPE_SZ, _READ_BYTES)
         self.sender = Sender(writing_end)
         self._stderr = os.dup(2)
         self.session = Session(self._echo)

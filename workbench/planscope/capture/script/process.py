@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -29,7 +29,7 @@ class ScriptProcess:
         self._python: psutil.Process | None = None
         self._family: list[psutil.Process] = []
         self._counted_at = 0.0
-        self.stopped_at: int | None = None
+        self._stopped_at: int | None = None
         """The memory at which it was stopped for being over the limit."""
 
     def start(self, pipe: int, dot_file: Path) -> None:
@@ -52,14 +52,15 @@ class ScriptProcess:
                 return self._python.memory_info().rss or None
         return None
 
-    def watch(self, *, is_in_a_query: bool) -> int | None:
-        """Wait a moment. Returns the exit code once there is one, which is negative for a signal."""
+    def wait(self, is_in_a_query: Callable[[], bool]) -> int:
+        """The exit code, which is negative for a signal."""
         assert self._popen
-        if self._max_memory is not None and (held := self._family_memory()) > self._max_memory:
-            self._stop(held, ask_where=not is_in_a_query)
-            return self._popen.wait()
-        time.sleep(SAMPLE_SECONDS)
-        return self._popen.poll()
+        while self._max_memory is not None and self._popen.poll() is None:
+            if (held := self._family_memory()) > self._max_memory:
+                self._stop(held, ask_where=not is_in_a_query())
+                break
+            time.sleep(SAMPLE_SECONDS)
+        return self._popen.wait()
 
     @contextmanager
     def passing_signals_on(self) -> Iterator[None]:
@@ -80,8 +81,8 @@ class ScriptProcess:
 
     def ending(self, code: int) -> tuple[Status, str]:
         """What a query that was still running is to be told."""
-        if self.stopped_at and self._max_memory:
-            sizes = f"{decimal(self.stopped_at)} of memory, over the limit of {decimal(self._max_memory)}"
+        if self._stopped_at and self._max_memory:
+            sizes = f"{decimal(self._stopped_at)} of memory, over the limit of {decimal(self._max_memory)}"
             return "killed", f"The script was stopped at {sizes} that --max-memory set."
         if code >= 0:
             return "incomplete", f"The script exited with code {code} before the query had finished."
@@ -106,12 +107,12 @@ class ScriptProcess:
             self._family = [head, *head.children(recursive=True)]
 
     def _stop(self, held: int, *, ask_where: bool) -> None:
-        self.stopped_at = held
+        self._stopped_at = held
         with suppress(psutil.Error):
             if ask_where and self._python:
                 self._python.send_signal(WHERE_ARE_YOU)
                 time.sleep(_LAST_WORDS_SECONDS)
-            self._family[0].suspend()
+            self._family[0].suspend()  # Counting the family takes a while, and it must not grow meanwhile.
         self._count_family()
         for process in self._family:
             with suppress(psutil.Error):

@@ -1,5 +1,6 @@
 """Running a script to its end, and recording its queries into a folder."""
 
+import gc
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,21 +26,22 @@ class ScriptRun(NamedTuple):
 
 def record_script(process: ScriptProcess, path: Path) -> ScriptRun:
     """Raises OSError if the script cannot be started."""
+    gc.freeze()  # Searching the libraries for garbage would take time from the script.
     usual_interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)
     listener = Listener(process.resident)
     folder = Folder(path, listener)
-    code = None
+    code = 0
     with TemporaryDirectory(prefix="planscope-") as scratch, process.passing_signals_on():
         try:
             process.start(listener.sender.pipe, Path(scratch) / "plan.dot")
-            while code is None:
-                code = process.watch(is_in_a_query=bool(listener.running()))
+            code = process.wait(lambda: bool(listener.running()))
         finally:
-            status, message = process.ending(code or 0)
+            status, message = process.ending(code)
             listener.stop(status, message)
             folder.close()
             sys.setswitchinterval(usual_interval)
+            gc.unfreeze()
     return ScriptRun(
         128 - code if code < 0 else code, message if code < 0 else None, listener.session, folder
     )

@@ -66,18 +66,12 @@ class _Observer:
 
 
 def _observe(undo: ExitStack, station: Station, native: Any, engine: Any) -> None:
-    client: Any = ModuleType("stand_in")
     observer = _Observer(station)
-    client.QueryCloudObserver = lambda *_, **__: observer
-    with ExitStack() as briefly:  # Polars makes its observer now, and keeps it.
-        for name in _CLIENTS:
-            if name in sys.modules:
-                briefly.callback(sys.modules.__setitem__, name, sys.modules[name])
-            else:
-                briefly.callback(sys.modules.pop, name)
-            sys.modules[name] = client
-        native.set_query_monitoring(True)
-    undo.callback(native.set_query_monitoring, False)
+    connect = functools.partial(_connect, native, observer)
+    # A script that is being recorded may call `planscope.record` itself, and then has two taps.
+    disconnect = getattr(engine._with_monitoring, "connect", lambda: native.set_query_monitoring(False))
+    connect()
+    undo.callback(disconnect)
 
     def with_monitoring(_engine: object, optimizations: Any) -> Any:
         optimizations = optimizations.__copy__()
@@ -87,6 +81,7 @@ def _observe(undo: ExitStack, station: Station, native: Any, engine: Any) -> Non
             observer.handed_over.append(current_call())
         return optimizations
 
+    vars(with_monitoring)["connect"] = connect
     _replace(undo, engine, "_with_monitoring", with_monitoring)
     for module in ("polars._utils.monitoring", "polars.config"):
         _replace(undo, sys.modules.get(module), "activate_monitoring", lambda: None)
@@ -100,6 +95,19 @@ def _observe(undo: ExitStack, station: Station, native: Any, engine: Any) -> Non
         return in_background(handle)
 
     _replace(undo, engines, "InProcessQuery", noted)
+
+
+def _connect(native: Any, observer: _Observer) -> None:
+    client: Any = ModuleType("stand_in")
+    client.QueryCloudObserver = lambda *_, **__: observer
+    with ExitStack() as briefly:  # Polars makes its observer now, and keeps it.
+        for name in _CLIENTS:
+            if name in sys.modules:
+                briefly.callback(sys.modules.__setitem__, name, sys.modules[name])
+            else:
+                briefly.callback(sys.modules.pop, name)
+            sys.modules[name] = client
+        native.set_query_monitoring(True)
 
 
 def _watched(collect: Callable[..., Any], station: Station) -> object:

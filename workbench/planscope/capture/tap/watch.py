@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import itertools
 import os
 import threading
@@ -95,9 +96,7 @@ class Watch:
         ended, closed = threading.Lock(), threading.Lock()
         ended.acquire()
         closed.acquire()
-        threading.Thread(
-            target=self._follow, args=(ended, closed), name="planscope-watch", daemon=True
-        ).start()
+        _thread.start_new_thread(self._follow, (ended, closed))  # A `Thread` would wait for it to start.
         steps = (ended.release, partial(closed.acquire, timeout=_CLOSING_PATIENCE_SECONDS))
         return SimpleNamespace(close=partial(list, map(methodcaller("__call__"), steps)))
 
