@@ -52,6 +52,31 @@ def test_the_printed_rewrite_runs_in_the_memory_that_the_query_outgrew(record):
     assert run.code == 0 and run.recordings[-1].nodes[-1].metrics.rows_in == 49_000_000
 
 
+def test_a_fallback_s_groups_fit_when_they_are_taken_in_the_printed_pieces(record):
+    script = PAIRS.replace("30_000", "6_000")
+    rest = '.group_by("g").agg(pl.col("x").median()).collect()'
+    limit = ("--max-memory", "550MB")
+    [killed] = record(f"{script}lf{rest}", *limit).recordings
+    pieces = findings_of(killed)[0].rewrite
+    run = record(f"{script}print(sum(piece{rest}.height for piece in {pieces}))", *limit)
+    assert (run.code, run.out) == (0, "6000\n")
+
+
+def test_a_killed_run_of_morselflow_names_the_node_that_held_the_most(record):
+    script = """\
+import os, time, morselflow as pl
+def die(frame):
+    time.sleep(2), os.kill(os.getpid(), 9)
+numbers = pl.LazyFrame({"n": range(2_500)})
+numbers.join(numbers, how="cross").map_batches(die).collect()
+"""
+    run = record(script)
+    [killed] = run.recordings
+    assert (run.code, killed.outcome.status) == (137, "killed") and "signal 9" in killed.outcome.message
+    first = findings_of(killed)[0]
+    assert first.rule == "out-of-memory" and first.title.startswith("The map was filling memory")
+
+
 def test_a_kill_inside_a_state_update_names_the_node(record, python):
     script = """\
 import time, polars as pl

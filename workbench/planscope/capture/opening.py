@@ -1,5 +1,6 @@
 """Opening any file that holds a plan: a saved recording, or an engine's DOT file with or without its log."""
 
+import io
 import os
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def parse(content: bytes, file_name: str, log: tuple[bytes, str] | None = None) 
         except MisfitError as error:
             raise RecordingError(
                 f"{printable(log[1])} is not the log of a streaming query: {error}. Run with "
-                "POLARS_VERBOSE=1, and save stderr."
+                "POLARS_VERBOSE=1, and save stderr as UTF-8."
             ) from None
     return recording
 
@@ -65,4 +66,4 @@ def _limited_text(content: bytes, name: str) -> str:
 
 
 def _as_text(content: bytes) -> str:
-    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace").read()
