@@ -14,7 +14,7 @@ from morselflow.io.text.inference import Inference
 from morselflow.text import listing
 from morselflow.types import Schema
 
-_NULLS = ("__HIVE_DEFAULT_PARTITION__", "NULL")  # The second is DuckDB's.
+_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 def columns(
@@ -48,4 +48,4 @@ def columns(
 
 def _keys(path: Path) -> dict[str, str | None]:
     pairs = (folder.split("=", 1) for folder in path.parts[:-1] if "=" in folder[1:])
-    return {unquote(key): None if value in _NULLS else unquote(value) for key, value in pairs}
+    return {unquote(key): None if value == _NULL else unquote(value) for key, value in pairs}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
@@ -58,21 +59,34 @@ class _IpcFile(OpenFile):
         with naming(self.file, _FORMAT), self.file.open(mapped=True) as source:
             yield pa.ipc.open_file(source, options=options)
 
+    @cached_property
+    def _is_compressed(self) -> bool:
+        """If not, a batch is a view of the mapped file, and so is read-only."""
+        with self._mapped([]) as reader:
+            batches = (batch for batch in map(reader.get_batch, range(self.groups or 0)) if batch.num_rows)
+            parts = (part for column in next(batches, ()) for part in column.buffers())
+            return any(part and part.size and part.is_mutable for part in parts)
+
     def batch(self, index: int, columns: Sequence[str]) -> pa.RecordBatch:
-        with self._mapped([place for place, name in enumerate(self.schema) if name in columns]) as reader:
-            return reader.get_batch(index)
+        # Asked for some columns, pyarrow copies them. That pays only if it saves decompressing the others.
+        fields = [place for place, name in enumerate(self.schema) if name in columns]
+        with self._mapped(fields if self._is_compressed else []) as reader:
+            return reader.get_batch(index).select(columns)
 
     def pieces(self, columns: Sequence[str], notes: Notes) -> Iterator[Piece]:
         for index in range(self.groups or 0):
+            if not self._is_compressed:
+                yield from _parts(self, index, self.batch(index, columns), keep=False)
+                continue
             # Only a batch itself says how long it is, and one column of it is enough for that.
             sample = self.batch(index, (columns or list(self.schema))[:1])
             rows = sample.num_rows
             if rows_of_a_part(rows, self.file.size // (self.groups or 1) + 8 * len(columns) * rows) >= rows:
                 yield _Rows(self, index, 0, rows)
-                continue
-            batch = self.batch(index, columns) if columns else sample
-            # What had to be decompressed is in memory as a whole, and its parts must share it.
-            yield from _parts(self, index, batch, keep=_is_in_memory(batch))
+            else:  # It can only be decompressed as a whole, so its parts share it.
+                yield from _parts(
+                    self, index, self.batch(index, columns) if columns[1:] else sample, keep=True
+                )
 
     def close(self) -> None:
         pass
@@ -122,11 +136,6 @@ def _parts(file: OpenFile, index: int, batch: pa.RecordBatch, *, keep: bool) -> 
     for start in range(0, rows, part_rows):
         length = min(part_rows, rows - start)
         yield _Rows(file, index, start, length, batch if keep else None, keep * nbytes * length // rows)
-
-
-def _is_in_memory(batch: pa.RecordBatch) -> bool:
-    """A view of a mapped file is read-only."""
-    return any(each and each.size and each.is_mutable for column in batch for each in column.buffers())
 
 
 def _copied(column: Array) -> Array:

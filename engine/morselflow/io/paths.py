@@ -69,7 +69,7 @@ def expand(sources: Sequence[str | File], format: str | None, *, patterns: bool)
         if isinstance(source, File):
             files.append(source)
         elif (path := local_path(source)).is_dir():
-            found = _some(sorted(files_under(path)), source)
+            found = _some(sorted(_files_under(path), key=str), source)
             kept = _of_format(found, format)
             files += map(File, kept)
             left_out += sorted(set(found) - set(kept))
@@ -91,7 +91,7 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") or (name.startswith("_") and "=" not in name)
 
 
-def files_under(folder: Path) -> Iterator[Path]:
+def _files_under(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise InvalidOperationError(f'the folder "{error.filename}" cannot be read: {error.strerror}')
 
@@ -114,7 +114,7 @@ def _named(path: Path, source: str, patterns: bool) -> list[Path]:
         raise InvalidOperationError(f'"{source}" is not a regular file. Open it, and pass the open file')
     if patterns and glob.escape(source) != source:
         found = map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
-        return _some(sorted(filter(Path.is_file, found)), source)
+        return _some(sorted(filter(Path.is_file, found), key=str), source)
     neighbours = [file.name for file in path.parent.glob("*")]
     raise MissingFileError(f'no such file: "{source}".{did_you_mean(path.name, neighbours)}')
 

@@ -41,6 +41,7 @@ CASES = [
     ("a\n" + "1\n" * 200 + "2\n", "n_rows=150"),
     ("a,b\n1,2,3\n4,5\n", "truncate_ragged_lines=True"),
     ("1,2\n3,4\n", "has_header=False"),
+    ("\n1\n2\n", "has_header=False"),
     ("1,2\n3,4\n", "has_header=False, schema={'x': m.Int8, 'y': m.String}"),
     ("", "has_header=False, schema={'x': m.Int8}"),
     ("", "raise_if_empty=False"),

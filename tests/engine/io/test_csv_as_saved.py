@@ -52,6 +52,12 @@ def test_each_form_gives_the_clean_result(tmp_path, scan, form):
     [
         ('a,b\n5" nail,2\n3,4 "x"\n', ["a", "b"], [('5" nail', "2"), ("3", '4 "x"')]),
         ("Our people\nname;city\nAnn;Rome\n", ["name", "city"], [("Ann", "Rome")]),
+        ("Report\nname\tcity\nAnn\tRome\n", ["name", "city"], [("Ann", "Rome")]),
+        ("Sales, 2024\nname,n\nAnn,1\n", ["name", "n"], [("Ann", 1)]),
+        ("Sales\n\nn\n1\n2\n", ["n"], [(1,), (2,)]),
+        ("name,n\n\nAnn,1\nBo,2\n", ["name", "n"], [("Ann", 1), ("Bo", 2)]),
+        ("name\n\nAnn\nBo\n", ["name"], [(None,), ("Ann",), ("Bo",)]),
+        ("\n" * 60 + "a;b\n1;2\n", ["a", "b"], [(1, 2)]),
         ("By year\ncity,2020,2021\nRome,1,2\n", ["city", "2020", "2021"], [("Rome", 1, 2)]),
         (
             "a;b\n1.234,5;1,250\n12;0,5\n1.000;1 000,5\n",

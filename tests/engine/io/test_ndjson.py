@@ -68,6 +68,7 @@ def test_numbers_keep_their_digits(tmp_path):
         ('{"a":"2"}', '"2" does not fit Int64'),
         ('{"a":', r"row 201 \(line 401\) is not valid JSON"),
         ('{"a":1}{"a":2}', "is not valid JSON"),
+        ("null", "is not a JSON object"),
         ("[1]", "is not a JSON object.*not one array"),
     ],
 )

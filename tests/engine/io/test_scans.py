@@ -2,6 +2,7 @@
 
 import datetime as dt
 
+import numpy as np
 import polars
 import psutil
 import pyarrow as pa
@@ -11,6 +12,7 @@ import pytest
 import morselflow as pl
 from morselflow.api.tables import scan_table, tables_in
 from morselflow.exceptions import ComputeError, InvalidOperationError, SchemaError
+from morselflow.io import reading
 from tests.support.comparing import assert_same
 from tests.support.scans import scanned, written
 
@@ -148,6 +150,22 @@ def test_a_scan_holds_a_few_pieces_of_one_large_group(tmp_path, small_pieces, fo
         rows, node = scanned(query)
     assert rows == [(n, 0.5) for n in range(30_000) if n % 1000 < 300]
     assert 0 < node.compute.memory.peak < table.nbytes / 20
+
+
+@pytest.mark.parametrize("format", ["parquet", "ipc"])
+def test_a_large_group_is_never_decoded_whole(tmp_path, monkeypatch, format):
+    monkeypatch.setattr(reading, "PIECE_BYTES", 200_000)
+    table = pa.table({"n": np.arange(2_000_000), "m": np.arange(2_000_000)})
+    if format == "parquet":
+        pq.write_table(table, tmp_path / "t", row_group_size=len(table), use_dictionary=False)
+    else:
+        with pa.ipc.new_file(tmp_path / "t", table.schema) as writer:
+            writer.write_table(table)
+    before, allocated = pa.total_allocated_bytes(), []
+    scan(format, tmp_path / "t").select("n").sink_batches(
+        lambda _: allocated.append(pa.total_allocated_bytes())
+    )
+    assert max(allocated) - before < table["n"].nbytes / 4
 
 
 @pytest.mark.parametrize("engine", ["streaming", "in-memory"])

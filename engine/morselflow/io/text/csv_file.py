@@ -71,10 +71,7 @@ class CsvFile(TextFile):
         reader.skip(Syntax(), options.skip_lines or 0)
         syntax = Syntax(separator or ",", options.quote_char, options.comment_prefix)
         reader.skip(syntax, options.skip_rows or 0)
-        while (top := reader.peek(syntax, TOP_RECORDS)) and np.isin(
-            top.kinds, (kinds.BLANK, kinds.COMMENT)
-        ).all():
-            reader.advance(len(top))
+        top = csv_header.top_of(reader, syntax)
         may_have_title = options.has_header and options.skip_rows is None and options.skip_lines is None
         if may_have_title and (declared := csv_header.declared_separator(top)):
             reader.advance(1)
@@ -98,7 +95,7 @@ class CsvFile(TextFile):
             )
         if place > first:
             self.detected.append(f"header: line {top.lines[place]}, with the lines above skipped")
-        reader.advance(place + options.has_header)
+        reader.advance(place + 1 if options.has_header else 0)
         reader.skip(self.syntax, options.skip_rows_after_header)
         return self._named(cells)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from morselflow.compute.jit import Flags
 from morselflow.exceptions import ComputeError
 from morselflow.io.text import csv_fields
 from morselflow.io.text.blocks import require_few_columns
@@ -40,11 +41,26 @@ def require_text(reader: RecordReader) -> None:
             raise not_utf8(first.file, 1)
 
 
+def top_of(reader: RecordReader, syntax: Syntax) -> Records:
+    """The records at the top. A long run of blank lines or comments is passed first."""
+    while ahead := reader.peek(syntax):
+        run = first_place(ahead) if _is_written(ahead).any() else len(ahead)
+        if run < min(len(ahead), TOP_RECORDS // 2):
+            break
+        reader.advance(run)
+    return reader.peek(syntax, TOP_RECORDS)
+
+
+def _is_written(records: Records) -> Flags:
+    is_written: Flags = (records.kinds != BLANK) & (records.kinds != COMMENT)
+    return is_written
+
+
 def sniff_separator(top: Records) -> str:
     """Empty if there is none."""
     import clevercsv
 
-    lines = top.where((top.kinds != BLANK) & (top.kinds != COMMENT)).text().to_pylist()
+    lines = top.where(_is_written(top)).text().to_pylist()
     # A mark that only one column's values have is no rival to one that is on every line, the header too.
     marks = [mark for mark in SEPARATORS if all(mark in line for line in lines)] or list(SEPARATORS)
     # The sniffer would also weigh ' and \ as quotes and escapes, which we have no use for.
@@ -76,7 +92,7 @@ def cells_of(records: Records, syntax: Syntax) -> list[Cells]:
 
 def first_place(top: Records) -> int:
     """Which record is the first that is neither blank nor a comment."""
-    return int(np.argmax((top.kinds != BLANK) & (top.kinds != COMMENT)))
+    return int(np.argmax(_is_written(top)))
 
 
 def header_place(top: Records, syntax: Syntax) -> int:
@@ -97,8 +113,16 @@ def header_place(top: Records, syntax: Syntax) -> int:
     count = next((n for n, (line, after) in pairs if not _may_be_title(line, width, after.follows_gap)), 0)
     if count and _is_header_under(lines[:count], lines[count], rows[count + 1 :], syntax):
         return lines[count].place
+    if count == 0 and _is_set_apart(lines[0], lines[1]) and _names_values(rows[1], rows[2:]):
+        return lines[1].place
     is_under_empty_rows = count == 0 and not any(map(_is_value, rows[0]))
     return lines[0].place if is_under_empty_rows else first
+
+
+def _is_set_apart(line: _Line, after: _Line) -> bool:
+    """`Sales, by month` happens to have as many fields as a table of two columns."""
+    is_spaced = [all(cell.startswith(" ") for cell in each.cells[1:]) for each in (line, after)]
+    return after.follows_gap or is_spaced == [True, False]
 
 
 def _may_be_title(line: _Line, width: int, is_above_gap: bool) -> bool:
@@ -115,13 +139,19 @@ def _is_header_under(title: list[_Line], line: _Line, below: list[Cells], syntax
     is_prose = line.follows_gap or any(" " in each.cells[0].strip() for each in title)
     if any(map(_is_value, line.cells)):  # Years, say.
         return is_one_cell and is_prose and bool(below)
-    columns = zip(*(cells for cells in below if len(cells) == len(line.cells)), strict=True)
-    if any(any(column) and all(map(_is_value, filter(None, column))) for column in columns):
-        return True  # It has a name where the rows have numbers or dates.
+    if _names_values(line.cells, below):
+        return True
     is_narrower = all(len(each.cells) < len(line.cells) for each in title)
-    return (is_one_cell and (is_prose or (is_narrower and syntax.separator == ","))) or (
+    return (is_one_cell and (is_prose or (is_narrower and syntax.separator in ",\t"))) or (
         is_narrower and line.follows_gap
     )
+
+
+def _names_values(cells: Cells, below: list[Cells]) -> bool:
+    """Whether the cells are all names, and some column under them is all numbers or dates."""
+    columns = zip(*(row for row in below if len(row) == len(cells)), strict=True)
+    has_values = any(any(column) and all(map(_is_value, filter(None, column))) for column in columns)
+    return has_values and not any(map(_is_value, cells))
 
 
 def _is_value(cell: str) -> bool:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.json
 
 from morselflow import types
@@ -85,6 +86,8 @@ class NdjsonDataset(TextDataset):
                     row_type = json_types.widened(row_type, value)
                 except TooDeepError:
                     raise _too_deep(block, row) from None
+                except UnicodeError:
+                    raise ComputeError(f"{block.place(row)} has a key with a broken \\u escape") from None
                 require_few_columns(file.file, row_type.num_fields)
         if row_type == types.NULL:
             raise NoDataError(f"{self.files[0]} is empty, so its columns are not known. Pass schema=")
@@ -193,7 +196,10 @@ class _NdjsonFile(TextFile):
 
 
 def _parsed(block: Block, written: pa.Schema, other_keys: str) -> pa.Table | None:
-    stream = as_stream(block.records.text())
+    lines = block.records.text()
+    if pc.match_substring_regex(lines, r"^\s*\{").false_count:
+        return None  # pyarrow takes a line of `null` for a row, or crashes on it.
+    stream = as_stream(lines)
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         table = pyarrow.json.read_json(
             stream,
