@@ -5,13 +5,16 @@ A kernel has one signature, read from its annotations. All are compiled (or read
 """
 
 import inspect
+import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Annotated, Any, ParamSpec, TypeVar, get_args
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -55,7 +58,10 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     signature = tuple(_SCALARS.get(annotation) or get_args(annotation)[1] for annotation in annotations)
     if numba.config.BOUNDSCHECK:
         function.__qualname__ += "_checked"  # numba's cache goes by name, and would confuse the two builds.
-    compiled = numba.njit(nogil=True, cache=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    # numba caches beside the source, or failing that in the user's cache folder. Both may be read-only.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
     _pending.append((compiled, signature))
 
     @wraps(function)
@@ -75,9 +81,35 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
     return compiled
 
 
-def load_kernels() -> None:
-    """Make every kernel ready to call. Only the first call after an install has to compile."""
-    with _loading:
+class _CompilingNotice(event.Listener):  # type: ignore[misc]
+    """Explains the wait, once. numba tells it only of code that is not in the cache."""
+
+    def __init__(self, on_compiling: Callable[[], None]) -> None:
+        self._on_compiling = on_compiling
+        self._given = False
+
+    def on_start(self, started: Any) -> None:
+        compiled = started.data["dispatcher"]
+        if self._given or not _pending or compiled is not _pending[-1][0]:
+            return
+        self._given = True
+        again = (
+            "Later runs will not have to."
+            if compiled.stats.cache_path
+            else "To keep them for later runs, set NUMBA_CACHE_DIR to a folder that can be written."
+        )
+        print(f"morselflow is compiling its kernels. {again}", file=sys.stderr, flush=True)
+        self._on_compiling()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+def load_kernels(on_compiling: Callable[[], None] = lambda: None) -> None:
+    """Make every kernel ready to call. The first call after an install has to compile, and says so."""
+    if not _pending:
+        return
+    with _loading, event.install_listener("numba:compile", _CompilingNotice(on_compiling)):
         while _pending:
             compiled, signature = _pending[-1]
             compiled.compile(signature)
