@@ -35,9 +35,13 @@ class Extent(IntEnum):
 class Operation:
     """What a node computes. Its fields are its options, and its `repr` is its identity."""
 
-    name: ClassVar[str]
     variadic: ClassVar[bool] = False
     """Whether an argument that selects several columns becomes several arguments, not several calls."""
+
+    @property
+    def name(self) -> str:
+        """What users call it. A subclass sets a constant, or works it out from its options."""
+        raise NotImplementedError
 
     @property
     def can_fail(self) -> bool:
@@ -126,6 +130,7 @@ class Resizing(WholeColumn):
 
 @dataclass(frozen=True)
 class Column(Operation):
+    name = "col"
     column: str
 
     def extent(self, args: Sequence["Expression"]) -> Extent:

@@ -46,7 +46,7 @@ class Builder:
 
     def temporary_name(self, expression: Expression) -> str:
         """A new column's name, which hints at what it holds: `_sum_1`."""
-        hint = getattr(expression.op, "name", "value")
+        hint = expression.op.name
         names = (f"_{hint if hint.isidentifier() else 'value'}_{number}" for number in self._numbers)
         return next(name for name in names if name not in self._names_in_use)
 

@@ -102,7 +102,8 @@ def lower_expressions(
     rows_fit = Fit.MAY_BE_SCALAR if lengths_vary and keep is None else Fit.STRICT
     fits = {Extent.SCALAR: Fit.SCALAR, Extent.ROWS: rows_fit, Extent.OTHER: Fit.MAY_BE_SCALAR}
     branches: list[tuple[PhysicalNode, Fit]] = []
-    if own or numbers or windows or keep is not None:
+    has_height = any(part.extent is Extent.ROWS for part in others.values())
+    if own or numbers or windows or (keep is not None and not has_height):
         rows = builder.window(stream, own, windows) if windows else builder.project(stream, own)
         branches.append((builder.with_row_index(rows, *numbers) if numbers else rows, rows_fit))
     if reductions:

@@ -27,7 +27,7 @@ class Infix(Elementwise):
     symbol: str
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return self.symbol
 
     def show(self, args: Sequence[str]) -> str:

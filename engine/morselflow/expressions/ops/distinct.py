@@ -32,7 +32,7 @@ class Occurrence(WholeColumn):
     test: Literal["is_unique", "is_duplicated", "is_last_distinct", "is_first_distinct"]
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return self.test
 
     def bind(self, args: Sequence[Expression]) -> Expression:

@@ -93,7 +93,7 @@ class UserFunction(Operation):
     can_fail = True
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return self.method
 
     def bind(self, args: Sequence[Expression]) -> Expression:

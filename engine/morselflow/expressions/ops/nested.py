@@ -133,7 +133,7 @@ class ListReduction(Elementwise):
     reduction: Reduction
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return f"list.{self.reduction.name}"
 
     def _bound_to(self, item_type: Type) -> Expression:

@@ -103,7 +103,7 @@ class NumberFunction(Elementwise):
     function: str
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return self.function
 
     def show(self, args: Sequence[str]) -> str:

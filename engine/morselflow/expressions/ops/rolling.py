@@ -90,7 +90,7 @@ class RollingRows(Rolling):
     after: int
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return f"rolling_{self.statistic}"
 
     def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
@@ -112,7 +112,7 @@ class RollingBy(Rolling):
     closed: Closed
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return f"rolling_{self.statistic}_by"
 
     def bind(self, args: Sequence[Expression]) -> Expression:

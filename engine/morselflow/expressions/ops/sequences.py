@@ -101,7 +101,7 @@ class Cumulative(WholeColumn):
     reverse: bool = False
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return f"cum_{self.kind}"
 
     def bind(self, args: Sequence[Expression]) -> Expression:

@@ -58,7 +58,7 @@ class DatePart(Elementwise):
     part: str
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return f"dt.{self.part}"
 
     def bind(self, args: Sequence[Expression]) -> Expression:

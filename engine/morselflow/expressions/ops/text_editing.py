@@ -122,7 +122,7 @@ class TextCall(Elementwise):
     options: tuple[Any, ...] = ()
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return f"str.{self.method}"
 
     def bind(self, args: Sequence[Expression]) -> Expression:

@@ -109,7 +109,7 @@ class ChangeZone(Elementwise):
     keep_clock: bool
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return "dt.replace_time_zone" if self.keep_clock else "dt.convert_time_zone"
 
     @property
@@ -140,7 +140,7 @@ class CountUnits(Elementwise):
     unit_ns: int
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return f"dt.{self.method}"
 
     def bind(self, args: Sequence[Expression]) -> Expression:

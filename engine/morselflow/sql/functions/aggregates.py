@@ -165,7 +165,7 @@ class Aggregate(Operation):
     filtered: bool = False
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return self.function
 
     def extent(self, args: Sequence[Expression]) -> Extent:

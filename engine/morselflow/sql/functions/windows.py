@@ -58,7 +58,7 @@ class InOrder(WholeColumn):
     ignore_nulls: bool = False
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return self.function if isinstance(self.function, str) else self.function.name
 
     def _split(self, args: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any], Sequence[Any]]:

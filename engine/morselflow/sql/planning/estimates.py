@@ -76,7 +76,7 @@ class Estimates:
         if isinstance(op, Compare) and op.symbol[0] in "<>":
             return _SHARE_IN_RANGE
         if not isinstance(op, Compare | IsIn):
-            return 1 - _SHARE_EQUAL if getattr(op, "name", "") == "is_not_null" else _SHARE_OTHERWISE
+            return 1 - _SHARE_EQUAL if op.name == "is_not_null" else _SHARE_OTHERWISE
         values = self.values(node, min(condition.args, key=lambda arg: arg.constant))
         equal = 1 / values.most_distinct if values.span else max(_SHARE_EQUAL, 1 / values.most_distinct)
         if isinstance(op, IsIn):

@@ -34,7 +34,7 @@ class Names:
         return name
 
     def for_value(self, value: Expression) -> str:
-        hint = value.column_name or getattr(value.op, "name", "")
+        hint = value.column_name or value.op.name
         return self.fresh(hint if value.column_name or hint.isidentifier() else "value")
 
 

@@ -26,7 +26,7 @@ class Call(Elementwise):
     fails: bool = False
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return self.function
 
     @property
