@@ -4,10 +4,11 @@
 `debug` runs a query under breakpoints.
 """
 
+from morselflow import __version__
 from planscope.capture.opening import load
 from planscope.capture.recorders import record
 from planscope.debugging.session import debug
 from planscope.recording.model import Recording
 from planscope.recording.reading import RecordingError
 
-__all__ = ["Recording", "RecordingError", "debug", "load", "record"]
+__all__ = ["Recording", "RecordingError", "__version__", "debug", "load", "record"]

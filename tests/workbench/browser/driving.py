@@ -72,7 +72,7 @@ class Tab:
         expect(self.page.locator(".planscope[aria-busy=true]")).to_have_count(0, timeout=SLOW)
 
     def choose(self, name):
-        box = self.page.get_by_role("combobox")
+        box = self.page.get_by_role("combobox", name="Query")
         box.click()
         box.fill(name)
         self.page.get_by_role("option", name=name).first.click()
