@@ -1,4 +1,4 @@
-"""Version 1 of the format always opens. The files in recordings/ were saved once, and are never made again."""
+"""Version 1 of the format always opens. The files in recordings/ are never made again."""
 
 import json
 from pathlib import Path

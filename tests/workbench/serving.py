@@ -26,9 +26,9 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(*arguments):
+def serving(*arguments, program=PLANSCOPE, env=None):
     with subprocess.Popen(
-        [PLANSCOPE, *arguments, "--no-browser"], stdout=subprocess.PIPE, text=True
+        [program, *arguments, "--no-browser"], stdout=subprocess.PIPE, text=True, env=env
     ) as process:
         try:
             yield Server(re.search(r"http://\S+", process.stdout.readline())[0], process.pid)

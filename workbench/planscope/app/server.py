@@ -4,13 +4,9 @@ import secrets
 import socket
 import threading
 import webbrowser
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-
-import streamlit as st
-import uvicorn
-from streamlit.web.bootstrap import load_config_options
 
 from planscope.app.documents import Opening
 from planscope.app.gate import Gate
@@ -54,14 +50,15 @@ def serve(
     listener: socket.socket, opening: Opening, tables: Mapping[str, Path], *, open_browser: bool
 ) -> None:
     """Print the page's URL, and serve it until the process is told to stop."""
-    port = listener.getsockname()[1]
-    token = secrets.token_urlsafe(32)
-    load_config_options({**_STREAMLIT_OPTIONS, "server.port": port})
-
-    # The first tab's worker loads the engine while the browser loads the page.
+    # The first tab's worker loads the engine, and the browser starts, while Streamlit is imported.
     first_worker = Worker()
     first_worker.warm_up()
     spares = iter([first_worker])
+    token = secrets.token_urlsafe(32)
+    url = f"http://{_ADDRESS}:{listener.getsockname()[1]}/?token={token}"
+    print(f"planscope is at {url}\nPress Ctrl-C to stop it.", flush=True)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
     def script() -> None:
         # Streamlit takes in components only from a running script.
@@ -69,14 +66,20 @@ def serve(
 
         draw_page(opening, tables, spares)
 
+    with suppress(KeyboardInterrupt):
+        _run_streamlit(script, listener, token)
+
+
+def _run_streamlit(script: Callable[[], None], listener: socket.socket, token: str) -> None:
+    import streamlit as st
+    import uvicorn
+    from streamlit.web.bootstrap import load_config_options
+
+    port = listener.getsockname()[1]
+    load_config_options({**_STREAMLIT_OPTIONS, "server.port": port})
     app = Gate(st.App(script), token, port)
     # The access log is off because it would print the token.
     config = uvicorn.Config(
         app, log_level="warning", access_log=False, proxy_headers=False, timeout_graceful_shutdown=2
     )
-    url = f"http://{_ADDRESS}:{port}/?token={token}"
-    print(f"planscope is at {url}\nPress Ctrl-C to stop it.", flush=True)
-    if open_browser:
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-    with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run(sockets=[listener])
+    uvicorn.Server(config).run(sockets=[listener])

@@ -40,7 +40,7 @@ def ui(
         opening = None if file is None else _document(file, log)
         tables = tables_given(table, data)
 
-    # Streamlit is slow to import, and no other command needs it.
+    # No other command needs the libraries of a server.
     from planscope.app.server import listen, serve
 
     try:

@@ -24,7 +24,7 @@ from planscope.queries.query_file import QueryFile
 from planscope.recording.model import Engine, Outcome, Recording, Side, Status
 from planscope.recording.urls import without_secrets
 
-LOADING_KERNELS = "Loading the engine's kernels (the first time, they are compiled)"
+LOADING_KERNELS = "Loading the engine"
 
 
 @cache

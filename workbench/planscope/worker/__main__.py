@@ -9,9 +9,10 @@ from typing import IO
 
 import pyarrow as pa
 
+from morselflow.compute.jit import load_kernels
 from planscope.queries.job import warm_up_process
 from planscope.worker.errand import Errand
-from planscope.worker.messages import Cancel, Command, Start, Warm, receive, send
+from planscope.worker.messages import Cancel, Command, Compiling, Start, Warm, receive, send
 from planscope.worker.processes import kill_family
 
 
@@ -19,6 +20,7 @@ def main() -> None:
     requests, replies = _take_pipes()
     errands: SimpleQueue[Errand] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, errands), daemon=True).start()
+    load_kernels(on_compiling=lambda: send(replies, Compiling()))
     warm_up_process()
     send(replies, Warm())
     while True:

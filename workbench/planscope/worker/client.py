@@ -13,7 +13,18 @@ from planscope.debugging.live import Condition, Order
 from planscope.queries.job import LOADING_KERNELS, Options, Progress, ended
 from planscope.queries.query_file import QueryFile
 from planscope.recording.model import Recording, Status
-from planscope.worker.messages import Cancel, Command, Finished, Message, Start, Update, Warm, receive, send
+from planscope.worker.messages import (
+    Cancel,
+    Command,
+    Compiling,
+    Finished,
+    Message,
+    Start,
+    Update,
+    Warm,
+    receive,
+    send,
+)
 from planscope.worker.processes import kill_family
 
 # The engine stops between two tasks. A file's own Python may never stop, and is killed after this long.
@@ -67,6 +78,8 @@ class Worker:
         self._lock = threading.RLock()
         self._process: subprocess.Popen[bytes] | None = None
         self._warm = self._closing = False
+        self._loading = Progress(LOADING_KERNELS)
+        """What a run is told while it waits for the process."""
         self._current: Run | None = None
         self._next: Run | None = None
 
@@ -127,6 +140,7 @@ class Worker:
         if self._closing or self._next is None or self._current is not None:
             return
         self.warm_up()
+        self._next.progress = self._loading
         if self._warm:
             run = self._current = self._next
             self._next = None
@@ -160,8 +174,10 @@ class Worker:
 
     def _handle(self, message: Message) -> None:
         match message, self._current:
+            case Compiling(), _:
+                self._loading = Progress("Compiling the engine's kernels. Only the first start has to.")
             case Warm(), _:
-                self._warm = True
+                self._warm, self._loading = True, Progress(LOADING_KERNELS)
             case Update() as update, Run() as run:
                 run.take(update)
             case Finished() as finished, Run() as run:

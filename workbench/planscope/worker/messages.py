@@ -35,6 +35,12 @@ class Cancel(BaseModel):
     say: Literal["cancel"] = "cancel"
 
 
+class Compiling(BaseModel):
+    """From the worker, before Warm, if the engine's kernels are not in the cache."""
+
+    say: Literal["compiling"] = "compiling"
+
+
 class Warm(BaseModel):
     """From the worker, once: the engine is loaded."""
 
@@ -61,7 +67,7 @@ class Finished(BaseModel):
     failing_rows: FailingRows | None = None
 
 
-Message = Start | Command | Cancel | Warm | Update | Finished
+Message = Start | Command | Cancel | Compiling | Warm | Update | Finished
 
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="say")])
 
