@@ -90,7 +90,7 @@ class _CompilingNotice(event.Listener):  # type: ignore[misc]
 
     def on_start(self, started: Any) -> None:
         compiled = started.data["dispatcher"]
-        if self._given or not _pending or compiled is not _pending[-1][0]:
+        if self._given or not _pending or compiled is not _pending[0][0]:
             return
         self._given = True
         again = (
@@ -111,10 +111,10 @@ def load_kernels(on_compiling: Callable[[], None] = lambda: None) -> None:
         return
     with _loading, event.install_listener("numba:compile", _CompilingNotice(on_compiling)):
         while _pending:
-            compiled, signature = _pending[-1]
+            compiled, signature = _pending[0]
             compiled.compile(signature)
             compiled.disable_compile()
-            _pending.pop()
+            _pending.pop(0)  # From the front: an import may have added to the end meanwhile.
 
 
 def _eight_bytes(_typing_context: Any, data: Any, index: Any) -> Any:
