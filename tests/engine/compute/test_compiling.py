@@ -1,6 +1,7 @@
 """The first run says that it is compiling. `.ci/check-wheel` tries this on a whole install."""
 
-import runpy
+import importlib
+import sys
 
 import numba
 import pytest
@@ -29,7 +30,8 @@ def notices_of_a_start(tmp_path, capsys, monkeypatch):
     capsys.readouterr()
 
     def start():
-        assert runpy.run_module("multiples")["twice"](4) == 8
+        assert importlib.import_module("multiples").twice(4) == 8
+        del sys.modules["multiples"]
         return capsys.readouterr().err.splitlines()
 
     return start
