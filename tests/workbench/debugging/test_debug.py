@@ -1,6 +1,9 @@
 """`planscope.debug`: breakpoints, steps, and what a paused query shows."""
 
 import gc
+import importlib
+import os
+import signal
 import threading
 import time
 
@@ -8,6 +11,8 @@ import pytest
 
 import morselflow as pl
 import planscope
+from planscope.queries.evaluation import evaluate
+from tests.workbench.runs import ENDLESS_QUERY, query_file
 from tests.workbench.waiting import until
 
 PRICES = [float(-n if n in (13, 14, 31) else n) for n in range(40)]
@@ -166,10 +171,19 @@ def test_paused_time_is_charged_to_nothing():
     assert recording.paused_ns >= 0.2e9
     assert recording.wall_ns <= time.perf_counter_ns() - started - recording.paused_ns
     assert max(span.start_ns + span.busy_ns for span in recording.spans) <= recording.wall_ns
-    assert max(sample.t_ns for sample in recording.memory[:-1]) <= recording.wall_ns
+    assert max(sample.t_ns for sample in recording.memory) <= recording.wall_ns
     for node in recording.nodes:
         # Each of its tasks, of which there are at most two a lane, can wait for as long as the run takes.
         assert node.metrics.input_wait_ns + node.metrics.output_wait_ns <= 6 * recording.wall_ns
+
+
+def test_ctrl_c_pauses_a_run_even_beside_polars():
+    importlib.import_module("polars")  # It makes the system resume a wait that a signal has broken.
+    with pl.Config(morsel_rows=10_000), planscope.debug(evaluate(query_file(ENDLESS_QUERY))) as run:
+        threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
+        with pytest.raises(KeyboardInterrupt):
+            run.resume()
+        assert run.stop.reason == "pause" and run.step()
 
 
 def test_a_run_that_is_left_or_forgotten_ends_its_threads():

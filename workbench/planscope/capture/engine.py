@@ -20,7 +20,7 @@ from planscope.capture.origins import code_of
 from planscope.capture.phases import PhaseLog
 from planscope.capture.planning import Planned, planned
 from planscope.capture.spans import SpanLog
-from planscope.recording.model import Engine, Outcome, Recording, Side, Thinning
+from planscope.recording.model import Engine, MemorySample, Outcome, Recording, Side, Thinning
 
 Queries = morselflow.LazyFrame | Sequence[morselflow.LazyFrame]
 
@@ -111,18 +111,25 @@ class Recorder:
         plan, log, spans, memory, keeper = self._run
         kept = keeper and keeper.so_far()  # Before the phases, so that no move is in a later one.
         phases, totals = log.so_far()
+        samples = memory.samples
+        wall_ns = (phases[-1].end_ns if outcome.status == "ok" else None) or log.now()
         return _recording_of(plan, outcome, totals).model_copy(
             update={
-                "wall_ns": phases[-1].end_ns if outcome.status == "ok" else log.now(),
+                "wall_ns": wall_ns,
                 "paused_ns": self._brake.halted_ns,
                 "holds_data": bool(kept and kept.pipes),
                 "kept": kept,
                 "phases": phases,
-                "memory": memory.samples,
+                "memory": [_no_later_than(wall_ns, sample) for sample in samples],
                 "spans": spans.so_far(),
                 "thinned": Thinning(memory_ns=memory.thinned_to_ns, spans_ns=spans.grain_ns),
             }
         )
+
+
+def _no_later_than(end_ns: int, sample: MemorySample) -> MemorySample:
+    """The last samples are taken as the run clears up."""
+    return sample if sample.t_ns <= end_ns else sample.model_copy(update={"t_ns": end_ns})
 
 
 def _planned(query: Queries, build_sides: Mapping[str, Side]) -> Planned:
@@ -150,5 +157,5 @@ def _engine(query: Query | None) -> Engine:
         settings = query.settings
         engine.threads, engine.lanes = settings.threads, settings.lanes
         engine.morsel_rows, engine.memory_limit = settings.morsel_rows, settings.memory_limit
-        engine.how_to_spill = "Lower memory_limit, so that it spills sooner."
+        engine.how_to_spill = "Lower memory_limit, or MORSELFLOW_MEMORY_LIMIT, so that it spills sooner."
     return engine

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Self
 
 import morselflow
+from morselflow.interruption import LONGEST_WAIT_SECONDS
 from planscope.capture.engine import Queries
 from planscope.debugging.breakpoints import Breakpoint, Step, Unit
 from planscope.debugging.conditions import breakpoint_on, pipe_named
@@ -158,7 +159,8 @@ class DebugRun:
 
     def _until_still(self) -> None:
         with self._debugger.changed:
-            self._debugger.changed.wait_for(lambda: self.stop or self._outcome.done())
+            while not (self.stop or self._outcome.done()):
+                self._debugger.changed.wait(LONGEST_WAIT_SECONDS)
 
 
 def _carry_out(debugger: Debugger, query: Queries, outcome: Future[Recording]) -> None:
@@ -177,5 +179,5 @@ def _carry_out(debugger: Debugger, query: Queries, outcome: Future[Recording]) -
 
 def _end(debugger: Debugger, thread: threading.Thread) -> None:
     debugger.cancel()
-    if thread.is_alive() and thread is not threading.current_thread():
-        thread.join()
+    while thread.is_alive() and thread is not threading.current_thread():
+        thread.join(LONGEST_WAIT_SECONDS)

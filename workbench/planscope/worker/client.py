@@ -27,8 +27,10 @@ from planscope.worker.messages import (
 )
 from planscope.worker.processes import kill_family
 
-# The engine stops between two tasks. A file's own Python may never stop, and is killed after this long.
-CANCEL_GRACE_SECONDS = 2.0
+# After Cancel, the process is killed if the query has not ended in this long. The engine stops between two
+# library calls, and then removes its spill files. Polars, and a file's own Python, may never stop.
+_ENGINES_GRACE_SECONDS = 2.0
+_GRACE_SECONDS = 0.6
 
 
 @dataclass(eq=False)
@@ -122,7 +124,9 @@ class Worker:
             if self._current and not self._current.cancelled:
                 self._current.cancelled = True
                 self._send(Cancel())
-                timer = threading.Timer(CANCEL_GRACE_SECONDS, self._kill_if_running, [self._current])
+                is_in_the_engine = self._current.update and self._current.update.live
+                grace = _ENGINES_GRACE_SECONDS if is_in_the_engine else _GRACE_SECONDS
+                timer = threading.Timer(grace, self._kill_if_running, [self._current])
                 timer.daemon = True
                 timer.start()
 
