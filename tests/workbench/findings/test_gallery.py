@@ -13,7 +13,9 @@ from tests.support.gallery import TPCH
 from tests.workbench.runs import gallery_run
 
 # No query is short of memory by itself: those rules are tested with a limit, and with `planscope record`.
-RULE_NAMES = [rule for rule in findings.RULE_NAMES if rule not in ("out-of-memory", "over-limit", "spill")]
+# Only Polars takes a large sample.
+WITHOUT_A_QUERY = ("out-of-memory", "over-limit", "spill", "large-join-sample")
+RULE_NAMES = [rule for rule in findings.RULE_NAMES if rule not in WITHOUT_A_QUERY]
 
 
 def name_of(rule):

@@ -7,11 +7,12 @@ import subprocess
 import pytest
 
 import planscope
+from planscope.analysis.compare import compare
 from planscope.analysis.findings import findings_of
 from tests.workbench.serving import PLANSCOPE
 from tests.workbench.waiting import until
 
-LIMIT = ("--max-memory", "300MB", "--streaming")
+LIMIT = ("--max-memory", "250MB", "--streaming")
 
 # Nine hundred million rows, which stream in little memory.
 PAIRS = """\
@@ -37,7 +38,7 @@ def test_the_recording_points_to_the_node_that_was_filling_memory(record, python
     [culprit] = (node for node in killed.nodes if node.id == outcome.node)
     assert culprit.kind == kind and outcome.inferred
     assert culprit.id in killed.phases[-1].running and killed.phases[-1].end_ns is None
-    assert killed.memory[0].rss < 150e6 < 250e6 < max(sample.rss for sample in killed.memory)
+    assert killed.memory[0].rss < 150e6 < 200e6 < max(sample.rss for sample in killed.memory)
 
     first = findings_of(killed)[0]
     assert (first.rule, first.node, first.source.line) == ("out-of-memory", culprit.id, 5)
@@ -46,27 +47,45 @@ def test_the_recording_points_to_the_node_that_was_filling_memory(record, python
 
 
 def test_the_printed_rewrite_runs_in_the_memory_that_the_query_outgrew(record):
-    script = PAIRS.replace("30_000", "7_000")
+    script = PAIRS.replace("30_000", "3_000") + 'lf = lf.with_columns(a=-pl.col("x"), b=pl.col("g") + 1)\n'
     [killed] = record(script + "lf.collect()", *LIMIT).recordings
     run = record(script + findings_of(killed)[0].rewrite, *LIMIT)
-    assert run.code == 0 and run.recordings[-1].nodes[-1].metrics.rows_in == 49_000_000
+    assert run.code == 0 and run.recordings[-1].nodes[-1].metrics.rows_in == 9_000_000
 
 
 def test_a_fallback_s_groups_fit_when_they_are_taken_in_the_printed_pieces(record):
-    script = PAIRS.replace("30_000", "6_000")
-    rest = '.group_by("g").agg(pl.col("x").median()).collect()'
-    limit = ("--max-memory", "550MB")
-    [killed] = record(f"{script}lf{rest}", *limit).recordings
-    pieces = findings_of(killed)[0].rewrite
-    run = record(f"{script}print(sum(piece{rest}.height for piece in {pieces}))", *limit)
-    assert (run.code, run.out) == (0, "6000\n")
+    script = PAIRS.replace("30_000", "3_600") + 'step = lambda rows: rows.group_by("g").median()\n'
+    [killed] = record(script + "step(lf).collect()", *LIMIT).recordings
+    run = record(f"{script}{findings_of(killed)[0].rewrite}\nprint(lf.collect().height)", *LIMIT)
+    assert (run.code, run.out) == (0, "3600\n")
+
+
+def test_of_two_joins_the_one_that_samples_is_blamed_and_naming_its_build_side_mends_it(record, python):
+    joins = """\
+lf = lf.with_columns((pl.col("x") + n).alias(f"x{n}") for n in range(4))
+lf = lf.join(pl.LazyFrame({"n": range(700_000)}).with_columns(m="n"), left_on="g", right_on="n")
+lf = lf.join(numbers.head(9), left_on="m", right_on="n", how="left")
+lf.select(pl.all().max()).collect()
+"""
+    script = PAIRS.replace("30_000", "2_600") + joins
+    run = record(script, "--python", python, *LIMIT)
+    blame, sample, *_ = findings_of(*run.recordings)
+    assert blame.title.startswith("The join on g ") and "see the finding large-join-sample" in blame.advice
+    assert (sample.rule, sample.node) == ("large-join-sample", blame.node)
+    assert "in the query at job.py:7" in run.err
+
+    argument = sample.rewrite.removeprefix("lf.join(..., ").removesuffix(")")
+    run = record(script.replace('right_on="n"', f'right_on="n", {argument}'), "--python", python, *LIMIT)
+    assert run.code == 0 and "planscope diff runs/0001-job-line7.json runs/0002-job-line7.json" in run.err
+    gone = compare(*run.recordings).findings_gone
+    assert {finding.rule for finding in gone} == {"out-of-memory", "large-join-sample"}
 
 
 def test_a_killed_run_of_morselflow_names_the_node_that_held_the_most(record):
     script = """\
 import os, time, morselflow as pl
 def die(frame):
-    time.sleep(2), os.kill(os.getpid(), 9)
+    time.sleep(1), os.kill(os.getpid(), 9)
 numbers = pl.LazyFrame({"n": range(2_500)})
 numbers.join(numbers, how="cross").map_batches(die).collect()
 """

@@ -8,7 +8,7 @@ from pydantic import BaseModel, computed_field
 
 from planscope.analysis.findings import Finding, findings_of
 from planscope.analysis.matching import match_nodes, text_of
-from planscope.recording.model import Metrics, Node, Recording, StyleName
+from planscope.recording.model import Metrics, Node, Recording, Status, StyleName
 
 
 class Change(BaseModel):
@@ -43,6 +43,8 @@ class NodeChange(BaseModel):
 class Comparison(BaseModel):
     nodes: list[NodeChange]
     """Those of `b` in its order, and then those that only `a` has."""
+    statuses: tuple[Status, Status]
+    """A run that did not finish would have gone on, so its totals say little beside the other's."""
     wall_ns: Change
     busy_ns: Change
     peak_bytes: Change
@@ -68,6 +70,7 @@ def compare(a: Recording, b: Recording) -> Comparison:
     kept = {(f.rule, pairs.get(f.node)) for f in before} & {(f.rule, f.node) for f in after}
     return Comparison(
         nodes=nodes,
+        statuses=(a.outcome.status, b.outcome.status),
         wall_ns=change(lambda run: run.wall_ns),
         busy_ns=change(lambda run: _total([node.metrics.busy_ns for node in run.nodes])),
         peak_bytes=change(_peak),
@@ -117,8 +120,7 @@ def _total(figures: list[int | None]) -> int | None:
 
 
 def _peak(recording: Recording) -> int | None:
-    samples = (sample.by_node for sample in recording.memory if sample.by_node is not None)
-    return max((sum(held.values()) for held in samples), default=None)
+    return max((sample.held for sample in recording.memory if sample.held is not None), default=None)
 
 
 def _growth(recording: Recording) -> int | None:

@@ -25,7 +25,6 @@ from planscope.lessons.lesson import Lesson
 from planscope.queries.evaluation import EngineName
 from planscope.queries.job import Options
 from planscope.queries.query_file import QueryFile
-from planscope.recording.model import Recording
 from planscope.render.limits import TooLargeError
 from planscope.render.view import View, view_of
 from planscope.worker.client import Run, Worker
@@ -59,7 +58,10 @@ class Desk:
         if isinstance(opening, Path):
             self.pick(own[0].label)
         elif listing:
-            self.pick(most_telling(listing).label)
+            shown, baseline = most_telling(listing)
+            self.pick(shown.label)
+            if baseline:
+                self.compare_with(baseline.label)
         elif opening is None or isinstance(opening, GalleryQuery | RunFolder):
             examples = (
                 label for label, sheet in self.sheets.items() if isinstance(sheet.document, GalleryQuery)
@@ -95,10 +97,19 @@ class Desk:
         return label is not None
 
     @property
-    def baselines(self) -> dict[str, Recording]:
+    def baselines(self) -> list[str]:
         """The runs that the one on show can be compared with."""
-        others = {label: sheet.recording for label, sheet in self.sheets.items() if sheet is not self.sheet}
-        return {label: run for label, run in {PREVIOUS_RUN: self.sheet.previous, **others}.items() if run}
+        others = [
+            label
+            for label, sheet in self.sheets.items()
+            if sheet is not self.sheet and (sheet.recording or sheet.is_unread)
+        ]
+        return [PREVIOUS_RUN, *others] if self.sheet.previous else others
+
+    def compare_with(self, label: str) -> None:
+        if other := self.sheets.get(label):
+            other.read()
+        self.sheet.compare_with(label, other.recording if other else self.sheet.previous)
 
     def run_with(self, choices: Choices) -> None:
         self.sheet.choices, self.wants_run = choices, True

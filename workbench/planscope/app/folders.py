@@ -37,9 +37,14 @@ class RunFolder:
         return unread + list(map(_listed, files[-_MOST_READ:]))
 
 
-def most_telling(listing: list[Listed]) -> Listed:
-    """The last run if it did not end well, and otherwise the first."""
-    return listing[-1] if listing[-1].status in ("killed", "incomplete", "error") else listing[0]
+def most_telling(listing: list[Listed]) -> tuple[Listed, Listed | None]:
+    """The run to open on, and the one to compare it with.
+
+    That is the last if it did not end well, or follows one that was killed. Otherwise it is the first.
+    """
+    *earlier, last = listing
+    killed = next((each for each in reversed(earlier) if each.status == "killed"), None)
+    return (last if killed or last.status in ("killed", "incomplete", "error") else listing[0]), killed
 
 
 def _holds_a_plan(path: Path) -> bool:

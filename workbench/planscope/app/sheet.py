@@ -56,6 +56,10 @@ class Sheet:
             self.text = self.document.file.text
             self.forget_choices()
 
+    @property
+    def is_unread(self) -> bool:
+        return isinstance(self.document, SavedRun) and self.document.path is not None and self.view is None
+
     def read(self) -> None:
         """Bring in a listed recording, unless that has been done."""
         document = self.document

@@ -31,7 +31,7 @@ def draw(desk: Desk, worker: Worker) -> None:
 
     def compare() -> None:
         if label := st.session_state.viewer.compare:
-            sheet.compare_with(label, desk.baselines.get(label))
+            desk.compare_with(label)
 
     def open_lesson() -> None:
         if (name := st.session_state.viewer.lesson) and desk.go_to({"lesson": name}):
@@ -45,7 +45,7 @@ def draw(desk: Desk, worker: Worker) -> None:
         "run": sheet.run_number,
         "failure": sheet.failing_rows and sheet.failing_rows.model_dump(),
         "can_run": not isinstance(sheet.document, SavedRun),
-        "baselines": list(desk.baselines),
+        "baselines": desk.baselines,
         "baseline": sheet.baseline,
     }
     _viewer(

@@ -52,6 +52,8 @@ MemoryLimitOption = Annotated[
 
 
 def recording_with_plan(path: Path, log: Path | None = None) -> Recording:
+    if path.is_dir():
+        fail(f"{printable(str(path))} is a folder. Name a recording in it, or open it with `planscope ui`.")
     recording = load(path, log=log)
     if not recording.nodes:
         fail(f"{printable(str(path))} holds no plan: its query ended before one was made.")

@@ -14,10 +14,11 @@ from planscope.capture.polars.assembly import is_before_2
 from planscope.capture.polars.entry import Entry
 from planscope.capture.script.running import ScriptRun
 from planscope.cli.outputs import show
+from planscope.recording.reading import RecordingError
 from planscope.render.terminal_findings import findings_text
 from planscope.render.terminal_script import QueryRow, queries_table
 
-_FINDINGS_SHOWN = 3
+_FINDINGS_SHOWN = 5
 
 
 def summarize(run: ScriptRun, output: Path, *, streaming: bool) -> None:
@@ -29,6 +30,8 @@ def summarize(run: ScriptRun, output: Path, *, streaming: bool) -> None:
     _explain_the_kill(run)
     if last_word := _last_word(run, output):
         typer.echo(f"\n{last_word}", err=True)
+    if comparison := _how_to_compare(run):
+        typer.echo(comparison, err=True)
 
 
 def _rows(run: ScriptRun) -> Iterator[QueryRow]:
@@ -54,6 +57,11 @@ def _remarks(run: ScriptRun, *, streaming: bool) -> Iterator[str]:
         cut_short = [entry for entry in session.entries if entry.was_cut_short]
         places = ", ".join(printable(entry.place or "an unknown line") for entry in cut_short)
         yield f"{run.death} " + (f"It was in the query at {places}." if places else "No query was running.")
+        for read in {entry.function for entry in cut_short if _is_a_read(entry)}:
+            yield (
+                f"{printable(str(read))} loads a whole table at once. Start from a scan_* function, and stay "
+                "lazy until collect() or sink_*, so that the rows stream and the query can be recorded."
+            )
     if unstreamed := sum(entry.streams is False and not _is_a_read(entry) for entry in session.entries):
         remedy = 'Pass --streaming, and leave out any engine="in-memory".'
         if streaming or not is_before_2(session.version):
@@ -70,13 +78,35 @@ def _last_word(run: ScriptRun, output: Path) -> str | None:
     session, folder = run.session, run.folder
     if folder.saved:
         after = f", numbered after the {folder.earlier} from before" if folder.earlier else ""
-        where = printable(shlex.quote(str(output)))
+        where = _for_a_shell(output)
         return (
             f"The script peaked at {size(session.peak or None)}. {plural(len(folder.saved), 'recording')} in "
             f"{where}{after}. To step through: planscope ui {where}"
         )
-    has_been_told = session.missed or not all(map(_is_a_read, session.entries))
+    has_been_told = session.missed or any(
+        each.was_cut_short or not _is_a_read(each) for each in session.entries
+    )
     return None if has_been_told else f"Nothing was recorded: {_why_nothing_ran(run)}"
+
+
+def _how_to_compare(run: ScriptRun) -> str | None:
+    """The query that was killed last time goes with the one that was killed now, or else the slowest."""
+    folder = run.folder
+    if folder.last_earlier is None or not folder.saved or folder.error:
+        return None
+    try:
+        before = load(folder.last_earlier)
+    except (OSError, RecordingError):
+        return None
+    if before.outcome.status not in ("killed", "incomplete") and len(folder.saved) > 1:
+        return None
+    now = max(folder.saved, key=lambda entry: (entry.was_cut_short, entry.trace.wall_ns or 0))
+    files = " ".join(map(_for_a_shell, (folder.last_earlier, folder.saved[now].file)))
+    return f"To compare with the run before: planscope diff {files}"
+
+
+def _for_a_shell(path: Path) -> str:
+    return printable(shlex.quote(str(path)))
 
 
 def _engine(entry: Entry) -> str:
@@ -113,6 +143,8 @@ def _explain_the_kill(run: ScriptRun) -> None:
     for saved in run.folder.saved.values():
         if saved.outcome and saved.outcome.status == "killed" and not run.folder.error:
             recording = load(saved.file)
-            if findings := findings_of(recording)[:_FINDINGS_SHOWN]:
+            if findings := findings_of(recording):
                 typer.echo(err=True)
-                show(findings_text(findings, recording), to_stderr=True)
+                show(findings_text(findings[:_FINDINGS_SHOWN], recording), to_stderr=True)
+            if len(findings) > _FINDINGS_SHOWN:
+                typer.echo(f"\nFor all {len(findings)}: planscope check {_for_a_shell(saved.file)}", err=True)

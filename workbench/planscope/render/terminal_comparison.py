@@ -46,7 +46,8 @@ def _table(first: str, *figures: str) -> Table:
 
 
 def _totals(comparison: Comparison) -> Table:
-    table = _table("", "A", "B", "change")
+    is_cut_short = [status not in ("ok", "not-run") for status in comparison.statuses]
+    table = _table("", "A", "B", *([] if any(is_cut_short) else ["change"]))
     for title, change, format in (
         ("elapsed", comparison.wall_ns, duration),
         ("busy", comparison.busy_ns, duration),
@@ -55,7 +56,13 @@ def _totals(comparison: Comparison) -> Table:
         ("phases", comparison.phases, count),
         ("result rows", comparison.result_rows, count),
     ):
-        table.add_row(title, format(change.before), format(change.after), _difference(change, format))
+        figures = (change.before, change.after)
+        if figures != (None, None):
+            cells = [
+                "≥ " * (is_part and figure is not None) + format(figure)
+                for figure, is_part in zip(figures, is_cut_short, strict=True)
+            ]
+            table.add_row(title, *cells, *([] if any(is_cut_short) else [_difference(change, format)]))
     return table
 
 
@@ -67,10 +74,10 @@ def _difference(change: Change, format: Format) -> str:
 
 
 def _nodes(comparison: Comparison) -> Table:
-
-    table = _table("node", "rows out", "busy", "peak")
+    has_peaks = any(node.peak_bytes != Change(before=None, after=None) for node in comparison.nodes)
+    table = _table("node", "rows out", "busy", *["peak"] * has_peaks)
     for node in comparison.nodes:
-        figures = ((node.rows_out, count), (node.busy_ns, duration), (node.peak_bytes, size))
+        figures = [(node.rows_out, count), (node.busy_ns, duration), *[(node.peak_bytes, size)] * has_peaks]
         table.add_row(_title(node), *(_cell(node, *figure) for figure in figures))
     return table
 

@@ -1,6 +1,8 @@
 """Findings for a terminal. Users' text goes in as `Text`, which is never markup."""
 
+import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
@@ -8,7 +10,7 @@ from rich.text import Text
 from morselflow.text import printable
 from planscope.analysis.figures import duration, plural
 from planscope.analysis.findings import Finding
-from planscope.recording.model import Recording
+from planscope.recording.model import Node, Recording
 
 _INDENT = "   "
 _MAX_WIDTH = 100
@@ -33,11 +35,10 @@ def findings_text(findings: Sequence[Finding], recording: Recording) -> Renderab
     parts: list[RenderableType] = [
         Text(plural(len(findings), "finding") + (", the costliest first" if is_ranked else ""), "bold")
     ]
-    kinds = {node.id: node.kind for node in recording.nodes}
+    nodes = {node.id: node for node in recording.nodes}
     busy = sum(node.metrics.busy_ns or 0 for node in recording.nodes)
     for number, finding in enumerate(findings, 1):
-        place = f"{kinds[finding.node]} {finding.node}"
-        place += f" at {finding.source.file}:{finding.source.line}" if finding.source else ""
+        place = _place(finding, nodes[finding.node])
         parts += [
             Text(),
             Text.assemble(f"{number}. ", (finding.rule, "bold yellow"), "  ", (printable(place), "dim")),
@@ -49,6 +50,15 @@ def findings_text(findings: Sequence[Finding], recording: Recording) -> Renderab
         if finding.rewrite:
             parts += [Text(_INDENT * 2 + printable(line), "cyan") for line in finding.rewrite.split("\n")]
     return Group(*parts)
+
+
+def _place(finding: Finding, node: Node) -> str:
+    if finding.source is None:
+        return f"{node.family} {node.id}"
+    file = finding.source.file.removeprefix(f"{Path.cwd()}{os.sep}")
+    return (
+        f"{node.family} {node.id} {'at' if node.source else 'in the query at'} {file}:{finding.source.line}"
+    )
 
 
 def _cost(finding: Finding, busy: int) -> Iterator[RenderableType]:

@@ -13,6 +13,7 @@ from planscope.analysis.findings.rules.full_sort import full_sort
 from planscope.analysis.findings.rules.in_memory_fallback import in_memory_fallback
 from planscope.analysis.findings.rules.join_explosion import join_explosion
 from planscope.analysis.findings.rules.large_build_side import large_build_side
+from planscope.analysis.findings.rules.large_join_sample import large_join_sample
 from planscope.analysis.findings.rules.multiplexer_backlog import multiplexer_backlog
 from planscope.analysis.findings.rules.out_of_memory import out_of_memory
 from planscope.analysis.findings.rules.over_limit import over_limit
@@ -36,6 +37,7 @@ _RULES: tuple[Rule, ...] = (
     in_memory_fallback,
     filter_not_pushed,
     large_build_side,
+    large_join_sample,
     full_sort,
     multiplexer_backlog,
     over_limit,
@@ -59,6 +61,7 @@ NEED_A_RUN = tuple(
         (
             join_explosion,
             large_build_side,
+            large_join_sample,
             multiplexer_backlog,
             over_limit,
             spill,
@@ -74,8 +77,10 @@ def findings_of(recording: Recording) -> list[Finding]:
     """The costliest first. But if a node ran out of memory, its findings lead."""
     plan = Plan(recording)
     findings = [fault.found_by(_name(rule)) for rule in _RULES for fault in rule(plan)]
-    for finding in findings:  # An engine may know only the line that ran the whole query.
-        finding.source = finding.source or recording.source
+    for finding in findings:
+        finding.source = finding.source or recording.source  # An engine may know only the query's own line.
+        if plan.was_not_reached(plan.nodes[finding.node]):
+            finding.cost_ns = None
     filling = {finding.node for finding in findings if finding.rule == _name(out_of_memory)}
 
     def rank(finding: Finding) -> tuple[bool, bool, int]:

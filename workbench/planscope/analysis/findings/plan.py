@@ -117,6 +117,10 @@ class Plan:
         rows = self.most_rows_from(self.nodes[pipe.sender]) if rows is None else rows
         return rows is not None and rows < MANY_ROWS
 
+    def was_not_reached(self, node: Node) -> bool:
+        """Whether the run ended before the node was given a row."""
+        return self.recording.outcome.status != "ok" and node.metrics.rows_in == 0 and bool(self.inputs(node))
+
     def may_have_been_cut_short(self, node: Node) -> bool:
         """Whether the node's counts may be less than its inputs had to give."""
         streamed = self.downstream(

@@ -22,10 +22,8 @@ _MIXED = (
     "not say whose they are."
 )
 _SHARED_MEMORY = "Memory is that of the whole process, in which another query was running."
-_HOW_TO_SPILL = (
-    "Polars spills a sort, a join or a group-by to disk if POLARS_OOC_MEMORY_BUDGET_MB is set to well under "
-    "the memory that the job may use."
-)
+_BUDGET_SHARE = 1 / 3
+"""Of the memory that a job may use. Polars passes its budget by far."""
 
 
 def recording_of(trace: Trace) -> Recording:
@@ -37,7 +35,7 @@ class _Assembly:
         self._trace = trace
         call = trace.call
         self.recording = recording = Recording(
-            engine=_engine(trace.version),
+            engine=_engine(trace),
             outcome=trace.outcome.model_copy() if trace.outcome else Outcome(status="ok"),
             source=call and call.place,
             code=[call] if call and call.text else [],
@@ -151,12 +149,17 @@ class _Assembly:
                     node.traits.table.rows = node.metrics.rows_out
 
 
-def _engine(version: str | None) -> Engine:
-    engine = Engine(name="polars", version=version)
-    if is_before_2(version):
+def _engine(trace: Trace) -> Engine:
+    engine = Engine(name="polars", version=trace.version)
+    if is_before_2(trace.version):
         engine.falls_back_on = ["reverse"]
-    elif version:
-        engine.how_to_spill = _HOW_TO_SPILL
+    elif trace.version:
+        peak = max((sample.rss or 0 for sample in trace.memory), default=0)
+        megabytes = max(100, int(round(_BUDGET_SHARE * peak / 10**6, -2)))
+        engine.how_to_spill = (
+            f"With POLARS_OOC_MEMORY_BUDGET_MB={megabytes} or less in its environment, Polars spills sorts, "
+            "joins, group-bys and windows to disk, which is slower but needs no change to the query."
+        )
     return engine
 
 

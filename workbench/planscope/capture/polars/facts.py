@@ -64,6 +64,7 @@ def add_facts(nodes: Mapping[str, Node], wiring: Wiring, played: Replay, phases:
             nodes[id].facts["runs as"] = "an in-memory map"
         elif name == "equi-join" and "build side" not in nodes[id].facts:
             _infer_build_side(nodes[id], wiring, phases)
+            _infer_sample(nodes[id], wiring, phases)
 
 
 def _note(node: Node, remark: str, *, is_inferred: bool = False) -> None:
@@ -84,3 +85,16 @@ def _infer_build_side(join: Node, wiring: Wiring, phases: list[Phase]) -> None:
         if takes[:1] == [building] and probing in takes:
             join.facts["build side"] = side
             join.inferred_facts.append("build side")
+
+
+def _infer_sample(join: Node, wiring: Wiring, phases: list[Phase]) -> None:
+    """Only a join that samples takes both inputs at once. Until it has chosen, it keeps all that it gets."""
+    pipes = wiring.inputs[join.id]
+    has_sampled = any(all(phase.ports[pipe.id].recv == "ready" for pipe in pipes) for phase in phases)
+    has_sent = any(
+        phase.ports[out.id].send != "blocked" for phase in phases for out in wiring.outputs[join.id]
+    )
+    rows = [str(pipe.rows) for pipe in pipes if pipe.rows is not None]
+    if has_sampled and not has_sent and len(rows) == 2 and "rows sampled" not in join.facts:
+        join.facts["rows sampled"] = _sides(*rows)
+        join.inferred_facts.append("rows sampled")

@@ -1,6 +1,6 @@
 """Polars' metrics, which are totals by node, and what follows from them exactly for pipes and phases."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import product
 
 from rich.filesize import decimal
@@ -64,7 +64,7 @@ def add_shares(nodes: Mapping[str, Node], wiring: Wiring, phases: Sequence[Phase
     runs = [set(phase.running) for phase in phases]
     for pipe in wiring.pipes:
         open_in = [
-            phase for phase, running in zip(phases, runs, strict=True) if _is_open(pipe, phase, running)
+            phase for phase, running in zip(phases, runs, strict=True) if is_open(pipe, phase, running)
         ]
         is_exact = len(open_in) == 1 and not open_in[0].inferred
         for phase in open_in:
@@ -78,7 +78,7 @@ def add_shares(nodes: Mapping[str, Node], wiring: Wiring, phases: Sequence[Phase
                 setattr(phase.metrics[id], f"{unit}_{way}", share)
 
 
-def _is_open(pipe: Pipe, phase: Phase, running: set[str]) -> bool:
+def is_open(pipe: Pipe, phase: Phase, running: Container[str]) -> bool:
     ports = phase.ports[pipe.id]
     return pipe.receiver in running and pipe.sender in running and ports.send == ports.recv == "ready"
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rich.filesize import decimal
 
+from planscope.capture.polars.figures import is_open
 from planscope.capture.polars.replay import Replay
 from planscope.capture.polars.steps import Wiring
 from planscope.recording.model import GROWTH, MemorySample, Node, Phase
@@ -66,7 +67,9 @@ def _keeper(nodes: Mapping[str, Node], wiring: Wiring, phase: Phase) -> str | No
     def likelihood(id: str) -> tuple[bool, int, int]:
         node = nodes[id]
         gathers = id in (phase.blockers or ()) or _has_backlog(node, wiring, phase)
-        return gathers, _STYLES.index(node.style), (node.metrics.rows_in or 0) - (node.metrics.rows_out or 0)
+        # Polars counts rows only in total, so these are the most that the node can have been given now.
+        given = sum(pipe.rows or 0 for pipe in wiring.inputs[id] if is_open(pipe, phase, phase.running))
+        return gathers, _STYLES.index(node.style), given
 
     def can_keep(id: str) -> bool:
         if nodes[id].kind == "multiplexer":

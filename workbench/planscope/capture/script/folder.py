@@ -31,8 +31,11 @@ class Folder:
 
     def __init__(self, path: Path, listener: Listener) -> None:
         self._path, self._listener = path, listener
-        numbered = (_NUMBERED.fullmatch(file.name) for file in path.iterdir())
-        self.earlier = max((int(found[1]) for found in numbered if found), default=0)
+        numbered = {
+            int(found[1]): file for file in path.iterdir() if (found := _NUMBERED.fullmatch(file.name))
+        }
+        self.earlier = max(numbered, default=0)
+        self.last_earlier = numbered.get(self.earlier)
         self.saved: dict[Entry, Saved] = {}
         self.error: OSError | None = None
         self._numbered = 0

@@ -7,6 +7,9 @@ import { sortableTable } from "./table.js";
 
 const STATUSES = { same: "", changed: "changed", added: "came", removed: "went" };
 
+// A run that was cut short would have gone on, so a share of its figures would mean nothing.
+const isWhole = (statuses) => statuses.every((status) => status === "ok" || status === "not-run");
+
 export function compareView(run, store, order) {
   const { baselines, baseline, compareWith } = run.host;
   if (baselines.length === 0)
@@ -37,9 +40,10 @@ export function compareView(run, store, order) {
   ];
 }
 
-export function totals({ wall_ns, peak_bytes, peak_growth, result_rows, nodes }) {
+export function totals({ statuses, wall_ns, peak_bytes, peak_growth, result_rows, nodes }) {
   const number = (missing) => nodes.filter(({ status }) => status !== missing).length;
   const figures = [
+    ...(isWhole(statuses) ? [] : [["Outcome", { before: statuses[0], after: statuses[1] }, String]]),
     ["Time", wall_ns, duration],
     peak_bytes.delta === null && peak_growth.delta !== null
       ? ["Process grew", peak_growth, size]
@@ -51,15 +55,14 @@ export function totals({ wall_ns, peak_bytes, peak_growth, result_rows, nodes })
     "p",
     { class: "totals" },
     figures.map(([name, change, format]) =>
-      html("span", {}, html("span", { class: "quiet" }, name), " ", shift(change, format)),
+      html("span", {}, html("span", { class: "quiet" }, name), " ", shift(change, format, isWhole(statuses))),
     ),
   );
 }
 
-function shift({ before, after }, format, status) {
-  if (status === "added" || status === "removed") return format(before ?? after);
+function shift({ before, after }, format, withShare) {
   if (before === after) return format(after);
-  const share = before && after !== null ? Math.round((100 * (after - before)) / before) : 0;
+  const share = withShare && before && after !== null ? Math.round((100 * (after - before)) / before) : 0;
   const note =
     share >= 200 ? `×${count(Math.round(after / before))}` : `${share > 0 ? "+" : "−"}${Math.abs(share)}%`;
   return [
@@ -78,7 +81,10 @@ function nodeChanges(run, store, nodes, order) {
       node[key].before === null && node[key].after === null
         ? null
         : Math.abs(node[key].after - node[key].before),
-    cell: (node) => shift(node[key], format, node.status),
+    cell: ({ status, [key]: change }) =>
+      status === "added" || status === "removed"
+        ? format(change.before ?? change.after)
+        : shift(change, format, isWhole(run.view.comparison.statuses)),
   });
   const name = ({ b, kind, style, subject, lines_removed, lines_added }) => [
     b === null

@@ -17,8 +17,8 @@ export function findingsView(run, store) {
         { class: "about" },
         html("h3", {}, title),
         nodeLink(run.nodes.get(node), store),
-        source && html("p", { class: "quiet" }, `${source.file}, line ${source.line}`),
-        html("p", { class: "quiet", title: COST }, `${rule} · cost ${duration(cost_ns)}`),
+        source && html("p", { class: "quiet" }, place(source, run.nodes.get(node))),
+        html("p", { class: "quiet", title: COST }, rule, cost_ns !== null && ` · cost ${duration(cost_ns)}`),
       ),
       html(
         "div",
@@ -30,6 +30,10 @@ export function findingsView(run, store) {
     ),
   );
   return html("ol", { class: "findings" }, cards);
+}
+
+function place({ file, line }, node) {
+  return `${node.source ? "" : "in the query at "}${file}, line ${line}`;
 }
 
 /** For the inspector: the titles of a node's findings, which open the tab. */

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from keyword import iskeyword
 from typing import NamedTuple
 
 from morselflow.text import printable
@@ -30,8 +31,9 @@ class _Call(NamedTuple):
     x: str
     method: str
     arguments: str
+    name: str
     dtype: str
-    """That of the result."""
+    """The result's name and type."""
     node: Node
 
 
@@ -44,8 +46,9 @@ def of_expression(node: Node, line: str, columns: Columns) -> Rewrite | None:
     name = operand.removeprefix('col("').removesuffix('")')
     is_bare = operand == f'col("{name}")' and (name in columns or not set(name) & set('"\\…'))
     x = f"pl.col({quoted(name)})" if is_bare else "x"
-    dtype = (node.columns or {}).get(line.partition(" = ")[0], "unknown")
-    rewrite = _METHODS[found["method"]](_Call(x, found["method"], found["arguments"], dtype, node))
+    result = line.partition(" = ")[0]
+    dtype = (node.columns or {}).get(result, "unknown")
+    rewrite = _METHODS[found["method"]](_Call(x, found["method"], found["arguments"], result, dtype, node))
     if rewrite is None or is_bare:
         return rewrite
     return rewrite._replace(idea=f"{rewrite.idea} Here x is {printable(operand, 120)}.")
@@ -81,12 +84,15 @@ def _rank(call: _Call) -> Rewrite | None:
     if method not in ranks or x == "x":  # Sorting could change an operand that looks at other rows.
         return None
     descending = "" if method == arguments else "descending=True, "
+    is_the_users = call.name.isidentifier() and not (call.name.startswith("_") or iskeyword(call.name))
+    name = call.name if is_the_users and x != f"pl.col({quoted(call.name)})" else "rank"
     return Rewrite(
         "If only the best few rows are wanted, top_k() holds no more than those. Otherwise sort and number.",
         chain(
             f"sort({x}, {descending}nulls_last=True, maintain_order=True)",
             'with_row_index("_place", offset=1)',
-            f"with_columns(\n        rank=pl.when({x}.is_not_null())\n        .then({ranks[method]})\n    )",
+            f"with_columns(\n        {name}=pl.when({x}.is_not_null())\n"
+            f"        .then({ranks[method]})\n    )",
             'drop("_place")',
         ),
         "The ranks are the same, but the rows come out sorted by rank."

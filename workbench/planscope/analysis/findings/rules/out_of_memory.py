@@ -5,33 +5,35 @@ from collections.abc import Iterator
 from planscope.analysis.figures import size
 from planscope.analysis.findings.finding import Fault
 from planscope.analysis.findings.plan import Plan, is_fallback, is_join
-from planscope.analysis.findings.rewrites.writing import listed
+from planscope.analysis.findings.rewrites.groups import WINDOWS, aggregate_first, in_pieces
+from planscope.analysis.findings.rules.large_join_sample import needless_sample
 from planscope.analysis.findings.wording import operation, workload
-from planscope.analysis.naming import name_of
+from planscope.analysis.naming import in_words, name_of
 from planscope.recording.model import GROWTH, Node
 
 _NOTABLE_BYTES = 20 * 10**6
-_SPILLERS = ("sort", "group-by", "equi-join")
+_NOTABLE_SHARE = 1 / 3
+_SPILLERS = ("sort", "group-by", "equi-join", *WINDOWS)
 _NARROWER = "Select only the columns that are needed before it, and filter first."
-_IN_PIECES = (
-    "Split the rows by their keys, run the rest of the query on one piece at a time, and sink each to a file "
-    "of its own. Every group is whole in one piece, and the input is read once for each."
-)
 
 
 def out_of_memory(plan: Plan) -> Iterator[Fault]:
-    recording = plan.recording
-    if recording.outcome.status not in ("killed", "incomplete") or not (blamed := _blamed(plan)):
+    status = plan.recording.outcome.status
+    if status not in ("killed", "incomplete") or not (blamed := _blamed(plan)):
         return
-    node, evidence = blamed
-    peak = max((sample.rss or 0 for sample in recording.memory), default=0)
-    evidence += workload(node) + (f" The process reached {size(peak)}." if peak else "")
-    if any(node in plan.fallbacks_behind(fork) for fork in plan.of_kind("multiplexer")):
-        evidence += " Until it has its result, the multiplexer before it keeps all the other columns."
-    ending = "the process was killed" if recording.outcome.status == "killed" else "the recording broke off"
-    name = operation(node) if is_fallback(node) else name_of(node)
+    node, grounds = blamed
+    ending = "the process was killed" if status == "killed" else "the recording broke off"
+    evidence = grounds + workload(node) + "".join(f" {each}" for each in _circumstances(plan, node))
     advice, code = _advice(plan, node)
-    yield Fault(node, f"{name} was filling memory when {ending}", evidence, advice, code, costs_time=False)
+    if spilling := _spilling(plan, node):
+        advice += f" {spilling}"
+    yield Fault(
+        node, f"{_name(node)} was filling memory when {ending}", evidence, advice, code, costs_time=False
+    )
+
+
+def _name(node: Node) -> str:
+    return operation(node) if is_fallback(node) else name_of(node)
 
 
 def _blamed(plan: Plan) -> tuple[Node, str] | None:
@@ -49,16 +51,36 @@ def _blamed(plan: Plan) -> tuple[Node, str] | None:
     fullest = plan.nodes[max(held, key=held.__getitem__)]
     if causes := fullest.kind == "multiplexer" and plan.fallbacks_behind(fullest):
         return causes[0], f"At the last report, {size(held[fullest.id])} were waiting for it."
-    return fullest, f"At the last report it held the most, {size(held[fullest.id])}."
+    return fullest, "At the last report it held the most."
+
+
+def _circumstances(plan: Plan, node: Node) -> Iterator[str]:
+    if resident := [sample.rss for sample in plan.recording.memory if sample.rss]:
+        first, peak = resident[0], max(resident)
+        earlier = f", of which {size(first)} were in use before the query began"
+        yield f"The process reached {size(peak)}{earlier * (first > _NOTABLE_SHARE * peak)}."
+    if any(node in plan.fallbacks_behind(fork) for fork in plan.of_kind("multiplexer")):
+        yield "Until it has its result, the multiplexer before it keeps all the other columns."
+    ahead = [
+        _name(later)
+        for later in plan.downstream(node)
+        if plan.was_not_reached(later) and (is_fallback(later) or later.family in ("sort", *WINDOWS))
+    ]
+    if ahead:
+        yield f"Later, {in_words(ahead)} will gather every row too."
 
 
 def _advice(plan: Plan, node: Node) -> tuple[str, str | None]:
-    spilling = plan.recording.engine.how_to_spill
-    pieces = _pieces(plan, node)
+    inputs = plan.inputs(node)
+    can_hash = plan.recording.engine.name != "morselflow"
+    rewrite = aggregate_first(node)
+    if rewrite is None and len(inputs) == 1:
+        rewrite = in_pieces(node, inputs[0].columns or {}, can_hash=can_hash)
+    other_way, code = (f"{rewrite.idea} {rewrite.difference}", rewrite.code) if rewrite else ("", None)
+
     if is_fallback(node):
         advice = "It holds its whole input: see the finding in-memory-fallback."
-        advice += f" A fallback cannot spill, but a rewrite's steps may. {spilling}" if spilling else ""
-        return advice + (f" There is another way. {_IN_PIECES}" if pieces else ""), pieces
+        return (f"{advice} There is another way. {other_way}" if rewrite else advice), code
     if node.kind == "in-memory-sink":
         return (
             "The result itself is too large. Write it to a file as it is made, in place of collect(), and "
@@ -66,26 +88,24 @@ def _advice(plan: Plan, node: Node) -> tuple[str, str | None]:
             'lf.sink_parquet("result.parquet")',
         )
     if node.kind == "multiplexer":
-        advice = (
+        return (
             "It keeps rows for a reader that comes later. Compute what is needed first, such as a mean, in a "
             "query of its own, so that the input is read twice and never held."
-        )
-    elif node.kind == "sort":
-        advice = f"If only the first rows are wanted, top_k() holds no more than those. {_NARROWER}"
-    elif is_join(node):
-        advice = f"Aggregate the input that it builds on, or join wide columns later. {_NARROWER}"
-    else:
-        advice = _IN_PIECES if pieces else _NARROWER
-    return f"{spilling} {advice}" if spilling and node.kind in _SPILLERS else advice, pieces
+        ), None
+    if node.kind == "sort":
+        return f"If only the first rows are wanted, top_k() holds no more than those. {_NARROWER}", None
+    if needless_sample(node):
+        return "It holds a sample of its larger input: see the finding large-join-sample.", None
+    if is_join(node):
+        return f"Aggregate the input that it builds on, or join wide columns later. {_NARROWER}", None
+    return other_way or _NARROWER, code
 
 
-def _pieces(plan: Plan, node: Node) -> str | None:
-    """For a node that works group by group: its input, split so that no group is."""
-    inputs = plan.inputs(node)
-    if len(inputs) != 1 or plan.recording.engine.name == "morselflow":  # It has no `hash`.
-        return None
-    text = node.subject if node.family in ("group-by", "window") else None
-    if node.detail[:1] in (["group-by"], ["unique"]) and len(node.detail) > 1:
-        text = node.detail[1].partition(": ")[2]
-    keys = text and listed(text, inputs[0].columns or {})
-    return f"[lf.filter(pl.struct({keys}).hash() % 8 == piece) for piece in range(8)]" if keys else None
+def _spilling(plan: Plan, node: Node) -> str | None:
+    how = plan.recording.engine.how_to_spill
+    if how and is_fallback(node):
+        return f"A fallback cannot spill, but a rewrite's steps may. {how}"
+    can_spill = node.traits.can_spill
+    if plan.recording.engine.name != "morselflow":  # Polars does not say.
+        can_spill = node.family in _SPILLERS
+    return how if can_spill else None
