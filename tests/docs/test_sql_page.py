@@ -15,4 +15,4 @@ def test_it_lists_every_function_and_no_other():
 
 def test_its_example_runs(capsys):
     exec(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)[0], {})
-    assert "group-by" in capsys.readouterr().out
+    assert "GROUP-BY" in capsys.readouterr().out

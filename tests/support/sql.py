@@ -114,6 +114,8 @@ def _family(dtype):
     """Apart from how Arrow lays it out."""
     if pa.types.is_list(dtype) or pa.types.is_large_list(dtype):
         return [_family(dtype.value_type)]
+    if pa.types.is_struct(dtype):
+        return {field.name: _family(field.type) for field in dtype}
     if pa.types.is_dictionary(dtype) or dtype == pa.large_string():
         return pa.string()
     if pa.types.is_time(dtype):

@@ -14,18 +14,22 @@ from morselflow.compute.grouping import group_rows
 from morselflow.compute.jit import NO_ROW
 from morselflow.compute.ordering import OrderCheck
 from morselflow.compute.sorting import Direction, sorted_rows
-from morselflow.exceptions import SchemaError, ShapeError, located
+from morselflow.exceptions import ComputeError, SchemaError, ShapeError, located
 from morselflow.in_memory.expressions import Evaluator
 from morselflow.in_memory.join import asof_join_frames, join_frames, range_join_frames
 from morselflow.in_memory.windows import group_by_windows
+from morselflow.interruption import interruption_point
 from morselflow.io.sinks import Writer
 from morselflow.logical import plan
 from morselflow.logical.framewise import MapFrame, SideBySide
 from morselflow.logical.join import Join, RangeJoin
 from morselflow.logical.node import LogicalNode, inputs_of
 from morselflow.logical.ordered import AsOfJoin, DynamicGroupBy, MergeSorted, SetSorted
+from morselflow.logical.recursion import Given, Recursion
 from morselflow.scanning.reader import read_all
-from morselflow.traversal import post_order
+from morselflow.traversal import fold, post_order
+
+MAX_ROUNDS, MAX_RECURSIVE_ROWS = 20_000, 50_000_000
 
 
 def execute(sinks: Sequence[LogicalNode]) -> list[pa.Table]:
@@ -195,3 +199,34 @@ def _(node: MergeSorted, inputs: list[Frame]) -> Frame:
         OrderCheck([node.key], "merge_sorted")([frame[node.key]])
     both = Frame.concat(inputs)
     return both.take(sorted_rows([both[node.key]], [Direction()]))
+
+
+@compute.register
+def _(node: Recursion, inputs: list[Frame]) -> Frame:
+    def run(part: LogicalNode, frames: list[Frame]) -> Frame:
+        interruption_point()
+        with located(part.source):
+            return [new, *inputs[1:]][part.number] if isinstance(part, Given) else compute(part, frames)
+
+    found, new, total = [Frame.empty(node.schema)], inputs[0], 0
+    for _ in range(MAX_ROUNDS + 1):
+        if node.distinct:
+            found = [Frame.concat(found)]
+            new = _unseen(new, found[0])
+        if not new.height:
+            return Frame.concat(found)
+        found.append(new)
+        if (total := total + new.height) > MAX_RECURSIVE_ROWS:
+            break
+        [new] = fold([node.step], inputs_of, run)
+    raise ComputeError(
+        f"{node.label} did not end within {MAX_ROUNDS:,} rounds and {MAX_RECURSIVE_ROWS:,} rows. "
+        "Stop it with a WHERE of its own, or with UNION if its rows go round in a cycle",
+        node.source,
+    )
+
+
+def _unseen(new: Frame, seen: Frame) -> Frame:
+    both = Frame.concat([seen, new])
+    _, first_rows = group_rows(list(both.columns.values()))
+    return both.take(first_rows[first_rows >= seen.height])

@@ -1,6 +1,6 @@
 """A parsed statement to its logical plan."""
 
-from morselflow.logical.node import LogicalNode, inputs_of
+from morselflow.logical.node import LogicalNode, rewrite
 from morselflow.sql.binding import calls, operands, operators, windows  # noqa: F401 (they register their rules)
 from morselflow.sql.binding.queries import bind_query
 from morselflow.sql.binding.scope import Context, without_repeats
@@ -8,8 +8,6 @@ from morselflow.sql.catalog import Catalog
 from morselflow.sql.planning import nodes
 from morselflow.sql.syntax.depth import deep_stack
 from morselflow.sql.syntax.tree import Node, span
-from morselflow.sql.values.guards import guarded
-from morselflow.traversal import fold
 
 
 def translate(statement: Node, catalog: Catalog) -> LogicalNode:
@@ -19,11 +17,4 @@ def translate(statement: Node, catalog: Catalog) -> LogicalNode:
     node = nodes.select(
         node, {title: each.value for title, each in zip(titles, fields, strict=True)}, span(statement)
     )
-
-    def guard(node: LogicalNode, inputs: list[LogicalNode]) -> LogicalNode:
-        """A table that was made with the lazy API keeps Polars' rules."""
-        is_own = node.source is not None and node.source.column is not None and node.inputs
-        node = node.with_inputs(inputs)
-        return node.with_expressions(guarded(node.expressions())) if is_own else node
-
-    return fold([node], inputs_of, guard)[0]
+    return rewrite([node], nodes.with_guards)[0]

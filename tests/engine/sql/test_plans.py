@@ -119,3 +119,13 @@ def test_sqlglot_is_loaded_only_when_it_is_used():
         "pl.sql('select 1'); assert 'sqlglot' in sys.modules; pl.sql('select 2')"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_sample_is_even_and_a_seed_repeats_it():
+    def drawn(clause):
+        return pl.sql(f"from range(10000) using sample {clause}").collect().to_series()
+
+    for clause in ("20% (bernoulli, 1)", "reservoir(2000 rows) repeatable (1)"):
+        sample = drawn(clause)
+        assert (len(sample), sample.mean()) == pytest.approx((2000, 5000), rel=0.06)
+        assert sample.to_list() == drawn(clause).to_list() != drawn(clause.replace("1", "2")).to_list()

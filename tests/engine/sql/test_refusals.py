@@ -18,15 +18,15 @@ def error_of(query):
     [
         ("insert into t values (1)", "INSERT"),
         ("explain select 1", "EXPLAIN"),
-        ("select * from t pivot (sum(i) for g in ('a'))", "PIVOT or UNPIVOT"),
-        ("select * from t using sample 2", "SAMPLE"),
-        ("select * from t tablesample 10%", "SAMPLE"),
+        ("pivot t on g using sum(i)", "PIVOT without a list of values"),
+        ("unpivot u on (k, n) into name a value b, c", "UNPIVOT into several columns"),
+        ("select * from t tablesample reservoir(10%)", "RESERVOIR with a percentage"),
+        ("select * from t where columns('^i') > 1", "COLUMNS anywhere but"),
         ("select * from t limit 10%", "LIMIT with a percentage"),
         ("select * from t order by id fetch first 2 rows with ties", "WITH TIES"),
         ("select * from t for update", "FOR UPDATE"),
         ("select * into z from t", "SELECT INTO"),
-        ("with recursive r(n) as (select 1 union all select n + 1 from r) from r", "WITH RECURSIVE"),
-        ("select * from t asof join u on t.k >= u.k", "ASOF JOIN"),
+        ("select (with recursive r as (select id union from r) from r) from t", "a column of an outer query"),
         ("select * from t positional join u", "POSITIONAL JOIN"),
         ("select * from (t join u using (k)) x", "an alias for a join in brackets"),
         ("select * from unnest([1]) with ordinality", "WITH ORDINALITY"),
@@ -36,7 +36,7 @@ def error_of(query):
         ("select cast(s as json) from t", "the type json"),
         ("select upper(distinct s) from t", "DISTINCT in a call of upper"),
         ("select sum(i ignore nulls) from t", "IGNORE NULLS in a call of sum"),
-        ("select skewness(i) from t", "the function skewness"),
+        ("select entropy(i) from t", "the function entropy"),
         ("select (select sum(t.i) from u) from t", "an aggregate of an outer query's columns alone"),
         ("select id between symmetric 2 and 1 from t", "SYMMETRIC"),
         ("select unnest([1]), unnest([2])", "more than one UNNEST"),
@@ -63,6 +63,7 @@ def test_what_is_not_supported_is_refused_by_name(query, named):
         ('select id from t where g = ^"Bob"', "Text goes in single quotes"),
         ("select ^k from t, u", "It could be t.k or u.k"),
         ("select * from t ^join u", "needs ON or USING"),
+        ("select * from t ^asof join u on t.k = u.k", "needs one inequality"),
         ("select * from ^'nowhere.csv'", "no such file"),
         ("select g, ^id from t group by g", "must be in GROUP BY"),
         ("select * from t where ^sum(i) > 1", "Use HAVING"),
@@ -124,3 +125,11 @@ def test_deep_nesting_works_up_to_a_limit():
 )
 def test_what_can_fail_never_sees_the_rows_that_were_ruled_out(query, rows):
     assert pl.sql(query, TABLES).collect().rows() == rows
+
+
+@pytest.mark.parametrize("limit", ["MAX_ROUNDS", "MAX_RECURSIVE_ROWS"])
+def test_a_recursion_with_no_end_is_stopped(limit, monkeypatch):
+    monkeypatch.setattr(f"morselflow.in_memory.executor.{limit}", 5)
+    query = "with recursive r(n) as (select 1 union all select n + 1 from r where n < {}) from r"
+    assert pl.sql(query.format(5)).collect().height == 5
+    assert "WITH RECURSIVE r did not end" in str(error_of(query.format(6)))

@@ -1,4 +1,4 @@
-"""Reductions that stream by keeping moments: variance, covariance and correlation.
+"""Reductions that stream by keeping moments: variance, covariance, correlation, skew and kurtosis.
 
 A state is a count, the means, and sums of products of distances from the means. Unlike plain sums of
 squares, these lose no precision when the values are large and close together.
@@ -20,6 +20,9 @@ from morselflow.expressions.ops.cast import converted
 from morselflow.expressions.ops.reductions import from_floats
 from morselflow.expressions.tree import Expression, MergeableReduction
 from morselflow.types import Type
+
+_ROUNDING = 4 * np.finfo(np.float64).eps
+"""Values that differ from their mean by less than this share of it are all equal."""
 
 
 @dataclass(frozen=True)
@@ -102,3 +105,63 @@ class Correlation(Covariance):
     def statistic(self, covariances: list[Floats]) -> Floats:
         xx, xy, yy = covariances
         return xy / np.sqrt(xx * yy)
+
+
+@dataclass(frozen=True)
+class Shape(MergeableReduction):
+    """A state is a count, a mean, and the sums of the second to fourth powers of the distances from it."""
+
+    bias: bool = True
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], types.is_numeric, types.BOOLEAN.equals, types.NULL.equals)
+        return Expression(self, [converted(args[0], types.FLOAT64)], types.FLOAT64)
+
+    def partial(self, groups: Groups, args: Sequence[Array]) -> list[Array]:
+        rows = buffers.rows_where(buffers.valid_flags(*args))
+        values, zeros = buffers.values_of(args[0])[rows], np.zeros(len(rows))
+        return self._pooled(groups.keep(rows), zeros + 1, values, zeros, zeros, zeros)
+
+    def merge(self, groups: Groups, states: Sequence[Array]) -> list[Array]:
+        return self._pooled(groups, *map(buffers.values_of, states))
+
+    def _pooled(self, groups: Groups, *states: Floats) -> list[Array]:
+        n, means, m2, m3, m4 = states
+        with np.errstate(all="ignore"):
+            count = accumulators.float_sums(groups, n)
+            mean = accumulators.float_sums(groups, n * means) / np.maximum(count, 1)
+            d = np.where(n > 0, means - mean[groups.ids], 0)
+            moved = m2 + n * d**2, m3 + 3 * d * m2 + n * d**3, m4 + 4 * d * m3 + 6 * d**2 * m2 + n * d**4
+            sums = [accumulators.float_sums(groups, each) for each in moved]
+        return [buffers.column_of(state, types.FLOAT64) for state in (count, mean, *sums)]
+
+    def finish(self, states: Sequence[Array], dtype: Type) -> Array:
+        n, mean, *sums = map(buffers.values_of, states)
+        with np.errstate(all="ignore"):
+            m2, m3, m4 = (each / n for each in sums)
+            m2 = np.where(m2 <= (_ROUNDING * mean) ** 2, np.nan, m2)
+            values, least = self.statistic(n, m2, m3, m4)
+        return buffers.column_of(values, dtype, n >= (1 if self.bias else least))
+
+    def statistic(self, n: Floats, m2: Floats, m3: Floats, m4: Floats) -> tuple[Floats, int]:
+        """From the central moments. The number is how many values it takes to correct the bias."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Skew(Shape):
+    name = "skew"
+
+    def statistic(self, n: Floats, m2: Floats, m3: Floats, m4: Floats) -> tuple[Floats, int]:
+        return m3 / m2**1.5 * (1 if self.bias else np.sqrt(n * (n - 1)) / (n - 2)), 3
+
+
+@dataclass(frozen=True)
+class Kurtosis(Shape):
+    """The excess over a normal distribution's."""
+
+    name = "kurtosis"
+
+    def statistic(self, n: Floats, m2: Floats, m3: Floats, m4: Floats) -> tuple[Floats, int]:
+        excess = m4 / m2**2 - 3
+        return excess if self.bias else ((n + 1) * excess + 6) * (n - 1) / ((n - 2) * (n - 3)), 4

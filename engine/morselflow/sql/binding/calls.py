@@ -134,6 +134,10 @@ def _(node: Node, scope: Scope) -> Expression:
         if bound.columns and bound.columns.isdisjoint(own):
             raise unsupported("an aggregate of an outer query's columns alone", node)
         return bound
+    if call.name == "columns":
+        if scope.each_column is None:
+            raise unsupported("COLUMNS anywhere but after SELECT or UNPIVOT", node)
+        return scope.each_column
     if call.name in WINDOW_FUNCTIONS:
         raise InvalidOperationError(f"{call.name} is a window function, and needs OVER (...)")
     now = None if call.args else clock(call.name, scope.context.now)

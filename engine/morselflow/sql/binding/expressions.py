@@ -8,7 +8,7 @@ from morselflow.expressions.ops.window import Over
 from morselflow.expressions.tree import Expression
 from morselflow.sql.binding.scope import Scope
 from morselflow.sql.functions.aggregates import Aggregate
-from morselflow.sql.functions.general import Unnest
+from morselflow.sql.functions.lists import Unnest
 from morselflow.sql.planning.grouping import Grouping
 from morselflow.sql.planning.nodes import parts_of
 from morselflow.sql.syntax.tree import Node, only, span, unknown

@@ -8,18 +8,22 @@ from itertools import combinations, product
 from sqlglot import exp
 
 from morselflow.compute.sorting import Direction
-from morselflow.exceptions import InvalidOperationError, SQLSyntaxError, located
+from morselflow.exceptions import ColumnNotFoundError, InvalidOperationError, SQLSyntaxError, located
 from morselflow.expressions.ops.window import Over
 from morselflow.expressions.tree import Expression
 from morselflow.sql.binding.calls import direction_of
 from morselflow.sql.binding.expressions import bind, of_one_row
 from morselflow.sql.binding.scope import Field, Scope, same
 from morselflow.sql.functions.aggregates import Aggregate
+from morselflow.sql.functions.registry import apply_function
 from morselflow.sql.planning.grouping import Grouping
 from morselflow.sql.planning.nodes import parts_of
 from morselflow.sql.syntax.titles import title
-from morselflow.sql.syntax.tree import Node, bare, listed, only, span
+from morselflow.sql.syntax.tree import Node, bare, listed, only, span, unsupported, written
 from morselflow.sql.values.conditions import as_key, storable
+from morselflow.sql.values.datatypes import TRUE, value as constant_of
+from morselflow.text import printable
+from morselflow.types import STRING
 
 MAX_GROUPING_SETS = 256
 
@@ -32,18 +36,47 @@ def bind_items(select: Node, scope: Scope) -> tuple[list[Field], Scope]:
     aliases: dict[str, Expression] = {}
     scope = replace(scope, aliases=aliases)
     for node in select.expressions:
-        if isinstance(node, exp.Star | exp.Column) and node.is_star:
-            with located(span(node)):
-                items += _star(node, scope)
-        elif isinstance(node, exp.Alias):
-            aliases[node.alias.casefold()] = value = storable(bind(node.this, scope))
-            items.append(Field(node.alias, value))
-        else:
-            value = storable(bind(node, scope))
-            items.append(Field(_title(bare(node), value, scope), value))
+        items += fields_of_item(node, scope)
+        if isinstance(node, exp.Alias):
+            aliases[node.alias.casefold()] = items[-1].value
     if not items:
         raise SQLSyntaxError("SELECT needs at least one column", span(select))
     return items, scope
+
+
+def fields_of_item(node: Node, scope: Scope) -> list[Field]:
+    """One column, or several for `*`. An item with COLUMNS in it is bound once for each that it finds."""
+    alias, inner = (node.alias, node.this) if isinstance(node, exp.Alias) else (None, node)
+    own_parts = inner.walk(prune=lambda part: isinstance(part, exp.Query))
+    calls = {part for part in own_parts if isinstance(part, exp.Anonymous) and same(part.name, "columns")}
+    if len(calls) > 1:
+        raise unsupported("more than one COLUMNS in an expression", node)
+    with located(span(node)):
+        if _is_star(node):
+            return _star(node, scope)
+        for call in calls:
+            return [
+                Field(alias or each.name, storable(bind(inner, replace(scope, each_column=each.value))))
+                for each in _columns(call, scope)
+            ]
+    value = storable(bind(inner, scope))
+    return [Field(_title(bare(node), value, scope) if alias is None else alias, value)]
+
+
+def _is_star(node: Node) -> bool:
+    return isinstance(node, exp.Star | exp.Column) and node.is_star
+
+
+def _columns(call: Node, scope: Scope) -> list[Field]:
+    if len(call.expressions) != 1 or not (_is_star(arg := call.expressions[0]) or arg.is_string):
+        raise unsupported("COLUMNS of anything but * or a regular expression", call)
+    if _is_star(arg):
+        return _star(arg, scope)
+    pattern, fields = bind(arg, scope), [each for each in scope.fields if not each.needs_table]
+    tests = (apply_function("regexp_matches", [constant_of(each.name, STRING), pattern]) for each in fields)
+    if found := [each for each, test in zip(fields, tests, strict=True) if test == TRUE]:
+        return found
+    raise ColumnNotFoundError(f"no column matches {printable(written(arg), 60)}", span(arg))
 
 
 def _title(node: Node, value: Expression, scope: Scope) -> str:

@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from morselflow import types
 from morselflow.exceptions import InvalidOperationError
+from morselflow.expressions.ops.nested import MakeStruct
 from morselflow.expressions.tree import Expression
 from morselflow.sql.binding.expressions import bind, rule, without_unnest
 from morselflow.sql.binding.scope import Scope
@@ -15,12 +16,12 @@ from morselflow.sql.functions.text import concatenated
 from morselflow.sql.planning.correlation import outer_columns
 from morselflow.sql.planning.subqueries import Subquery
 from morselflow.sql.syntax.titles import SYMBOLS
-from morselflow.sql.syntax.tree import Node, bare, listed, unknown, unsupported
+from morselflow.sql.syntax.tree import Node, bare, listed, only, unknown, unsupported
 from morselflow.sql.values import conditions
 from morselflow.sql.values.arithmetic import arithmetic, bitwise, negated
 from morselflow.sql.values.casts import unified
 from morselflow.sql.values.conditions import all_of, any_of, compare, negation
-from morselflow.sql.values.datatypes import NULL
+from morselflow.sql.values.datatypes import NULL, integer
 
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _AS_FUNCTIONS: dict[type[Node], str] = {
@@ -62,7 +63,20 @@ def _(node: Node, scope: Scope) -> Expression:
 
 @rule(exp.Bracket, parts="this expressions source_offset")
 def _(node: Node, scope: Scope) -> Expression:
+    if len(node.expressions) == 1 and isinstance(ends := node.expressions[0], exp.Slice):
+        only(ends, "this", "expression")
+        first = bind(ends.this, scope) if ends.this else integer(1)
+        last = bind(ends.expression, scope) if ends.expression else integer(-1)
+        return apply_function("list_slice", [bind(node.this, scope), first, last])
     return apply_function("list_extract", [bind(each, scope) for each in (node.this, *node.expressions)])
+
+
+@rule(exp.Struct, parts="expressions")
+def _(node: Node, scope: Scope) -> Expression:
+    if not node.expressions or not all(isinstance(each, exp.PropertyEQ) for each in node.expressions):
+        raise unknown(node)
+    op = MakeStruct(field_names=tuple(each.name for each in node.expressions))
+    return op.bind([conditions.storable(bind(each.expression, scope)) for each in node.expressions])
 
 
 @rule(exp.Array, parts="expressions value_constructor")

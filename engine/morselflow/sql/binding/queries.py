@@ -1,28 +1,27 @@
-"""Any query: WITH, set operations and brackets around the SELECTs."""
+"""Any query: set operations and brackets around the SELECTs."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache
-from typing import NoReturn
+from collections.abc import Sequence
 
 from sqlglot import exp
 
-from morselflow.exceptions import InvalidOperationError, SQLInterfaceError, located
+from morselflow.exceptions import InvalidOperationError, located
 from morselflow.sql.binding.expressions import of_one_row
 from morselflow.sql.binding.items import bind_order
+from morselflow.sql.binding.pivots import pivoted
 from morselflow.sql.binding.scope import Context, Field, Relation, Scope, named
 from morselflow.sql.binding.selects import MODIFIERS, bind_select, limited, sorted_by
-from morselflow.sql.binding.tables import bind_values, titled
+from morselflow.sql.binding.sources import bind_source
+from morselflow.sql.binding.tables import bind_values
+from morselflow.sql.binding.with_queries import bind_with
 from morselflow.sql.planning import nodes
 from morselflow.sql.planning.sets import combined
 from morselflow.sql.syntax.tree import Node, only, span, unknown
 from morselflow.sql.values.datatypes import NULL
-from morselflow.text import printable
 
 
 def bind_query(query: Node, context: Context) -> Relation:
     if clause := query.args.get("with_"):
-        context = _with(clause, context)
+        context = bind_with(clause, context)
     if isinstance(query, exp.Select):
         return bind_select(query, context)
     if isinstance(query, exp.SetOperation):
@@ -32,6 +31,8 @@ def bind_query(query: Node, context: Context) -> Relation:
         relation = bind_query(query.this, context)
     elif isinstance(query, exp.Values):
         relation = bind_values(query, context)
+    elif isinstance(query, exp.Pivot):
+        relation = pivoted(query, bind_source(query.this, context), context)
     else:
         raise unknown(query)
     scope = Scope(context, [*relation.fields, *_as_first_written(query, relation.fields)])
@@ -53,32 +54,6 @@ def _as_first_written(query: Node, fields: Sequence[Field]) -> list[Field]:
     return [
         Field(node.name, each.value, node.table, True) for node, each in pairs if isinstance(node, exp.Column)
     ]
-
-
-def _with(clause: Node, context: Context) -> Context:
-    """Each query is bound when it is first used. All its uses then share one plan, which runs once."""
-    only(clause, "expressions", "recursive")
-    seen = set()
-    for each in clause.expressions:
-        only(each, "this", "alias", "materialized")
-        if (name := each.alias.casefold()) in seen:
-            raise InvalidOperationError(f'WITH defines "{printable(each.alias)}" twice', span(each))
-        seen.add(name)
-        own = _defining(context, name, _refuse_recursion) if clause.args.get("recursive") else context
-        context = _defining(context, name, _on_first_use(each, own))
-    return context
-
-
-def _defining(context: Context, name: str, relation: Callable[[], Relation]) -> Context:
-    return replace(context, with_queries={**context.with_queries, name: relation})
-
-
-def _on_first_use(definition: Node, context: Context) -> Callable[[], Relation]:
-    return cache(lambda: titled(bind_query(definition.this, context), definition.args["alias"]))
-
-
-def _refuse_recursion() -> NoReturn:
-    raise SQLInterfaceError("WITH RECURSIVE is not supported")
 
 
 def _set_operation(query: Node, context: Context) -> Relation:

@@ -83,6 +83,8 @@ class Scope:
     aliases: Mapping[str, Expression] = field(default_factory=dict)
     group_keys: Sequence[Expression] | None = None
     """After GROUP BY, an alias goes before a column that is not one of these."""
+    each_column: Expression | None = None
+    """What COLUMNS stands for."""
 
     def subquery(self, node: Node) -> Relation:
         return self.context.bind_query(node, replace(self.context, outer=self))

@@ -15,6 +15,7 @@ from morselflow.logical import plan
 from morselflow.logical.node import LogicalNode
 from morselflow.sql.binding.expressions import bind, of_one_row, without_unnest, without_windows
 from morselflow.sql.binding.items import bind_group, bind_items, bind_order, sort_key
+from morselflow.sql.binding.samples import sampled
 from morselflow.sql.binding.scope import Context, Field, Relation, Scope
 from morselflow.sql.binding.sources import From, bind_from
 from morselflow.sql.binding.tables import one_row
@@ -31,7 +32,18 @@ from morselflow.sql.values.datatypes import python_value
 from morselflow.text import printable
 
 MODIFIERS = ("with_", "order", "limit", "offset")
-_CLAUSES = ("expressions", "distinct", "from_", "joins", "where", "group", "having", "windows", "qualify")
+_CLAUSES = (
+    "expressions",
+    "distinct",
+    "from_",
+    "joins",
+    "where",
+    "group",
+    "having",
+    "windows",
+    "qualify",
+    "sample",
+)
 
 
 def bind_select(select: Node, context: Context) -> Relation:
@@ -42,6 +54,8 @@ def bind_select(select: Node, context: Context) -> Relation:
         if clauses.get("from_")
         else From(one_row(select), [])
     )
+    if sample := clauses.get("sample"):
+        source = source._replace(tables=sampled(planned(source.tables, [], planner), sample, context))
     items, scope = bind_items(select, Scope(context, source.fields))
     where = [of_one_row(each, "WHERE") for each in _conditions(clauses.get("where"), scope)]
 

@@ -1,6 +1,7 @@
 """The FROM clause: its tables, the joins between them, and the columns that it offers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -10,10 +11,13 @@ from morselflow.expressions.tree import Expression
 from morselflow.logical.join import How
 from morselflow.logical.node import LogicalNode
 from morselflow.sql.binding.expressions import bind, of_one_row
-from morselflow.sql.binding.scope import Context, Field, Scope, named, same, without_repeats
+from morselflow.sql.binding.pivots import pivoted
+from morselflow.sql.binding.samples import sampled
+from morselflow.sql.binding.scope import Context, Field, Relation, Scope, named, same, without_repeats
 from morselflow.sql.binding.tables import bind_table, bind_unnest, bind_values, titled
+from morselflow.sql.planning.asof import asof_joined
 from morselflow.sql.planning.correlation import outer_columns
-from morselflow.sql.planning.joins import FixedJoin, InnerJoin, Tables, column_names, conjuncts
+from morselflow.sql.planning.joins import FixedJoin, InnerJoin, Tables, column_names, conjuncts, planned
 from morselflow.sql.syntax.tree import Node, only, span, span_over, unknown, unsupported, written
 from morselflow.sql.values.conditions import coalesce, compare, truth
 
@@ -41,22 +45,51 @@ def bind_from(first: Node, joins: Sequence[Node], context: Context, earlier: Seq
         if any(used & column_names(chain.tables) for chain in chains[:-1]):
             fields = [*(each for chain in chains[:-1] for each in chain.fields), *fields]
             chains = [From(InnerJoin([chain.tables for chain in chains], [], place), [])]
-        chains[-1] = From(_joined(how, chains[-1].tables, right.tables, on, is_lateral, join), fields)
+        chains[-1] = From(
+            _joined(how, chains[-1].tables, right.tables, on, is_lateral, join, context), fields
+        )
     tables = (
         chains[0].tables if len(chains) == 1 else InnerJoin([chain.tables for chain in chains], [], place)
     )
     return From(tables, [each for chain in chains for each in chain.fields])
 
 
+def bind_source(node: Node, context: Context, earlier: Sequence[Field] = ()) -> Relation:
+    """One item of FROM, with its joins planned."""
+    tables, fields = _item(node, context, earlier)
+    return Relation(planned(tables, [], context.planner), fields)
+
+
 def _item(node: Node, context: Context, earlier: Sequence[Field]) -> From:
-    """A subquery can use the tables before it, with or without the word LATERAL."""
-    alias, joins = node.args.get("alias"), node.args.get("joins")
-    if joins:
-        node.set("joins", None)
-        try:
+    """sqlglot hangs on a table the clauses that follow it. They are taken off, from the outermost in."""
+    if joins := node.args.get("joins"):
+        with _without(node, "joins"):
             return bind_from(node, joins, context, earlier)
-        finally:
-            node.set("joins", joins)
+    if sample := node.args.get("sample"):
+        with _without(node, "sample"):
+            rows, fields = bind_source(node, context, earlier)
+        return From(sampled(rows, sample, context), fields)
+    if pivots := node.args.get("pivots"):
+        with _without(node, "pivots"):
+            relation = bind_source(node, context, earlier)
+        for pivot in pivots:
+            relation = pivoted(pivot, relation, context)
+        return From(*relation)
+    return _bare_item(node, context, earlier)
+
+
+@contextmanager
+def _without(node: Node, clause: str) -> Iterator[None]:
+    value = node.args.pop(clause)
+    try:
+        yield
+    finally:
+        node.args[clause] = value
+
+
+def _bare_item(node: Node, context: Context, earlier: Sequence[Field]) -> From:
+    """A subquery can use the tables before it, with or without the word LATERAL."""
+    alias = node.args.get("alias")
     if isinstance(node, exp.Lateral):
         only(node, "this", "alias")
         node = node.this
@@ -86,12 +119,12 @@ def _join(
     kind, method = join.text("kind").lower(), join.text("method").upper()
     kinds: dict[str, How] = {"left": "left", "right": "right", "full": "full", "semi": "semi", "anti": "anti"}
     how = kinds.get(kind) or kinds.get(join.text("side").lower(), "inner")
-    if method not in ("", "NATURAL") or kind not in ("", "inner", "outer", "cross", *kinds):
+    if method not in ("", "NATURAL", "ASOF") or kind not in ("", "inner", "outer", "cross", *kinds):
         raise unsupported(f"{method or kind.upper()} JOIN", join)
     if how in ("semi", "anti") and join.text("side").lower() not in ("", "left"):
         raise unsupported(f"{join.text('side')} {how.upper()} JOIN", join)
     names = [each.name for each in join.args.get("using") or []]
-    if method:
+    if method == "NATURAL":
         names = [each.name for each in left.fields if not each.needs_table and named(right.fields, each.name)]
         if not names:
             raise InvalidOperationError("the two sides of the NATURAL JOIN have no column name in common")
@@ -99,6 +132,8 @@ def _join(
     if not (names or condition or written(join).upper().startswith((",", "CROSS"))):
         raise SQLInterfaceError("a JOIN needs ON or USING. For every pair of rows, write CROSS JOIN")
     on, fields = _using(names, how, left.fields, right.fields, context)
+    if method == "ASOF" and names:  # The last column of USING is that of the inequality.
+        on[-1] = compare(">=", *on[-1].args)
     if condition:
         scope = Scope(
             context, [*left.fields, *right.fields] if not earlier else [*_shadowed(earlier, fields), *fields]
@@ -136,11 +171,20 @@ def _using(
 
 
 def _joined(
-    how: How, left: Tables, right: Tables, on: list[Expression], is_lateral: bool, join: Node
+    how: How,
+    left: Tables,
+    right: Tables,
+    on: list[Expression],
+    is_lateral: bool,
+    join: Node,
+    context: Context,
 ) -> Tables:
     if is_lateral and how in ("right", "full"):
         raise InvalidOperationError(f"a {how.upper()} JOIN cannot be LATERAL", span(join))
     on = [each.at(span(join)) for each in on]
+    if join.text("method").upper() == "ASOF":
+        left, right = (planned(side, [], context.planner) for side in (left, right))
+        return asof_joined(how, left, right, on, context.planner.names, span(join))
     if how == "inner" and not is_lateral:
         return InnerJoin([left, right], on, span(join))
     if how == "right":

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any
 
 import pyarrow as pa
@@ -68,12 +69,12 @@ def under_new_names(relation: Relation, table: str | None, context: Context, nod
 
 def bind_table(node: exp.Table, context: Context) -> Relation:
     only(node, "this", "db", "alias", "joins")
-    name = ".".join(part.name for part in node.parts) if node.db else node.name
+    name = ".".join(part.name for part in node.parts) if node.db and not same(node.db, "main") else node.name
     with located(span(node)):
         if isinstance(node.this, exp.Anonymous):
             name = node.this.name.lower()
             rows = _table_function(name, node.this, context)
-        elif with_query := context.with_queries.get(name.casefold()):
+        elif not node.db and (with_query := context.with_queries.get(name.casefold())):
             relation = titled(with_query(), node.args.get("alias"), name)
             return under_new_names(relation, node.alias or name, context, node)
         else:
@@ -92,14 +93,10 @@ def _stored(name: str, node: exp.Table, context: Context) -> tuple[LogicalNode, 
         )
     if found:
         return tables[found[0]](), name
-    if node.db:
-        raise SQLInterfaceError(
-            "a name with a schema in front is not supported. A file goes in single quotes"
-        )
+    if node.db and not same(node.db, "main"):
+        raise SQLInterfaceError("a schema other than main is not supported. A file goes in single quotes")
     if any(mark in name for mark in "./\\"):
-        return _read([name], None, {}, node, context), name.replace("\\", "/").rstrip("/").rpartition("/")[
-            2
-        ].partition(".")[0]
+        return _read([name], None, {}, node, context), PureWindowsPath(name).name.partition(".")[0]
     hint = did_you_mean(name, [*tables, *context.with_queries])
     raise SQLInterfaceError(
         f'there is no table "{printable(name)}".{hint} '

@@ -15,7 +15,15 @@ from morselflow.expressions.ops.ordering import Keys, Quantile, SortBy
 from morselflow.expressions.ops.subsets import FilterValues, Unique
 from morselflow.expressions.ops.text_editing import JoinTexts
 from morselflow.expressions.tree import Expression, Extent, Operation, Reduction
-from morselflow.sql.functions.registry import Function, arity_of, expect, naming, require_arity, wrong_type
+from morselflow.sql.functions.registry import (
+    Function,
+    apply_function,
+    arity_of,
+    expect,
+    naming,
+    require_arity,
+    wrong_type,
+)
 from morselflow.sql.values.arithmetic import arithmetic
 from morselflow.sql.values.casts import widened
 from morselflow.sql.values.conditions import all_of, as_key, choice, compare, is_not_null, storable, truth
@@ -105,6 +113,25 @@ def _regr_intercept(y: Expression, x: Expression) -> Expression:
     return choice(compare("<", slope, _NAN), arithmetic("-", mean_y, arithmetic("*", slope, mean_x)))
 
 
+def _regr_r2(y: Expression, x: Expression) -> Expression:
+    """Null if x does not vary, and else 1 if y does not."""
+    varies_x, varies_y = (
+        compare(">", _moments(statistics.Variance(0))(choice(is_not_null(other), own)), integer(0))
+        for own, other in ((x, y), (y, x))
+    )
+    r = _moments(statistics.Correlation())(y, x)
+    return choice(varies_x, choice(varies_y, arithmetic("*", r, r), integer(1)))
+
+
+def _weighted_avg(arg: Expression, weight: Expression) -> Expression:
+    return arithmetic("/", _sum(arithmetic("*", arg, weight)), _sum(choice(is_not_null(arg), weight)))
+
+
+def _kurtosis(arg: Expression) -> Expression:
+    excess = statistics.Kurtosis(bias=False).bind([expect(arg, DOUBLE)])
+    return choice(compare("<", excess, _NAN), excess)
+
+
 _NAN = value(float("nan"), DOUBLE)
 _least, _greatest = _extreme(reductions.Min()), _extreme(Greatest())
 _BY_NAMES: dict[str, Function] = {
@@ -130,6 +157,16 @@ _BY_NAMES: dict[str, Function] = {
     "corr": _moments(statistics.Correlation()),
     "regr_slope": _regr_slope,
     "regr_intercept": _regr_intercept,
+    "regr_r2": _regr_r2,
+    "skewness": lambda arg: statistics.Skew(bias=False).bind([expect(arg, DOUBLE)]),
+    "kurtosis": _kurtosis,
+    "weighted_avg wavg": _weighted_avg,
+    "geomean geometric_mean": lambda arg: apply_function(
+        "exp", [reductions.Mean().bind([apply_function("ln", [arg])])]
+    ),
+    "approx_count_distinct": lambda arg: Expression(
+        OfDistinct(reductions.Count()), [as_key(arg, "made distinct")], types.INT64
+    ),
     "median": lambda arg: (_quantile_disc if types.is_text(arg.dtype) else _quantile_cont)(arg, 0.5),
     "quantile_cont": _quantile_cont,
     "quantile_disc quantile": _quantile_disc,

@@ -41,6 +41,11 @@ def _logarithm(first: Any, second: Any = None) -> Any:
     return np.log10(first) if second is None else np.log10(second) / np.log10(first)
 
 
+def _lcm(first: Array, second: Array) -> Array:
+    divisor = by_numpy(lambda *pair: np.maximum(np.gcd(*pair), 1), types.INT64)(first, second)
+    return pc.abs_checked(pc.multiply_checked(pc.divide(first, divisor), second))
+
+
 plain("log", [DOUBLE, DOUBLE], DOUBLE, by_numpy(_logarithm, DOUBLE), optional=1)
 plain("power pow", [DOUBLE, DOUBLE], DOUBLE, pc.power)
 plain("atan2", [DOUBLE, DOUBLE], DOUBLE, pc.atan2)
@@ -48,6 +53,7 @@ plain("isnan", [DOUBLE], types.BOOLEAN, pc.is_nan)
 plain("isinf", [DOUBLE], types.BOOLEAN, pc.is_inf)
 plain("isfinite", [DOUBLE], types.BOOLEAN, pc.is_finite)
 plain("sign", [DOUBLE], types.INT8, by_numpy(lambda values: np.sign(np.nan_to_num(values)), types.INT8))
+plain("lcm", [types.INT64, types.INT64], types.INT64, _lcm)
 plain("gcd", [types.INT64, types.INT64], types.INT64, by_numpy(np.gcd, types.INT64))
 
 
@@ -58,6 +64,10 @@ def _() -> Expression:
 
 @scalar("random")
 def _() -> Expression:
+    return random_fractions(None)
+
+
+def random_fractions(seed: int | None) -> Expression:
     """A hash of the row's number and a seed: the engine takes a call with equal arguments for one value."""
 
     def uniform(rows: Words, seeds: Words) -> Floats:
@@ -67,8 +77,8 @@ def _() -> Expression:
         fractions: Floats = (state >> np.uint64(11)) / 2.0**53
         return fractions
 
-    seed = value(random.getrandbits(62), types.INT64)
-    return call("random", by_numpy(uniform, DOUBLE), [RowNumber().bind([]), seed], DOUBLE)
+    start = value(random.Random(seed).getrandbits(62), types.INT64)
+    return call("random", by_numpy(uniform, DOUBLE), [RowNumber().bind([]), start], DOUBLE)
 
 
 @scalar("mod")

@@ -1,16 +1,17 @@
-"""The table functions range, which stops before its end, and generate_series, which includes it."""
+"""range, which stops before its end, and generate_series, which includes it: as a table, or as a list."""
 
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.exceptions import InvalidOperationError
-from morselflow.expressions.ops.literal import value_of
+from morselflow.expressions.ops.literal import constant, value_of
 from morselflow.expressions.tree import Expression
-from morselflow.sql.functions.registry import expect, naming, require_arity
+from morselflow.sql.functions.registry import expect, naming, require_arity, scalar
 from morselflow.sql.values import intervals
 from morselflow.sql.values.datatypes import TIMESTAMP, integer
 
@@ -43,6 +44,18 @@ def series(name: str, args: Sequence[Expression]) -> Array:
 
 
 def _ticks(arg: Expression) -> int:
-    if (scalar := value_of(arg)) is None or not scalar.is_valid:
+    if (known := value_of(arg)) is None or not known.is_valid:
         raise InvalidOperationError("the arguments of range and generate_series must be constants, not NULL")
-    return int(scalar.cast(types.INT64).as_py())
+    return int(known.cast(types.INT64).as_py())
+
+
+def _as_list(name: str) -> None:
+    @scalar(name)
+    def _(*args: Expression) -> Expression:
+        values = series(name, args)
+        [whole] = pa.LargeListArray.from_arrays([0, len(values)], values)
+        return constant(whole, whole.type)
+
+
+_as_list("range")
+_as_list("generate_series")

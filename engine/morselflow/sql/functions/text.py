@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -78,6 +79,11 @@ def _translate(text: str, old: str, new: str) -> str:
     )
 
 
+def _without_accents(text: str) -> str:
+    letters = (char for char in unicodedata.normalize("NFD", text) if unicodedata.category(char)[0] != "M")
+    return unicodedata.normalize("NFC", "".join(letters))
+
+
 def _character(code: int) -> str:
     if not 0 <= code <= 0x10FFFF or 0xD800 <= code <= 0xDFFF:
         raise InvalidOperationError(f"there is no character with the code {code}")
@@ -117,6 +123,7 @@ _by_python("translate", [TEXT, TEXT, TEXT], TEXT, _translate)
 _by_python("ascii", [TEXT], types.INT32, lambda text: ord(text[:1] or "\0"))
 _by_python("unicode ord", [TEXT], types.INT32, lambda text: ord(text[0]) if text else -1)
 _by_python("chr", [WHOLE], TEXT, _character, fails=True)
+_by_python("strip_accents", [TEXT], TEXT, _without_accents)
 _by_python("md5", [TEXT], TEXT, lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest())
 _by_python("sha256", [TEXT], TEXT, lambda text: hashlib.sha256(text.encode()).hexdigest())
 
@@ -160,6 +167,13 @@ def _regexp_full_match(texts: Array, pattern: str, options: str = "") -> Array:
     return _regexp_matches(texts, f"^(?:{pattern})$", options)
 
 
+def _regexp_split(texts: Array, pattern: str) -> Array:
+    if pc.match_substring_regex("", pattern).as_py():
+        raise InvalidOperationError("a pattern to split by must not match an empty text")
+    return pc.split_pattern_regex(texts, pattern)
+
+
+_by_arrow("regexp_split_to_array string_split_regex str_split_regex", [TEXT], TEXTS, _regexp_split)
 _by_arrow("regexp_matches", [TEXT, TEXT], BOOLEAN, _regexp_matches, optional=1)
 _by_arrow("regexp_full_match", [TEXT, TEXT], BOOLEAN, _regexp_full_match, optional=1)
 _by_arrow("regexp_replace", [TEXT, TEXT, TEXT], TEXT, _regexp_replace, optional=1)

@@ -14,6 +14,7 @@ from morselflow.logical.join import How, Join, JoinOptions
 from morselflow.logical.node import LogicalNode
 from morselflow.source import Source
 from morselflow.sql.values.datatypes import TRUE
+from morselflow.sql.values.guards import guarded
 
 Place = Source | None
 KeyPair = tuple[Expression, Expression]
@@ -138,3 +139,9 @@ def split_keys(
         if keys := list(filter(None, pairs.values())):
             return keys, symbol == "is", [each for each, pair in pairs.items() if pair is None]
     return [], False, list(conditions)
+
+
+def with_guards(node: LogicalNode) -> LogicalNode:
+    """See `guarded`. A table that was made with the lazy API keeps Polars' rules."""
+    is_own = node.source is not None and node.source.column is not None and node.inputs
+    return node.with_expressions(guarded(node.expressions())) if is_own else node

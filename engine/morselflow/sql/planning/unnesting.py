@@ -6,7 +6,7 @@ from morselflow.exceptions import SQLInterfaceError
 from morselflow.expressions.tree import Expression, column, replace
 from morselflow.logical.framewise import explode
 from morselflow.logical.node import LogicalNode
-from morselflow.sql.functions.general import Unnest
+from morselflow.sql.functions.lists import Unnest
 from morselflow.sql.planning import nodes
 from morselflow.sql.planning.nodes import Names
 

@@ -113,7 +113,7 @@ def parse(sql: str, file: str) -> Node:
         raise SQLSyntaxError("there is no query in the SQL text", text.span(0, 0))
     for statement in statements:
         _mark_spans(statement, text)
-        if not isinstance(statement, exp.Query | exp.Values):
+        if not isinstance(statement, exp.Query | exp.Values | exp.Pivot):
             raise _not_a_query(statement, tokens, text)
     if len(statements) > 1:
         raise SQLInterfaceError(

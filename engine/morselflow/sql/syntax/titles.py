@@ -30,7 +30,7 @@ SYMBOLS: dict[type[Node], str] = {
 
 _KEYWORDS = re.compile(
     "year|quarter|month|week|day|hour|minute|second|millisecond|microsecond|decade|century|millennium|"
-    "if|nullif|replace|left|right|substring|trim|position|first|last|mode|"
+    "if|range|nullif|replace|left|right|substring|trim|position|first|last|mode|"
     "name|value|key|type|text|data|level|time|timestamp|language|location|source|label|action|comment"
 )
 """Names that DuckDB puts in quotes."""
@@ -220,3 +220,20 @@ def _(node: exp.Window) -> str:
     parts = [f"PARTITION BY {_titles(partition)}"] if partition else []
     parts += [_titles([order]), frame.sql().upper() if frame else ""]
     return f"{title(node.this)} OVER ({' '.join(filter(None, parts))})"
+
+
+@title.register
+def _(node: exp.StrPosition) -> str:
+    return f'"position"({_titles([node.this, node.args["substr"]])})'
+
+
+@title.register
+def _(node: exp.WithinGroup) -> str:
+    name = node.this.name.lower().replace("percentile", "quantile")
+    return f"{_quoted(name)}({_titles(node.this.expressions)} {title(node.expression)})"
+
+
+@title.register
+def _(node: exp.Struct) -> str:
+    fields = (f"{_quoted(each.name)} := {title(each.expression)}" for each in node.expressions)
+    return f"struct_pack({', '.join(fields)})"

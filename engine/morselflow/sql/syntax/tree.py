@@ -13,8 +13,11 @@ Node = exp.Expr
 
 _WINDOW_CLAUSES = ("partition_by", "order", "spec")
 _SQL_NAMES = {
-    "sample": "SAMPLE",
-    "pivots": "PIVOT or UNPIVOT",
+    "sample": "SAMPLE here",
+    "pivots": "PIVOT or UNPIVOT here",
+    "order": "ORDER BY here",
+    "limit": "LIMIT here",
+    "Dot": "a call or a field after a dot",
     "laterals": "LATERAL VIEW",
     "locks": "FOR UPDATE",
     "into": "SELECT INTO",
@@ -22,7 +25,6 @@ _SQL_NAMES = {
     "ordinality": "WITH ORDINALITY",
     "catalog": "a name with a database in front",
     "db": "a name with a schema in front",
-    "Struct": "a struct literal",
     "Tuple": "a row value here",
     "Placeholder": "a parameter",
     "Star": "* here",

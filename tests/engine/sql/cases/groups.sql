@@ -34,3 +34,5 @@ select g, sum(i) from t group by rollup (g) order by grouping(g), g;
 select count(distinct (k, g)) as pairs, avg(ts - dt) as mean, (select count(*) from u where n > 1) from t where id < 4;
 select upper(g) as g, count(*) from t group by g;
 select null as z, max(null), min('a'), avg(1), list(1) from t group by z;
+select g, skewness(id * id), kurtosis(id * id), regr_r2(x, id), weighted_avg(x, id), geomean(id), approx_count_distinct(k) from t group by g;
+select skewness(i), kurtosis(d), kurtosis(1), regr_r2(1, id), regr_r2(id, 1), percentile_cont(0.5) within group (order by x) from t;

@@ -35,3 +35,6 @@ select id, uid, label from v, t join u on t.k = u.k and u.n = v.n;
 select id, uid from t, lateral (select uid from u where u.k = t.k order by uid desc limit 1);
 select id, w from t left join lateral (select y + i as w from u where u.k = t.k) x on true;
 select id, w from t, (select count(*) as w from u where u.k <= t.k);
+select id, uid from t asof join u on t.x >= u.y;
+select id, uid from t asof left join u on t.g = u.g and u.y > t.i - 6 where id > 1;
+select * from (select k, g, id as uid from t) asof join u using (g, uid);

@@ -5,3 +5,7 @@ select * from unnest([3, 1, null]);
 select id, part from t, unnest(string_split(s, ',')) as parts(part) where part <> '';
 select * from generate_series(date '2020-01-31', date '2020-05-29', interval 1 month);
 select * from range(date '2020-01-03', date '2020-01-01', interval '-12 hours');
+select s[2:-2], s[:2], s[-3:], s[i:id] as a, string_split(s, ',')[2:] as b, [id, i, k][0:-2] as c from t;
+select list_sort([i, k, 4]), list_reverse([g, s]), list_sort(list_distinct([i, k, 7])), list_append([k], id), list_concat(string_split(s, ','), [g]) from t;
+select list_sum(l), list_avg(l), list_min(l), list_max(l), list_count(l) from (select case when b then [i, k] when not b then [i] end as l from t);
+select unnest(generate_series(1, 3)), range(2), {'a': id, 'name': g} from t;

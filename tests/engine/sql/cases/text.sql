@@ -19,3 +19,4 @@ select regexp_matches(s, 'w', 'i'), regexp_full_match(s, '.\d+.'), regexp_extrac
 select regexp_replace(s, 'l', '_'), regexp_replace(s, '(l+)', '<\1>', 'g'), regexp_replace(s, '(\w),(\w)', '\2\1')
     from t;
 select printf('%5.1f%% of %s: %03d', x, g, i), format('{} has {:,} at {:.2f}', g, id * 1000, d) from t;
+select strip_accents(s), regexp_split_to_array(s, '[, ]+'), position('l' in s), lcm(i, k) from t;

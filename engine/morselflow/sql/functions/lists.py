@@ -1,0 +1,148 @@
+"""Functions of lists. Positions count from 1."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute import buffers
+from morselflow.compute.buffers import Array, Value
+from morselflow.expressions.ops.ordering import Sort
+from morselflow.expressions.ops.sequences import Reverse
+from morselflow.expressions.ops.subsets import FilterValues, Unique
+from morselflow.expressions.tree import Expression, Extent, Operation, column
+from morselflow.in_memory.lists import ITEM, OnItems
+from morselflow.sql.functions.aggregates import AGGREGATES
+from morselflow.sql.functions.registry import apply_function, expect, scalar, wrong_type
+from morselflow.sql.values.calls import by_row, call
+from morselflow.sql.values.casts import cast, unified
+from morselflow.sql.values.conditions import is_not_null, storable
+from morselflow.sql.values.datatypes import integer, value
+
+
+def _list(arg: Expression) -> Expression:
+    if not types.is_list(arg.dtype):
+        raise wrong_type("a list", arg)
+    return arg
+
+
+@scalar("list_value")
+def _(*items: Expression) -> Expression:
+    if not items:
+        return value([], pa.large_list(types.NULL))
+    args = unified([*map(storable, items)], "a list")
+
+    def lists(*values: Value) -> Array:
+        columns = buffers.aligned(*values)
+        by_row = np.arange(len(columns) * len(columns[0])).reshape(len(columns), -1).T.ravel()
+        offsets = np.arange(len(columns[0]) + 1) * len(columns)
+        return pa.LargeListArray.from_arrays(offsets, pa.concat_arrays(columns).take(by_row))
+
+    return call("list_value", lists, args, pa.large_list(args[0].dtype))
+
+
+@dataclass(frozen=True)
+class Unnest(Operation):
+    """Stands for a list's items. The SELECT that it is in gives a row for each."""
+
+    name = "unnest"
+
+    def extent(self, args: Sequence[Expression]) -> Extent:
+        return Extent.OTHER
+
+
+@scalar("unnest")
+def _(whole: Expression) -> Expression:
+    return Expression(Unnest(), [_list(whole)], whole.dtype.value_type)
+
+
+@scalar("list_extract array_extract list_element")
+def _(whole: Expression, position: Expression) -> Expression:
+    if types.is_text(whole.dtype):
+        return apply_function("substring", [whole, position, integer(1)])
+
+    def item(*args: Value) -> Array:
+        lists, positions = buffers.aligned(*args)
+        offsets, wanted = buffers.values_of(lists.offsets), buffers.values_of(positions)
+        rows = np.where(wanted < 0, offsets[1:] + wanted, offsets[:-1] + wanted - 1)
+        exists = buffers.valid_flags(lists, positions) & (rows >= offsets[:-1]) & (rows < offsets[1:])
+        return lists.values.take(buffers.column_of(rows, types.INT64, exists))
+
+    dtype = buffers.storage_type(_list(whole).dtype.value_type)
+    return call("list_extract", item, [whole, expect(position, types.INT64)], dtype)
+
+
+@scalar("list_contains array_contains list_has array_has")
+def _(whole: Expression, item: Expression) -> Expression:
+    args = [_list(whole), cast(item, buffers.storage_type(whole.dtype.value_type))]
+    return call("list_contains", by_row(list.__contains__, types.BOOLEAN), args, types.BOOLEAN)
+
+
+@scalar("length len char_length character_length array_length")
+def _(arg: Expression) -> Expression:
+    if types.is_list(arg.dtype):
+        return call("length", pc.list_value_length, [arg], types.INT64)
+    return call("length", pc.utf8_length, [expect(arg, types.STRING)], types.INT64)
+
+
+@scalar("array_to_string")
+def _(whole: Expression, separator: Expression) -> Expression:
+    if _list(whole).dtype.value_type != types.STRING:
+        raise wrong_type("a list of texts", whole)
+
+    def join(items: list[str | None], between: str) -> str:
+        return between.join(item for item in items if item is not None)
+
+    args = [whole, expect(separator, types.STRING)]
+    return call("array_to_string", by_row(join, types.STRING), args, types.STRING)
+
+
+@scalar("list_slice array_slice")
+def _(whole: Expression, first: Expression, last: Expression) -> Expression:
+    """`whole[first:last]`, of a list or a text. Both ends are included, and -1 is the last item."""
+
+    def cut(items: Any, start: int, end: int) -> Any:
+        return items[start - (start > 0) : None if end == -1 else end + (end < 0)]
+
+    whole = whole if types.is_list(whole.dtype) else expect(whole, types.STRING)
+    args = [whole, expect(first, types.INT64), expect(last, types.INT64)]
+    return call("list_slice", by_row(cut, whole.dtype), args, whole.dtype)
+
+
+@scalar("list_concat array_concat list_cat array_cat")
+def _concatenated(first: Expression, second: Expression) -> Expression:
+    """A null counts as an empty list."""
+    item = unified([column(ITEM, _list(arg).dtype.value_type) for arg in (first, second)], "a list")[0]
+    dtype = pa.large_list(item.dtype)
+
+    def both(*args: Value) -> Array:
+        pairs = zip(*(each.cast(dtype).to_pylist() for each in buffers.aligned(*args)), strict=True)
+        return pa.array([(one or []) + (other or []) for one, other in pairs], dtype)
+
+    return call("list_concat", both, [first, second], dtype)
+
+
+@scalar("list_append array_append")
+def _(whole: Expression, item: Expression) -> Expression:
+    return _concatenated(whole, apply_function("list_value", [item]))
+
+
+def _of_items(names: str, function: Callable[[Expression], Expression]) -> None:
+    @scalar(names)
+    def _(whole: Expression) -> Expression:
+        inner = function(column(ITEM, _list(whole).dtype.value_type))
+        return OnItems(names.split()[0], inner, reduces=True).bind([whole])
+
+
+_of_items("list_sort array_sort", lambda items: Sort(descending=False, nulls_last=True).bind([items]))
+_of_items("list_reverse array_reverse", lambda items: Reverse().bind([items]))
+_of_items(
+    "list_distinct array_distinct",
+    lambda items: Unique().bind([FilterValues().bind([items, is_not_null(items)])]),
+)
+for _name in ("sum", "avg", "min", "max", "count"):
+    _of_items(f"list_{_name}", AGGREGATES[_name])

@@ -1,0 +1,13 @@
+from u pivot (sum(n) as s, count(*) for g in ('a' as x, 'b', null) group by k) p;
+select p.uid, a_1, b_2 from u pivot (count(*) for g in (a, b) k in (1, 2)) p join t on t.id = p.uid;
+pivot (select g, k, n from u) on g in ('a', 'z') using round(sum(n), -1), max(n);
+with w as (from v) pivot w on n in (3, 7);
+from (pivot t on b in (true, false) using avg(x) group by g) order by g;
+from u unpivot include nulls (amount for what in (k as key, n, y)) p;
+unpivot u on columns(* exclude (uid, g)) into name what value amount;
+select name, max(value) as most from (unpivot t on i + 1, tiny) group by name;
+select max(columns('^u|k')), columns('y') + 1, count(*) from u group by y;
+select columns(* exclude g) is null from main.u;
+select count(*) as n, count(distinct id) as different from t using sample 3;
+select uid from u tablesample bernoulli(100%) where uid not in (select id from t using sample 0%);
+select id from t using sample reservoir(100 rows) repeatable (7);
