@@ -33,7 +33,7 @@ def test_a_window_of_aggregates_becomes_a_join(pl, keys):
     windows = {"x_max": pl.col("x").max(), "n_sum": pl.col("n").sum(), "group_len": pl.len()}
     query = pl.LazyFrame(DATA).with_columns(**{name: each.over(keys) for name, each in windows.items()})
     expected, window, _ = window_of(query)
-    assert_same(after(aggregate_first(window), pl), expected, ordered=True)
+    assert_same(after(aggregate_first(window), pl), expected, ordered=False)
 
 
 def test_another_window_is_taken_in_pieces(pl, tmp_path, monkeypatch):

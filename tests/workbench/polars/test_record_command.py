@@ -166,6 +166,11 @@ def test_a_script_with_no_streaming_query_is_told_why(record, script, advice):
     assert (run.code, run.recordings) == (0, []) and advice in run.err
 
 
+def test_a_script_that_lacks_a_package_is_pointed_to_its_own_environment(record):
+    run = record("import a_package_of_its_own")
+    assert run.code == 1 and "ended with code 1 before" in run.err and "--python" in run.err
+
+
 @pytest.mark.parametrize("python", ["older"], indirect=True)
 def test_before_polars_2_the_advice_is_to_pass_streaming(record, python):
     run = record(START + "lf.collect()", "--python", python)

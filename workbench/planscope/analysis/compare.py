@@ -51,6 +51,8 @@ class Comparison(BaseModel):
     """The most that all nodes held together in any memory sample."""
     peak_growth: Change
     """How far the process's resident memory rose above its start. Every engine has this."""
+    peak_resident: Change
+    """With what the process held before, such as the results of earlier queries."""
     result_rows: Change
     phases: Change
     findings_gone: list[Finding]
@@ -75,6 +77,7 @@ def compare(a: Recording, b: Recording) -> Comparison:
         busy_ns=change(lambda run: _total([node.metrics.busy_ns for node in run.nodes])),
         peak_bytes=change(_peak),
         peak_growth=change(_growth),
+        peak_resident=change(lambda run: max(_resident(run), default=None)),
         result_rows=change(_result_rows),
         phases=change(lambda run: sum(bool(phase.running) for phase in run.phases) if run.phases else None),
         findings_gone=[f for f in before if (f.rule, pairs.get(f.node)) not in kept],
@@ -123,8 +126,12 @@ def _peak(recording: Recording) -> int | None:
     return max((sample.held for sample in recording.memory if sample.held is not None), default=None)
 
 
+def _resident(recording: Recording) -> list[int]:
+    return [sample.rss for sample in recording.memory if sample.rss is not None]
+
+
 def _growth(recording: Recording) -> int | None:
-    resident = [sample.rss for sample in recording.memory if sample.rss is not None]
+    resident = _resident(recording)
     return max(resident) - resident[0] if resident else None
 
 

@@ -126,6 +126,11 @@ def _queries(number: int) -> str:
 def _why_nothing_ran(run: ScriptRun) -> str:
     if run.session.pid is None:
         return "that Python did not load the recorder. It must heed PYTHONPATH and import `site`."
+    if run.code:
+        hint = (
+            "" if run.death else " If it needs the packages of another environment, pass that with --python."
+        )
+        return f"the script ended with code {run.code} before it ran a streaming query.{hint}"
     elsewhere = "Queries in the processes that a script starts are not seen: record their own script."
     if run.session.version is None:
         return (

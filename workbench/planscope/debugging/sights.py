@@ -8,7 +8,7 @@ from morselflow.compute.frame import Frame, frames_to_table
 from morselflow.runtime.graph import GraphNode
 from morselflow.types import Schema
 from planscope.analysis.figures import plural, size
-from planscope.analysis.naming import name_of
+from planscope.analysis.naming import in_words, name_of
 from planscope.capture.graph import counters_of
 from planscope.recording.model import Node
 
@@ -103,6 +103,6 @@ def holding_of(node: GraphNode) -> Holding:
         f"spilled {size(spilled)}" if spilled else "",
     ]
     summary = f"It holds {size(held) if held else 'nothing'}"
-    summary += f", and has {' and '.join(filter(None, passed))}." if any(passed) else "."
+    summary += f", and has {in_words(list(filter(None, passed)))}." if any(passed) else "."
     state = compute.stage.value if compute.stage else None
     return Holding(node.id, compute.name, state, held, spilled, dict(compute.facts), summary)

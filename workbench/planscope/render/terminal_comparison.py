@@ -53,6 +53,7 @@ def _totals(comparison: Comparison) -> Table:
         ("busy", comparison.busy_ns, duration),
         ("peak held", comparison.peak_bytes, size),
         ("process grew", comparison.peak_growth, size),
+        ("process peak", comparison.peak_resident, size),
         ("phases", comparison.phases, count),
         ("result rows", comparison.result_rows, count),
     ):

@@ -29,8 +29,7 @@ class ScriptProcess:
         self._python: psutil.Process | None = None
         self._family: list[psutil.Process] = []
         self._counted_at = 0.0
-        self._stopped_at: int | None = None
-        """The memory at which it was stopped for being over the limit."""
+        self._has_outgrown = False
 
     def start(self, pipe: int, dot_file: Path) -> None:
         pythonpath = os.environ.get("PYTHONPATH")
@@ -56,8 +55,8 @@ class ScriptProcess:
         """The exit code, which is negative for a signal."""
         assert self._popen
         while self._max_memory is not None and self._popen.poll() is None:
-            if (held := self._family_memory()) > self._max_memory:
-                self._stop(held, ask_where=not is_in_a_query())
+            if self._family_memory() > self._max_memory:
+                self._stop(ask_where=not is_in_a_query())
                 break
             time.sleep(SAMPLE_SECONDS)
         return self._popen.wait()
@@ -81,9 +80,8 @@ class ScriptProcess:
 
     def ending(self, code: int) -> tuple[Status, str]:
         """What a query that was still running is to be told."""
-        if self._stopped_at and self._max_memory:
-            sizes = f"{decimal(self._stopped_at)} of memory, over the limit of {decimal(self._max_memory)}"
-            return "killed", f"The script was stopped at {sizes} that --max-memory set."
+        if self._has_outgrown and self._max_memory:
+            return "killed", f"The script was stopped as it passed --max-memory, {decimal(self._max_memory)}."
         if code >= 0:
             return "incomplete", f"The script exited with code {code} before the query had finished."
         hint = " The system does that when memory runs out." if -code == signal.SIGKILL else ""
@@ -106,8 +104,8 @@ class ScriptProcess:
             head = psutil.Process(self._popen.pid)
             self._family = [head, *head.children(recursive=True)]
 
-    def _stop(self, held: int, *, ask_where: bool) -> None:
-        self._stopped_at = held
+    def _stop(self, *, ask_where: bool) -> None:
+        self._has_outgrown = True
         with suppress(psutil.Error):
             if ask_where and self._python:
                 self._python.send_signal(WHERE_ARE_YOU)

@@ -40,14 +40,17 @@ export function compareView(run, store, order) {
   ];
 }
 
-export function totals({ statuses, wall_ns, peak_bytes, peak_growth, result_rows, nodes }) {
+export function totals({ statuses, wall_ns, peak_bytes, peak_growth, peak_resident, result_rows, nodes }) {
   const number = (missing) => nodes.filter(({ status }) => status !== missing).length;
   const figures = [
     ...(isWhole(statuses) ? [] : [["Outcome", { before: statuses[0], after: statuses[1] }, String]]),
     ["Time", wall_ns, duration],
-    peak_bytes.delta === null && peak_growth.delta !== null
-      ? ["Process grew", peak_growth, size]
-      : ["Peak memory", peak_bytes, size],
+    ...(peak_bytes.delta === null && peak_growth.delta !== null
+      ? [
+          ["Process grew", peak_growth, size],
+          ["Process peak", peak_resident, size],
+        ]
+      : [["Peak memory", peak_bytes, size]]),
     ["Result rows", result_rows, count],
     ["Nodes", { before: number("added"), after: number("removed") }, count],
   ];

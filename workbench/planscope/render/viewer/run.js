@@ -61,7 +61,7 @@ export class Run {
 
   get culpritLabel() {
     const { status, node, updating, inferred } = this.recording.outcome;
-    if (inferred) return "likely cause";
+    if (inferred) return "suspect";
     if ((node ?? updating) === null) return "last seen";
     return status === "cancelled" ? "stopped" : "failed";
   }

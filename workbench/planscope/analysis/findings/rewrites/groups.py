@@ -24,8 +24,8 @@ def aggregate_first(node: Node) -> Rewrite | None:
     return Rewrite(
         "Compute the groups' values in a query of their own, and join them on in place of the window.",
         f"groups = lf.group_by({keys}).agg({aggregates}).collect()\n"
-        f'lf = lf.join(groups.lazy(), on=[{keys}], how="left", nulls_equal=True, maintain_order="left")',
-        "The values are the same. The input is read twice, and only a row for each group is held.",
+        f'lf = lf.join(groups.lazy(), on=[{keys}], nulls_equal=True, build_side="force_right")',
+        "The rows are the same, in any order. The input is read twice, and only the groups are held.",
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from planscope.analysis.figures import size
 from planscope.analysis.findings.finding import Fault
-from planscope.analysis.findings.plan import Plan, is_fallback, is_join
+from planscope.analysis.findings.plan import AGGREGATES, Plan, is_fallback, is_join
 from planscope.analysis.findings.rewrites.groups import WINDOWS, aggregate_first, in_pieces
 from planscope.analysis.findings.rules.large_join_sample import needless_sample
 from planscope.analysis.findings.wording import operation, workload
@@ -14,6 +14,7 @@ from planscope.recording.model import GROWTH, Node
 _NOTABLE_BYTES = 20 * 10**6
 _NOTABLE_SHARE = 1 / 3
 _SPILLERS = ("sort", "group-by", "equi-join", *WINDOWS)
+_SHRINKERS = (*AGGREGATES, "top-k", "bottom-k", "slice")
 _NARROWER = "Select only the columns that are needed before it, and filter first."
 
 
@@ -63,7 +64,7 @@ def _circumstances(plan: Plan, node: Node) -> Iterator[str]:
         yield "Until it has its result, the multiplexer before it keeps all the other columns."
     ahead = [
         _name(later)
-        for later in plan.downstream(node)
+        for later in plan.downstream(node, lambda pipe: plan.nodes[pipe.sender].family not in _SHRINKERS)
         if plan.was_not_reached(later) and (is_fallback(later) or later.family in ("sort", *WINDOWS))
     ]
     if ahead:
