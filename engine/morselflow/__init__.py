@@ -1,11 +1,12 @@
 """morselflow: a streaming query engine with Polars' lazy API. Use it as `import morselflow as pl`."""
 
-from morselflow import exceptions
+from morselflow import exceptions, selectors
 from morselflow.api.combining import (
     all_horizontal,
     any_horizontal,
     arg_sort_by,
     coalesce,
+    concat_list,
     concat_str,
     corr,
     cov,
@@ -13,13 +14,14 @@ from morselflow.api.combining import (
     datetime,
     duration,
     format_ as format,
+    from_epoch,
     max_horizontal,
     mean_horizontal,
     min_horizontal,
     struct,
     sum_horizontal,
 )
-from morselflow.api.dataframe import DataFrame, from_arrow, from_dict
+from morselflow.api.dataframe import DataFrame, from_arrow, from_dict, from_dicts
 from morselflow.api.datatypes import (
     Binary,
     Boolean,
@@ -50,8 +52,10 @@ from morselflow.api.datatypes import (
 from morselflow.api.expr import Expr
 from morselflow.api.functions import (
     all_ as all,
+    any_ as any,
     col,
     count,
+    element,
     exclude,
     first,
     int_range,
@@ -71,6 +75,7 @@ from morselflow.api.functions import (
     when,
 )
 from morselflow.api.lazyframe import LazyFrame, collect_all
+from morselflow.api.ranges import date_range, datetime_range
 from morselflow.api.series import Series
 from morselflow.api.sources import concat, read_ipc, read_parquet, scan_ipc, scan_parquet, union
 from morselflow.api.sql import sql
@@ -113,25 +118,32 @@ __all__ = [
     "__version__",
     "all",
     "all_horizontal",
+    "any",
     "any_horizontal",
     "arg_sort_by",
     "coalesce",
     "col",
     "collect_all",
     "concat",
+    "concat_list",
     "concat_str",
     "corr",
     "count",
     "cov",
     "date",
+    "date_range",
     "datetime",
+    "datetime_range",
     "duration",
+    "element",
     "exceptions",
     "exclude",
     "first",
     "format",
     "from_arrow",
     "from_dict",
+    "from_dicts",
+    "from_epoch",
     "int_range",
     "last",
     "len",
@@ -154,6 +166,7 @@ __all__ = [
     "scan_ipc",
     "scan_ndjson",
     "scan_parquet",
+    "selectors",
     "sql",
     "std",
     "struct",

@@ -63,6 +63,7 @@ def evaluated(text, module, frame=None):
     scope = {name: module.col(name) for name in SAMPLE.column_names}
     scope |= {
         "pl": module,
+        "cs": module.selectors,
         "lf": frame,
         "dt": dt,
         "D": Decimal,

@@ -3,10 +3,11 @@
 from typing import Any, Literal
 
 from morselflow.api.arguments import as_expression, as_expressions, call, choice, whole_number
-from morselflow.api.datatypes import Datetime, Duration, Int64, TimeUnit
+from morselflow.api.datatypes import Date, Datetime, Duration, Int64, TimeUnit
 from morselflow.api.expr import Expr
 from morselflow.api.expr.sequences import Flags
 from morselflow.api.functions import lit
+from morselflow.api.namespaces.temporal import EpochUnit
 from morselflow.compute.calendar import DAY_NS, NANOSECONDS
 from morselflow.expressions.ops import conditional, horizontal, nested, positions, statistics, temporal
 from morselflow.expressions.ops.text_editing import ConcatStr, Format
@@ -60,6 +61,19 @@ def format_(f_string: str, *args: Any) -> Expr:
 
 def struct(*exprs: Any, **named_exprs: Any) -> Expr:
     return Expr(call(nested.MakeStruct(), *as_expressions(exprs, named_exprs)))
+
+
+def concat_list(exprs: Any, *more_exprs: Any) -> Expr:
+    return _across(nested.ConcatList(), exprs, *more_exprs)
+
+
+def from_epoch(column: Any, time_unit: EpochUnit = "s") -> Expr:
+    """A Date from days since 1970, or a Datetime from any finer unit."""
+    counts = Expr(as_expression(column))
+    if choice("time_unit", time_unit, EpochUnit) == "d":
+        return counts.cast(Date)
+    ticks = lit(NANOSECONDS[time_unit] // NANOSECONDS["ns" if time_unit == "ns" else "us"], Int64)
+    return (counts * ticks).cast(Datetime("ns" if time_unit == "ns" else "us"))
 
 
 def cov(a: Any, b: Any, *, ddof: int = 1) -> Expr:

@@ -1,9 +1,11 @@
 """`DataFrame`: a query's result, or its input. It is a thin wrapper of an Arrow table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from morselflow import types
 from morselflow.api.arguments import choice
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from morselflow.api.lazyframe import LazyFrame
 
 Orient = Literal["row", "col", None]
+
+_ROWS_AT_A_TIME = 10_000
 
 
 class DataFrame:
@@ -86,6 +90,19 @@ class DataFrame:
             return self.to_dicts()
         return list(zip(*(column.to_pylist() for column in self._table.columns), strict=True))
 
+    def iter_rows(self, *, named: bool = False) -> Iterator[Any]:
+        for batch in self._table.to_batches(_ROWS_AT_A_TIME):
+            yield from DataFrame(batch).rows(named=named)
+
+    def row(self, index: int, *, named: bool = False) -> Any:
+        return DataFrame(self._table.slice(range(self.height)[index], 1)).rows(named=named)[0]
+
+    def to_pandas(self) -> Any:
+        return self._table.to_pandas()
+
+    def to_numpy(self) -> NDArray[Any]:
+        return np.column_stack([column.to_numpy() for column in self.get_columns()])
+
     def to_dicts(self) -> list[dict[str, Any]]:
         return list(self._table.to_pylist())
 
@@ -97,6 +114,9 @@ class DataFrame:
         return Series(name, self._table[name])
 
     __getitem__ = get_column
+
+    def get_columns(self) -> list[Series]:
+        return [self[name] for name in self.columns]
 
     def to_series(self, index: int = 0) -> Series:
         return self[self.columns[index]]
@@ -118,6 +138,10 @@ class DataFrame:
 def from_arrow(data: Any, schema: IntoSchema | None = None) -> DataFrame:
     """From an Arrow table or record batch, or anything else that exports an Arrow stream."""
     return DataFrame(data, schema)
+
+
+def from_dicts(data: Iterable[Mapping[str, Any]], schema: IntoSchema | None = None) -> DataFrame:
+    return DataFrame(list(data), schema)
 
 
 def from_dict(data: Mapping[str, Any], schema: IntoSchema | None = None) -> DataFrame:

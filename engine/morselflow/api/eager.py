@@ -4,10 +4,12 @@ This is what the function in `map_batches` has to work with, and it serves a `co
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from morselflow.api.dataframe import DataFrame
 from morselflow.api.expr import Expr
+from morselflow.api.expr.aggregates import fixed_seed
 from morselflow.api.functions import col
 from morselflow.api.group_by import LazyGroupBy
 from morselflow.api.lazyframe import LazyFrame
@@ -39,7 +41,31 @@ class _Borrowed:
         return method
 
 
+def _pivot(
+    frame: DataFrame, on: str, on_columns: Any = None, *, sort_columns: bool = False, **options: Any
+) -> DataFrame:
+    """Unlike a LazyFrame, it can look up the values of `on`."""
+    if on_columns is None:
+        found = frame.select(on).to_series().unique()
+        on_columns = found.sort() if sort_columns else found
+    return (
+        frame.lazy().pivot(on, on_columns, **{"maintain_order": True, **options}).collect(engine="in-memory")
+    )
+
+
+def _sample(frame: DataFrame, n: int | None = None, *, seed: int | None = None, **options: Any) -> DataFrame:
+    """The columns share one seed, and so draw the same rows."""
+    return (
+        frame.lazy().select(col("*").sample(n, seed=fixed_seed(seed), **options)).collect(engine="in-memory")
+    )
+
+
+_ONLY_EAGER: dict[str, Callable[..., DataFrame]] = {"pivot": _pivot, "sample": _sample}
+
+
 def frame_attribute(frame: DataFrame, name: str) -> Any:
+    if name in _ONLY_EAGER:
+        return partial(_ONLY_EAGER[name], frame)
     if name.startswith("write_") and hasattr(LazyFrame, sink := name.replace("write_", "sink_")):
         return getattr(frame.lazy(), sink)
     if name.startswith(_ONLY_LAZY) or not hasattr(LazyFrame, name):

@@ -18,6 +18,7 @@ from morselflow.expressions.binding import Selector
 from morselflow.expressions.ops import conditional, positions, reductions
 from morselflow.expressions.ops.ordering import Interpolation
 from morselflow.expressions.tree import Expression
+from morselflow.in_memory.lists import ITEM
 
 
 class _Col:
@@ -44,6 +45,15 @@ def lit(value: Any, dtype: IntoType | None = None) -> Expr:
 def all_(*names: str, ignore_nulls: bool = True) -> Expr:
     """Every column or, given names, whether all their values are true."""
     return col(*names).all(ignore_nulls=ignore_nulls) if names else col("*")
+
+
+def any_(*names: str, ignore_nulls: bool = True) -> Expr:
+    return col(*names).any(ignore_nulls=ignore_nulls)
+
+
+def element() -> Expr:
+    """The items of a list, in `list.eval` and its kin."""
+    return col(ITEM)
 
 
 def exclude(columns: Any, *more_columns: Any) -> Expr:

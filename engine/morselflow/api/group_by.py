@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 from morselflow.api.arguments import as_expressions
 from morselflow.api.expr import Expr
 from morselflow.api.functions import col, len_
+from morselflow.expressions.ops.ordering import Interpolation
 from morselflow.expressions.tree import Expression
 
 F = TypeVar("F")
@@ -33,6 +34,9 @@ class LazyGroupBy(Generic[F]):
 
     def tail(self, n: int = 5) -> F:
         return self._open_lists(self.agg(col("*").tail(n)))
+
+    def quantile(self, quantile: float, interpolation: Interpolation = "nearest") -> F:
+        return self.agg(col("*").quantile(quantile, interpolation))
 
     sum, mean, median = _of_every_column(Expr.sum), _of_every_column(Expr.mean), _of_every_column(Expr.median)
     min, max = _of_every_column(Expr.min), _of_every_column(Expr.max)

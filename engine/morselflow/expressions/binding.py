@@ -1,7 +1,7 @@
 """From the expressions that a user wrote to typed ones, each with the name of its output column."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from morselflow import types
@@ -30,6 +30,16 @@ class Alias(Operation):
 
 
 @dataclass(frozen=True)
+class MapName(Alias):
+    """Names the result by a function of the name that it had."""
+
+    function: Callable[[str], str] = str
+
+    def output_name(self, args: Sequence[str]) -> str:
+        return self.function(args[0])
+
+
+@dataclass(frozen=True)
 class Selector(Operation):
     """Several columns: by name, by a pattern in `^...$`, by type or its id, or all of them with `*`."""
 
@@ -38,11 +48,14 @@ class Selector(Operation):
     exclude: tuple[str | int | Type, ...] = ()
 
     def names(self, schema: Schema, hidden: frozenset[str]) -> list[str]:
-        found = [item for item in self.include if isinstance(item, str) and not is_pattern(item)]
-        if len(found) < len(self.include):
-            visible = (name for name in schema if name not in hidden)
-            found = [name for name in visible if _matches(self.include, name, schema[name])]
+        found = self.candidates(schema, hidden)
         return [name for name in found if not _matches(self.exclude, name, schema.get(name))]
+
+    def candidates(self, schema: Schema, hidden: frozenset[str]) -> Iterable[str]:
+        named = [item for item in self.include if isinstance(item, str) and not is_pattern(item)]
+        if len(named) == len(self.include):
+            return named
+        return (name for name in schema if name not in hidden and _matches(self.include, name, schema[name]))
 
 
 @dataclass(frozen=True)

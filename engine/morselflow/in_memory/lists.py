@@ -63,4 +63,11 @@ class OnItems(Elementwise):
 
     def show(self, args: Sequence[str]) -> str:
         inner = repr(self.inner).replace(f'col("{ITEM}")', "element()")
-        return f"{args[0]}.{self.name}({inner if self.name in ('list.eval', 'list.agg') else ''})"
+        if not self.name.startswith("list."):
+            return f"{self.name}({args[0]})"
+        is_plain = inner == f"element().{self.name.removeprefix('list.')}()"
+        return (
+            f"{args[0]}.{self.name}()"
+            if is_plain
+            else f"{args[0]}.list.{'agg' if self.reduces else 'eval'}({inner})"
+        )

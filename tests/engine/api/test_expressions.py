@@ -117,6 +117,7 @@ pl.date(2020, k, 1) ; pl.datetime(2020, 1, 1) ; pl.datetime(2020, 1, k, k, time_
 pl.duration(days=1.5) ; pl.duration(days=i, hours=1) ; pl.duration(nanoseconds=1) ; t + pl.duration(weeks=k)
 """
 REDUCTIONS = """
+i.skew() ; x.skew(bias=False) ; k.kurtosis() ; k.kurtosis(fisher=False, bias=False)
 i.sum() ; i8.sum() ; i32.sum() ; u8.sum() ; u64.sum() ; big.sum() ; b.sum() ; d.sum() ; f.sum() ; f32.sum()
 du.sum() ; n.sum() ; i.mean() ; d.mean() ; b.mean() ; f32.mean() ; t.mean() ; du.mean() ; i.product()
 x.product() ; x.std() ; i.var(0) ; d.std() ; f32.std() ; f.var() ; f.min() ; f.max() ; s.min() ; c.max()
@@ -186,7 +187,30 @@ k.map_batches(lambda v: v - v.min(), pl.Int64)
 k.map_batches(lambda v: v.sum(), pl.Int64, returns_scalar=True)
 s.map_batches(lambda v: v.str.len_chars(), pl.UInt32) ; k.pipe(lambda v, by: v * by, 2)
 """
+LISTS = """
+l.list.eval(pl.element() * 2) ; l.list.eval(pl.element().sum()) ; l.list.agg(pl.element().max() + 1)
+l.list.median() ; l.list.std() ; l.list.var(0) ; l.list.arg_min() ; l.list.arg_max() ; l.list.reverse()
+l.list.sort(descending=True) ; l.list.unique(maintain_order=True) ; l.list.slice(1) ; l.list.head(1)
+l.list.tail(2) ; l.list.drop_nulls() ; l.list.filter(pl.element() > 1) ; l.list.contains(2) ; l.list.explode()
+pl.concat_list(b, i > 0).list.any() ; pl.concat_list(b, i > 0).list.all() ; s.str.split(",").list.join("+")
+pl.concat_list(i8, l, 0) ; pl.concat_list(g, s) ; s.str.split_exact(",", 1) ; s.str.splitn(",", 2)
+s.str.splitn("", 3)
+"""
+SELECTORS = """
+[cs.numeric().max().name.suffix("!"), cs.temporal(), cs.string(include_categorical=True), cs.nested()]
+[cs.signed_integer(), cs.unsigned_integer(), cs.float(), cs.decimal(), cs.boolean(), cs.string(), cs.list()]
+[cs.date(), cs.datetime(), cs.duration(), cs.time(), cs.binary(), cs.struct(), cs.categorical(), cs.first()]
+[cs.by_name("x", "k", "z", require_all=False), cs.by_index(2, -2), cs.by_dtype(pl.Decimal), cs.last()]
+(cs.integer() - cs.starts_with("i", "u")) | cs.ends_with("32") ; ~cs.matches("^.$") & cs.contains("3", "8")
+cs.exclude("k", pl.String, cs.float()) ^ cs.all() ; cs.float().exclude("f") - 1
+"""
 ALIASES = """
+x.sinh() ; x.cosh() ; x.tanh() ; x.arcsin() ; x.arccos() ; x.arctan() ; x.degrees() ; x.radians() ; i.dot(k)
+k.approx_n_unique() ; b.arg_true() ; pl.any("b") ; k.top_k_by(x, 2).sort() ; k.bottom_k_by(x, 2).sort()
+k.name.to_uppercase() ; k.alias("K").name.to_lowercase() ; k.name.map(lambda name: name * 2)
+pl.from_epoch(i) ; pl.from_epoch("i", "d") ; pl.from_epoch(i8, "ms") ; k.shuffle(1).sort() ; k.sample(3).len()
+k.sample(fraction=1) ; pl.date_range(dt.date(2020, 1, 31), dt.date(2020, 4, 30), "1mo")
+pl.datetime_range(dt.date(2020, 1, 1), dt.datetime(2020, 1, 2, 6), "10h", closed="none")
 k.is_null().value_counts()
 i.add(1) ; i.sub(k) ; i.mul(2) ; i.truediv(4) ; i.floordiv(2) ; i.mod(2) ; b.xor(True) ; b.not_() ; i.eq(7)
 i.ne(7) ; i.lt(k) ; i.le(3) ; i.gt(3) ; i.ge(3) ; i.limit(2) ; i.alias("z") ; pl.col("k")
@@ -208,6 +232,8 @@ ACCEPTED = (
     + SEQUENCES
     + WINDOWS
     + OTHERS
+    + LISTS
+    + SELECTORS
     + ALIASES
 )
 REFUSED = """
@@ -216,7 +242,7 @@ t.dt.hour() ; d ** 2 ; i ** -1 ; d / (d - d) ; s.cast(pl.Int64) ; f.cast(pl.Int6
 s.cast(pl.Date) ; d.cast(pl.Decimal(2, 2)) ; when(i).then(1) ; i.is_in([7.0]) ; s.is_in([1]) ; k.get(7)
 [i.head(2), k] ; i.head(1).over("g") ; pl.date(2020, 2, 30) ; s.str.to_date("%Y") ; g.replace_strict({"a": 1})
 l.list.get(1) ; i.shift(1, fill_value=k) ; [i, i] ; k.map_batches(lambda v: v * 2, pl.Float64)
-d * 10**18 * 10**18 * 10**18 ; pl.col("absent")
+d * 10**18 * 10**18 * 10**18 ; pl.col("absent") ; cs.by_name("absent") ; cs.by_index(99) ; k.sample(8)
 """
 
 

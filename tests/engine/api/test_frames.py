@@ -1,14 +1,23 @@
 """Every method of LazyFrame gives Polars' names, types and values, and its order where that is defined."""
 
+import datetime as dt
 import itertools
+import warnings
 
 import polars
 import pytest
 
 import morselflow
-from tests.support.differential import assert_engines_agree, cases, evaluated
+from tests.support.differential import SAMPLE, assert_engines_agree, cases, evaluated
 
 ORDERED = """
+lf.clear() ; lf.select(i, x).interpolate() ; lf.drop(cs.numeric()).sort(cs.string())
+lf.pivot("g", ["a", None, "z"], index="b", values="k", aggregate_function="sum", maintain_order=True)
+lf.select(g, b, x, s).pivot("b", [True, False], index="g", aggregate_function="last", maintain_order=True)
+lf.select(g, b, x).pivot("g", ["a"], values="x", aggregate_function="len", maintain_order=True)
+lf.pivot("k", [1, 3], index="g", values="s", maintain_order=True)
+lf.select(g, k, x).group_by("g", maintain_order=True).quantile(0.5)
+lf.group_by("k", maintain_order=True).agg(cs.integer().max())
 lf.sort("l", "k") ; lf.group_by("l", maintain_order=True).len() ; lf.unique(maintain_order=True)
 lf.drop_nans() ; lf.select(k).quantile(0.5) ; lf.cache() ; lf.sort(s.str.split(","), k, descending=True)
 lf.rolling("k", period="3i").agg(i.sum(), s) ; lf.select("i", "s").std() ; lf.select("i", "x").var(0)
@@ -121,6 +130,7 @@ lf.reverse().join_asof(other, on="k") ; lf.with_columns(k.head(2)) ; lf.rename({
 pl.concat([lf.select(k), other], how="horizontal") ; pl.concat([lf.select(i), other], how="horizontal")
 pl.concat([lf.select(i), lf.select(i=x)]) ; lf.group_by_dynamic("t", every="1d").agg(i)
 lf.map_batches(lambda df: df.drop("k")) ; lf.with_row_index("k")
+lf.pivot("g", ["a"], index="n", values="k")
 lf.select(l, m=l.reverse()).explode("l", "m") ; lf.group_by("k").agg(k.sum())
 """
 
@@ -142,3 +152,24 @@ def test_what_polars_refuses_is_refused(text):
     for engine in ("streaming", "in-memory"):
         with pytest.raises(morselflow.exceptions.PolarsError):
             evaluated(text, morselflow).collect(engine=engine)
+
+
+@pytest.mark.parametrize(
+    "text",
+    cases("""
+df.pivot("g", index="big", values="k", aggregate_function="max", sort_columns=True).to_dicts()
+df.row(-1) ; list(df.iter_rows(named=True)) ; df.select("k", "big").drop_nulls().to_numpy().tolist()
+pl.from_dicts(df.select("k", "g").to_dicts()).rows() ; df.lazy().clone().width ; df.to_pandas().shape
+set(df.sample(4).rows()) < set(df.rows()) ; df.sample(fraction=2.5, with_replacement=True).shape
+df.sample(3, seed=1, shuffle=True).rows() == df.sample(3, seed=1, shuffle=True).rows()
+df.group_by("g").agg(pl.col("k").sample(1).first().is_in(pl.col("k").implode()))["k"].to_list()
+pl.date_range(dt.date(2020, 1, 1), dt.date(2020, 1, 15), "1w", closed="left", eager=True).to_list()
+"""),
+)
+def test_a_dataframe_agrees_with_polars(text):
+    def answer(module):
+        frame = module.from_arrow(SAMPLE.select(["k", "g", "b", "big"]))
+        with warnings.catch_warnings(action="ignore"):
+            return eval(text, {"pl": module, "df": frame, "dt": dt})
+
+    assert answer(morselflow) == answer(polars)

@@ -1,5 +1,6 @@
 """The methods of `Expr` that leave one value, or some of the values."""
 
+import random
 from typing import Any, Self
 
 from morselflow.api.arguments import Wrapper, as_conditions, as_expression, choice, whole_number
@@ -9,6 +10,12 @@ from morselflow.api.expr.operators import all_of, unary
 from morselflow.api.expr.values import Values
 from morselflow.api.series import Series
 from morselflow.expressions.ops import distinct, nested, ordering, positions, reductions, statistics, subsets
+from morselflow.expressions.ops.sampling import Sample, Shuffle
+
+
+def fixed_seed(seed: int | None) -> int:
+    """An expression always has one, since the engine takes equal expressions to have equal values."""
+    return random.getrandbits(63) if seed is None else whole_number("seed", seed, 0)
 
 
 def quantile_op(quantile: float, interpolation: ordering.Interpolation) -> ordering.Quantile:
@@ -48,6 +55,20 @@ class Aggregates(Values):
     def var(self, ddof: int = 1) -> Self:
         return self._apply(statistics.Variance(whole_number("ddof", ddof, 0)))
 
+    def skew(self, *, bias: bool = True) -> Self:
+        return self._apply(statistics.Skew(bias))
+
+    def kurtosis(self, *, fisher: bool = True, bias: bool = True) -> Self:
+        excess = self._apply(statistics.Kurtosis(bias))
+        return excess if fisher else excess + 3
+
+    def dot(self, other: Any) -> Self:
+        return (self * self._of(as_expression(other))).sum()
+
+    def approx_n_unique(self) -> Self:
+        """The count is exact."""
+        return self.n_unique()
+
     def quantile(self, quantile: float, interpolation: ordering.Interpolation = "nearest") -> Self:
         return self._apply(quantile_op(quantile, interpolation))
 
@@ -66,6 +87,9 @@ class Aggregates(Values):
 
     def drop_nulls(self) -> Self:
         return self.filter(self.is_not_null())
+
+    def arg_true(self) -> Self:
+        return self._apply(positions.RowNumber()).filter(self)
 
     def drop_nans(self) -> Self:
         return self.filter(self.is_nan().ne_missing(True))
@@ -95,6 +119,26 @@ class Aggregates(Values):
         places = self._apply(positions.RowNumber())
         step, offset = whole_number("n", n, 1), whole_number("offset", offset, 0)
         return self.filter((places >= offset) & (places % step).eq(offset % step))
+
+    def sample(
+        self,
+        n: int | None = None,
+        *,
+        fraction: float | None = None,
+        with_replacement: bool = False,
+        shuffle: bool = False,
+        seed: int | None = None,
+    ) -> Self:
+        """Without `shuffle`, the values keep their order. A seed picks other values than in Polars."""
+        if n is not None and fraction is not None:
+            raise ValueError("give either `n` or `fraction`, but not both")
+        if fraction is not None and not fraction >= 0:
+            raise ValueError(f"`fraction` must be at least 0, not {fraction!r}")
+        count = whole_number("n", 1 if n is None else n, 0)
+        return self._apply(Sample(count, fraction, with_replacement, shuffle, fixed_seed(seed)))
+
+    def shuffle(self, seed: int | None = None) -> Self:
+        return self._apply(Shuffle(fixed_seed(seed)))
 
     def gather(self, indices: Any, *, null_on_oob: bool = False) -> Self:
         if not isinstance(indices, str | Wrapper):

@@ -1,6 +1,7 @@
 """The base of `Expr`: its name and its operators."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import reduce
 from typing import Any, NoReturn, Self, TypeVar
 
@@ -86,9 +87,8 @@ class Operators(Wrapper):
         selector = Selector((op.column,)) if isinstance(op, Column) else op
         if not isinstance(selector, Selector):
             raise TypeError("exclude() must come straight after all() or col()")
-        return self._of(
-            call(Selector(selector.include, selector.exclude + selector_items([columns, *more_columns])))
-        )
+        left_out = selector.exclude + selector_items([columns, *more_columns])
+        return self._of(call(replace(selector, exclude=left_out)))
 
     __add__ = add = _binary(Arithmetic("+"))
     __sub__ = sub = _binary(Arithmetic("-"))

@@ -31,6 +31,10 @@ def _keys(*values: Any) -> Expression:
     return call(ordering.Keys(), *as_expressions(values))
 
 
+def opposite(flags: Flags) -> Flags:
+    return not flags if isinstance(flags, bool) else [not each for each in flags]
+
+
 def over_time(
     period: str | dt.timedelta, offset: str | dt.timedelta | None, closed: Closed
 ) -> window.OverTime:
@@ -140,6 +144,12 @@ class Sequences(Aggregates):
 
     def bottom_k(self, k: int = 5) -> Self:
         return self.sort(nulls_last=True).head(k)
+
+    def top_k_by(self, by: Any, k: int = 5, *, reverse: Flags = False) -> Self:
+        return self.bottom_k_by(by, k, reverse=opposite(reverse))
+
+    def bottom_k_by(self, by: Any, k: int = 5, *, reverse: Flags = False) -> Self:
+        return self.sort_by(by, descending=reverse, nulls_last=True).head(k)
 
     def rank(self, method: ordering.RankMethod = "average", *, descending: bool = False) -> Self:
         return self._apply(ordering.Rank(choice("method", method, ordering.RankMethod), descending))

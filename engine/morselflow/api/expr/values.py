@@ -62,6 +62,10 @@ class Values(Operators):
     log10, log1p = (unary(numeric.FloatFunction(name)) for name in ("log10", "log1p"))
     sin, cos, tan = (unary(numeric.FloatFunction(name)) for name in ("sin", "cos", "tan"))
 
+    sinh, cosh, tanh = (unary(numeric.FloatFunction(name)) for name in ("sinh", "cosh", "tanh"))
+    arcsin, arccos, arctan = (unary(numeric.FloatFunction(name)) for name in ("arcsin", "arccos", "arctan"))
+    degrees, radians = (unary(numeric.FloatFunction(name)) for name in ("degrees", "radians"))
+
     def log(self, base: float = math.e) -> Self:
         natural = self._apply(numeric.FloatFunction("log"))
         return natural if base == math.e else natural / math.log(base)

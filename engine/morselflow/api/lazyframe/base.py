@@ -8,7 +8,7 @@ from typing import Any, Literal, NoReturn, Self
 from morselflow import query
 from morselflow.api.arguments import choice, name_methods
 from morselflow.api.dataframe import DataFrame
-from morselflow.api.datatypes import Schema, public_schema
+from morselflow.api.datatypes import DataType, Schema, public_schema
 from morselflow.api.recipe import Recipe, resolve, resolve_to_sinks
 from morselflow.config import current_settings
 from morselflow.exceptions import InvalidOperationError
@@ -50,6 +50,8 @@ class Base:
         """The frame itself: one that is used twice is computed once in any case."""
         return self
 
+    clone = lazy
+
     def pipe(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         return function(self, *args, **kwargs)
 
@@ -67,6 +69,14 @@ class Base:
     @property
     def schema(self) -> Schema:
         return self.collect_schema()
+
+    @property
+    def dtypes(self) -> list[DataType]:
+        return self.collect_schema().dtypes()
+
+    @property
+    def width(self) -> int:
+        return len(self.collect_schema())
 
     def explain(self, *, optimized: bool = True) -> str:
         """The logical plan as text."""

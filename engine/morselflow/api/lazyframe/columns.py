@@ -92,6 +92,9 @@ class Columns(Base):
     def shift(self, n: int = 1, *, fill_value: Any = None) -> Self:
         return self.select(col("*").shift(n, fill_value=fill_value))
 
+    def interpolate(self) -> Self:
+        return self.select(col("*").interpolate())
+
     def reverse(self) -> Self:
         return self.select(col("*").reverse())
 

@@ -1,17 +1,19 @@
 """The methods of `LazyFrame` that choose, order or group rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any, Self, TypeVar
 
+from morselflow.api import pivoting
 from morselflow.api.arguments import as_conditions, as_expressions, as_interval, choice, whole_number
 from morselflow.api.datatypes import Float32, Float64, List, from_arrow
 from morselflow.api.expr import Expr
 from morselflow.api.expr.operators import all_of
-from morselflow.api.expr.sequences import Flags, over_time
+from morselflow.api.expr.sequences import Flags, opposite, over_time
 from morselflow.api.functions import col, lit, row_index
 from morselflow.api.group_by import LazyGroupBy
 from morselflow.api.lazyframe.columns import Columns
+from morselflow.api.pivoting import PivotAggregate
 from morselflow.compute.sorting import directions_for
 from morselflow.compute.time_windows import Closed, StartBy, WindowGrid
 from morselflow.exceptions import InvalidOperationError
@@ -94,8 +96,7 @@ class Rows(Columns):
         return self._then(build)
 
     def top_k(self, k: int, *, by: Any, reverse: Flags = False) -> Self:
-        descending = not reverse if isinstance(reverse, bool) else [not each for each in reverse]
-        return self.bottom_k(k, by=by, reverse=descending)
+        return self.bottom_k(k, by=by, reverse=opposite(reverse))
 
     def bottom_k(self, k: int, *, by: Any, reverse: Flags = False) -> Self:
         return self.sort(by, descending=reverse, nulls_last=True).head(k)
@@ -112,6 +113,9 @@ class Rows(Columns):
 
     def tail(self, n: int = 5) -> Self:
         return self.slice(-whole_number("n", n, 0), n)
+
+    def clear(self) -> Self:
+        return self.head(0)
 
     def first(self) -> Self:
         return self.head(1)
@@ -144,6 +148,23 @@ class Rows(Columns):
                 lambda node, _: building.group_by(node, keys, aggs, maintain_order, line)
             ),
             _open_lists,
+        )
+
+    def pivot(
+        self,
+        on: str,
+        on_columns: Iterable[Any],
+        *,
+        index: Any = None,
+        values: Any = None,
+        aggregate_function: PivotAggregate = None,
+        maintain_order: bool = False,
+        separator: str = "_",
+    ) -> Self:
+        """A row for each `index`, and for each of `values` a column for each of `on_columns`."""
+        function = choice("aggregate_function", aggregate_function, PivotAggregate)
+        return self._then(
+            pivoting.pivot, on, list(on_columns), index, values, function, maintain_order, separator
         )
 
     def rolling(

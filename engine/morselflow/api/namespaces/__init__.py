@@ -1,6 +1,7 @@
 """The methods behind `Expr.str`, `Expr.dt`, `Expr.list`, `Expr.struct` and `Expr.name`."""
 
-from morselflow.api.namespaces.others import ListNamespace, NameNamespace, StructNamespace
+from morselflow.api.namespaces.lists import ListNamespace
+from morselflow.api.namespaces.others import NameNamespace, StructNamespace
 from morselflow.api.namespaces.strings import StringNamespace
 from morselflow.api.namespaces.temporal import DateTimeNamespace
 

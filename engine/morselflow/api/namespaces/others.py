@@ -1,12 +1,11 @@
-"""`Expr.name`, `Expr.list` and `Expr.struct`."""
+"""`Expr.name` and `Expr.struct`."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from morselflow.api.arguments import whole_number
-from morselflow.api.namespaces.base import Namespace, method_for
-from morselflow.expressions.binding import Alias
-from morselflow.expressions.ops.nested import ListItem, ListLength, ListReduction, StructField
-from morselflow.expressions.ops.reductions import Max, Mean, Min, NUnique, Sum
+from morselflow.api.namespaces.base import Namespace
+from morselflow.expressions.binding import Alias, MapName
+from morselflow.expressions.ops.nested import StructField
 
 if TYPE_CHECKING:
     from morselflow.api.expr import Expr
@@ -19,18 +18,16 @@ class NameNamespace(Namespace):
     def suffix(self, suffix: str) -> "Expr":
         return self._expr._apply(Alias(suffix=suffix))
 
+    def map(self, function: Callable[[str], str]) -> "Expr":
+        return self._expr._apply(MapName(function=function))
+
+    def to_lowercase(self) -> "Expr":
+        return self.map(str.lower)
+
+    def to_uppercase(self) -> "Expr":
+        return self.map(str.upper)
+
 
 class StructNamespace(Namespace):
     def field(self, name: str) -> "Expr":
         return self._expr._apply(StructField(name))
-
-
-class ListNamespace(Namespace):
-    len = method_for(ListLength())
-    sum, mean = method_for(ListReduction(Sum())), method_for(ListReduction(Mean()))
-    min, max = method_for(ListReduction(Min())), method_for(ListReduction(Max()))
-    n_unique = method_for(ListReduction(NUnique()))
-    first, last = method_for(ListItem(0, null_on_oob=True)), method_for(ListItem(-1, null_on_oob=True))
-
-    def get(self, index: int, *, null_on_oob: bool = False) -> "Expr":
-        return self._expr._apply(ListItem(whole_number("index", index), null_on_oob))

@@ -8,6 +8,7 @@ from morselflow.api.arguments import Wrapper, as_expression, as_value, whole_num
 from morselflow.api.datatypes import Date, Datetime, Int64, IntoType, Time, TimeUnit, to_arrow
 from morselflow.api.namespaces.base import Namespace, method_for
 from morselflow.expressions.ops import strings, text_editing
+from morselflow.expressions.ops.nested import ListToStruct
 from morselflow.expressions.ops.time_editing import ParseTime
 
 if TYPE_CHECKING:
@@ -97,6 +98,14 @@ class StringNamespace(Namespace):
 
     def split(self, by: str) -> "Expr":
         return self._call("split", by)
+
+    def split_exact(self, by: str, n: int) -> "Expr":
+        """A struct of the first `n + 1` parts."""
+        return self.split(by)._apply(ListToStruct(whole_number("n", n, 0) + 1))
+
+    def splitn(self, by: str, n: int) -> "Expr":
+        """A struct of `n` parts, of which the last holds the rest."""
+        return self._call("split", by, whole_number("n", n, 1) - 1)._apply(ListToStruct(n))
 
     def join(self, delimiter: str = "", *, ignore_nulls: bool = True) -> "Expr":
         return (self._expr.drop_nulls() if ignore_nulls else self._expr)._apply(

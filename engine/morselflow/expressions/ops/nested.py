@@ -10,15 +10,15 @@ import pyarrow.compute as pc
 from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
-from morselflow.compute.frame import Frame
 from morselflow.compute.grouping import Groups
 from morselflow.compute.reshaping import exploded
 from morselflow.compute.segments import Segments
 from morselflow.expressions.binding import NamesItsArguments
+from morselflow.expressions.coercion import unified
+from morselflow.expressions.ops.cast import converted
 from morselflow.expressions.ops.positions import Gather
 from morselflow.expressions.ops.reductions import picked
-from morselflow.expressions.program import Program
-from morselflow.expressions.tree import Elementwise, Expression, Reduction, Resizing, column
+from morselflow.expressions.tree import Elementwise, Expression, Operation, Reduction, Resizing, column
 from morselflow.types import Type
 
 
@@ -127,28 +127,41 @@ class ListItem(Elementwise):
 
 
 @dataclass(frozen=True)
-class ListReduction(Elementwise):
-    """A reduction that takes each list for a group."""
+class ConcatList(Elementwise):
+    """An argument that is not a list counts as a list of one. A null list makes the result null."""
 
-    reduction: Reduction
-
-    @property
-    def name(self) -> str:
-        return f"list.{self.reduction.name}"
-
-    def _bound_to(self, item_type: Type) -> Expression:
-        return self.reduction.bind([column("item", item_type)])
+    name = "concat_list"
+    variadic = True
 
     def bind(self, args: Sequence[Expression]) -> Expression:
-        self.require(args[0], types.is_list)
-        return Expression(self, args, self._bound_to(args[0].dtype.value_type).dtype)
+        items = [column("", arg.dtype.value_type) if types.is_list(arg.dtype) else arg for arg in args]
+        item = unified(items, "`concat_list`")[0].dtype
+        dtype = pa.large_list(item)
+        return Expression(
+            self, [converted(arg, dtype if types.is_list(arg.dtype) else item) for arg in args], dtype
+        )
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
-        [lists] = args
-        items, sizes = exploded(lists, empty_as_null=False, keep_nulls=False)
-        operands = Program(self._bound_to(lists.type.value_type).args).run(Frame({"item": items}, len(items)))
-        results = self.reduction.reduce(Segments.of_sizes(items, sizes).groups, operands, dtype)
-        return pc.if_else(lists.is_valid(), results, None)
+        columns = buffers.aligned(*args)
+        height, lists = len(columns[0]), [each for each in columns if types.is_list(each.type)]
+        parts = [
+            exploded(each, empty_as_null=False, keep_nulls=False) if types.is_list(each.type) else (each, 1)
+            for each in columns
+        ]
+        owners = np.concatenate([np.repeat(np.arange(height), sizes) for _, sizes in parts])
+        items = pa.concat_arrays([buffers.exported(items, dtype.value_type) for items, _ in parts])
+        ordered = items.take(np.argsort(owners, kind="stable"))
+        result = Segments.of_sizes(ordered, np.bincount(owners, minlength=height)).as_lists()
+        return pc.if_else(buffers.valid_flags(*lists), result, None) if lists else result
 
-    def show(self, args: Sequence[str]) -> str:
-        return f"{args[0]}.{self.name}()"
+
+@dataclass(frozen=True)
+class ListToStruct(Operation):
+    """Binds to a struct of the first items."""
+
+    name = "list.to_struct"
+    width: int
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        items = [ListItem(index, null_on_oob=True).bind(args) for index in range(self.width)]
+        return MakeStruct(tuple(f"field_{index}" for index in range(self.width))).bind(items)

@@ -87,8 +87,13 @@ def _count_matches(texts: Array, pattern: str, literal: bool) -> Array:
     )
 
 
-def _split(texts: Array, by: str) -> Array:
-    return pc.split_pattern(texts, by) if by else by_python(texts, list, pa.large_list(types.STRING))
+def _split(texts: Array, by: str, most: int | None = None) -> Array:
+    def characters(text: str) -> list[str]:
+        return list(text) if most is None or len(text) <= most else [*text[:most], text[most:]]
+
+    if by:
+        return pc.split_pattern(texts, by, max_splits=most)
+    return by_python(texts, characters, pa.large_list(types.STRING))
 
 
 _FUNCTIONS: dict[str, tuple[Type, Callable[..., Array]]] = {

@@ -1,0 +1,60 @@
+"""`pivot`, as a group-by with a filtered aggregate for each new column."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from morselflow.api.arguments import as_expressions
+from morselflow.api.expr import Expr
+from morselflow.api.functions import when
+from morselflow.expressions.ops.subsets import OnlyValue
+from morselflow.expressions.tree import column
+from morselflow.logical import building
+from morselflow.logical.node import LogicalNode
+
+PivotAggregate = Literal["min", "max", "first", "last", "sum", "mean", "median", "len", None]
+
+
+def pivot(
+    node: LogicalNode,
+    on: str,
+    on_columns: Sequence[Any],
+    index: Any,
+    values: Any,
+    function: PivotAggregate,
+    maintain_order: bool,
+    separator: str,
+    line: building.Line,
+) -> LogicalNode:
+    if index is None and values is None:
+        raise ValueError("pivot() needs `index`, `values` or both")
+    ons, keys, measured = (
+        building.column_names(node, as_expressions([[] if each is None else each]))
+        for each in (on, index, values)
+    )
+    if len(ons) != 1:
+        raise ValueError(f"pivot() takes one column as `on`, not {len(ons)}")
+    others = [name for name in node.schema if name not in (*ons, *keys, *measured)]
+    keys, measured = others if index is None else keys, others if values is None else measured
+    cells = [
+        _cell(Expr(column(name)), Expr(column(ons[0])).eq_missing(wanted), function).alias(
+            f"{name}{separator}" * (len(measured) > 1) + _label(wanted)
+        )
+        for name in measured
+        for wanted in on_columns
+    ]
+    return building.group_by(node, [*map(column, keys)], as_expressions(cells), maintain_order, line)
+
+
+def _cell(values: Expr, chosen: Expr, function: PivotAggregate) -> Expr:
+    """Where nulls do not count, the other rows become null. Unlike a filter, that streams."""
+    if function == "len":
+        return chosen.sum()
+    if function is None:
+        return values.filter(chosen)._apply(OnlyValue())
+    own = values.filter(chosen) if function in ("first", "last") else when(chosen).then(values)
+    cell: Expr = getattr(own, function)()
+    return cell
+
+
+def _label(value: Any) -> str:
+    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
