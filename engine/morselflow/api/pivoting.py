@@ -1,17 +1,38 @@
 """`pivot`, as a group-by with a filtered aggregate for each new column."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
+
+import pyarrow.compute as pc
 
 from morselflow.api.arguments import as_expressions
 from morselflow.api.expr import Expr
 from morselflow.api.functions import when
-from morselflow.expressions.ops.subsets import OnlyValue
-from morselflow.expressions.tree import column
+from morselflow.compute.buffers import Array, Value
+from morselflow.exceptions import ComputeError
+from morselflow.expressions.tree import Elementwise, Expression, column
 from morselflow.logical import building
 from morselflow.logical.node import LogicalNode
+from morselflow.types import Type
 
 PivotAggregate = Literal["min", "max", "first", "last", "sum", "mean", "median", "len", None]
+
+
+@dataclass(frozen=True)
+class _OnlyValue(Elementwise):
+    """The first argument. The second is how many values it was picked from, which must not be several."""
+
+    name = "only_value"
+    can_fail = True
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        return Expression(self, args, args[0].dtype)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        if (most := pc.max(args[1]).as_py() or 0) > 1:
+            raise ComputeError(f"a cell of the pivot has {most:,} values. Pass aggregate_function=")
+        return args[0]
 
 
 def pivot(
@@ -50,7 +71,7 @@ def _cell(values: Expr, chosen: Expr, function: PivotAggregate) -> Expr:
     if function == "len":
         return chosen.sum()
     if function is None:
-        return values.filter(chosen)._apply(OnlyValue())
+        return values.max_by(when(chosen).then(1))._apply(_OnlyValue(), chosen.sum()._node)
     own = values.filter(chosen) if function in ("first", "last") else when(chosen).then(values)
     cell: Expr = getattr(own, function)()
     return cell

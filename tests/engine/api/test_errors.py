@@ -95,8 +95,8 @@ def test_each_kind_of_mistake(query, error, words):
 
 
 def test_a_method_or_an_argument_that_is_not_there_is_named():
-    with pytest.raises(AttributeError, match="pivot"):
-        orders().pivot  # noqa: B018
+    with pytest.raises(AttributeError, match="sink_delta"):
+        orders().sink_delta  # noqa: B018
     with pytest.raises(TypeError, match="storage_options"):
         pl.scan_parquet("a.parquet", storage_options={})
     with pytest.raises(

@@ -15,7 +15,7 @@ lf.clear() ; lf.select(i, x).interpolate() ; lf.drop(cs.numeric()).sort(cs.strin
 lf.pivot("g", ["a", None, "z"], index="b", values="k", aggregate_function="sum", maintain_order=True)
 lf.select(g, b, x, s).pivot("b", [True, False], index="g", aggregate_function="last", maintain_order=True)
 lf.select(g, b, x).pivot("g", ["a"], values="x", aggregate_function="len", maintain_order=True)
-lf.pivot("k", [1, 3], index="g", values="s", maintain_order=True)
+lf.pivot("k", [1, 3], index="g", values=["s", "i", "l"], maintain_order=True)
 lf.select(g, k, x).group_by("g", maintain_order=True).quantile(0.5)
 lf.group_by("k", maintain_order=True).agg(cs.integer().max())
 lf.sort("l", "k") ; lf.group_by("l", maintain_order=True).len() ; lf.unique(maintain_order=True)

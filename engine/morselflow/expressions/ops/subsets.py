@@ -7,14 +7,10 @@ import numpy as np
 
 from morselflow import types
 from morselflow.compute import buffers, keys, segments
-from morselflow.compute.buffers import Array
-from morselflow.compute.grouping import Groups
 from morselflow.compute.segments import Segments
-from morselflow.exceptions import ComputeError
 from morselflow.expressions.ops.cast import converted
 from morselflow.expressions.ops.distinct import equal_values
-from morselflow.expressions.ops.reductions import First
-from morselflow.expressions.tree import Expression, Reduction, Resizing
+from morselflow.expressions.tree import Expression, Resizing
 from morselflow.types import Type
 
 
@@ -64,19 +60,3 @@ class SliceValues(Resizing):
         into_slice = column.places - start
         most = np.inf if self.length is None else self.length
         return column.keep(buffers.rows_where((into_slice >= 0) & (into_slice < most)))
-
-
-@dataclass(frozen=True)
-class OnlyValue(Reduction):
-    """A group's one value, or null if it has none."""
-
-    name = "item"
-    can_fail = True
-
-    def bind(self, args: Sequence[Expression]) -> Expression:
-        return Expression(self, args, args[0].dtype)
-
-    def reduce(self, groups: Groups, args: Sequence[Array], dtype: Type) -> Array:
-        if (most := groups.sizes().max(initial=0)) > 1:
-            raise ComputeError(f"a cell of the pivot has {most:,} values. Pass aggregate_function=")
-        return First().reduce(groups, args, dtype)

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
+from morselflow.compute.captures import replace_first, with_named_groups
 from morselflow.compute.grouping import Groups
 from morselflow.compute.patterns import arrow_pattern
 from morselflow.compute.segments import Segments
@@ -37,9 +38,7 @@ def _replace(texts: Array, pattern: str, value: str, literal: bool, n: int) -> A
         return by_python(texts, lambda text: text.replace("", value, n))
     rewrite = re.sub(r"\$\$|\$(\w+)|\$\{(\w+)\}|\\", _group_reference, value)
     if n == 1:
-        # Arrow's own limit searches the match again out of context, which breaks anchors such as \b.
-        shifted = re.sub(r"\\(\d)|\\\\", lambda ref: rf"\{int(ref[1]) + 2}" if ref[1] else ref[0], rewrite)
-        return pc.replace_substring_regex(texts, f"^((?s:.*?))({arrow_pattern(pattern)})", rf"\1{shifted}")
+        return replace_first(texts, arrow_pattern(pattern), rewrite)
     return pc.replace_substring_regex(texts, arrow_pattern(pattern), rewrite, max_replacements=n)
 
 
@@ -56,20 +55,13 @@ def _group_reference(reference: re.Match[str]) -> str:
 
 
 def _extract(texts: Array, pattern: str, group_index: int) -> Array:
-    """Arrow extracts only named groups, so each gets a name. The whole match is group 0."""
-    numbers = iter(range(1, len(pattern) + 1))
-
-    def name_group(piece: re.Match[str]) -> str:
-        return f"(?P<g{next(numbers)}>" if piece[0].startswith("(") else piece[0]
-
-    named = re.sub(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?P?<\w+>|\((?!\?)", name_group, arrow_pattern(pattern))
-    groups = pc.extract_regex_span(texts, f"(?P<g0>{named})")
+    """The whole match is group 0."""
+    named = with_named_groups(f"({arrow_pattern(pattern)})")
+    groups = pc.extract_regex_span(texts, named)
     if group_index >= groups.type.num_fields:
         return buffers.nulls(len(texts), types.STRING)
     took_part = pc.struct_field(groups, [group_index]).is_valid()
-    return pc.if_else(
-        took_part, pc.struct_field(pc.extract_regex(texts, f"(?P<g0>{named})"), [group_index]), None
-    )
+    return pc.if_else(took_part, pc.struct_field(pc.extract_regex(texts, named), [group_index]), None)
 
 
 def _find(texts: Array, pattern: str, literal: bool) -> Array:

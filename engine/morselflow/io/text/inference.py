@@ -136,9 +136,6 @@ class Inference:
     def undecided_dates(self) -> list[str]:
         return [name for name, seen in self._seen.items() if seen.needs_order and self._order(seen) is None]
 
-    def has_slashed_dates(self, name: str) -> bool:
-        return self._seen[name].needs_order or bool(self._seen[name].orders)
-
     def given(self, name: str, dtype: Type) -> Spelling:
         """The spelling of a column whose type the user has named."""
         seen = self._seen[name]

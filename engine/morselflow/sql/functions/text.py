@@ -1,7 +1,6 @@
 """Functions of text. Positions count characters, from 1."""
 
 import hashlib
-import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 
 from morselflow import types
 from morselflow.compute.buffers import Array
+from morselflow.compute.captures import replace_first, with_named_groups
 from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.ops.strings import by_python
 from morselflow.expressions.ops.text_editing import ConcatStr
@@ -24,7 +24,6 @@ from morselflow.types import Type
 TEXT, WHOLE, BOOLEAN = types.STRING, types.INT64, types.BOOLEAN
 TEXTS = pa.large_list(TEXT)
 _LONGEST = 2**31 - 1
-_REGEX_PIECE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?P?<\w+>|\((?!\?)")
 
 
 def _by_arrow(
@@ -139,18 +138,12 @@ def _regexp_replace(texts: Array, pattern: str, replacement: str, options: str =
     pattern = _pattern(pattern, options, "cisg")
     if "g" in options:
         return pc.replace_substring_regex(texts, pattern, replacement)
-    # Arrow's own limit searches the match again out of context, which breaks anchors such as \b.
-    shifted = re.sub(r"\\(\d)|\\\\", lambda ref: rf"\{int(ref[1]) + 2}" if ref[1] else ref[0], replacement)
-    return pc.replace_substring_regex(texts, f"^((?s:.*?))({pattern})", rf"\1{shifted}")
+    return replace_first(texts, pattern, replacement)
 
 
 def _regexp_extract(texts: Array, pattern: str, group: int = 0, options: str = "") -> Array:
-    """Arrow extracts only named groups, so each gets a name. No match gives an empty text."""
-    named = _REGEX_PIECE.sub(
-        lambda piece: f"(?P<g{piece.start()}>" if piece[0][0] == "(" else piece[0],
-        f"({_pattern(pattern, options)})",
-    )
-    groups = pc.extract_regex(texts, named)
+    """No match gives an empty text."""
+    groups = pc.extract_regex(texts, with_named_groups(f"({_pattern(pattern, options)})"))
     found = (
         pc.struct_field(groups, [group])
         if 0 <= group < groups.type.num_fields
