@@ -14,8 +14,16 @@ customer = pl.scan_parquet(tpch_path("customer"))
 orders = pl.scan_parquet(tpch_path("orders"))
 
 query = (
-    orders.unique("o_custkey", keep="last", maintain_order=True)
-    .join(customer, left_on="o_custkey", right_on="c_custkey")
+    orders.unique(
+        "o_custkey",
+        keep="last",
+        maintain_order=True,
+    )
+    .join(
+        customer,
+        left_on="o_custkey",
+        right_on="c_custkey",
+    )
     .group_by("c_mktsegment")
-    .agg(pl.col("o_totalprice").sum().alias("value"))
+    .agg(value=pl.col("o_totalprice").sum())
 )

@@ -128,7 +128,7 @@ def test_the_timeline_draws_all_work_and_narrows_to_a_phase(opened, q03):
 
     calls = sum(len(phase.updates) for phase in q03.phases)
     expect_bars(calls + len(q03.spans))
-    assert len(tab.column("Thread time")) == len(tab.column("Waits for room")) == len(q03.nodes)
+    assert len(tab.column("CPU")) == len(tab.column("Output wait")) == len(q03.nodes)
     tab.button("This phase").click()
     early = [span for span in q03.spans if span.start_ns < q03.phases[0].end_ns]
     expect_bars(len(q03.phases[0].updates) + len(early))

@@ -50,7 +50,7 @@ def draw_way_in(desk: Desk) -> None:
     if desk.reads_tpch:
         st.text("TPC-H: orders, lineitem, …")
     else:
-        st.text(printable(listing(map(sql_name, desk.shelf.tables))) or "None yet")
+        st.text(printable(listing(map(sql_name, desk.shelf.tables))) or "Add your own, for SQL")
 
 
 def draw(desk: Desk, worker: Worker) -> None:

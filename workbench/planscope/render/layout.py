@@ -89,8 +89,9 @@ def lay_out(recording: Recording) -> Layout:
 
 
 def _width(node: Node, inputs: int, outputs: int) -> int:
-    """Room for the kind and the state, and below them for the subject. The viewer cuts what is longer."""
-    title = 84 + 7 * len(node.kind) + 5 * node.kind.count("m")
+    """Room for the sign, the kind and the state, and below for the subject. The viewer cuts the rest."""
+    sign = 0 if node.style == "generic" else 13
+    title = sign + 84 + 7 * len(node.kind) + 5 * node.kind.count("m")
     caption = 22 + 6.3 * len(node.subject or "".join(node.detail[:1]))
     figures = FIGURES_SPACING * outputs  # Each output has its count of rows beside it.
     return round(

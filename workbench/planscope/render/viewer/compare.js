@@ -36,7 +36,9 @@ export function compareView(run, store, order) {
         findings("New findings", comparison.findings_new),
       ],
     ),
-    comparison && nodeChanges(run, store, comparison.nodes, order),
+    comparison
+      ? nodeChanges(run, store, comparison.nodes, order)
+      : remark("Choose an earlier run, or change this query and run it again."),
   ];
 }
 

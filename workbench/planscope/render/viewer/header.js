@@ -27,7 +27,7 @@ export function header(run) {
     engine.threads !== null && plural(engine.threads, "thread"),
     engine.morsel_rows !== null && `morsels of ${plural(engine.morsel_rows, "row")}`,
   ];
-  const summary = figures.filter(Boolean).join(" · ");
+  const summary = figures.filter(Boolean).map((figure, index) => (index > 0 ? ` · ${figure}` : figure));
   const { steps = [], build_sides = {} } = run.recording.optimizer ?? {};
   const off = new Set(steps.filter(({ enabled }) => !enabled).map(({ rule }) => rule)).size;
   const forced = Object.values(build_sides).filter(Boolean).length;
@@ -41,7 +41,11 @@ export function header(run) {
       html("span", { class: "badge", "data-holds-data": "", title: HOLDS_DATA }, "Holds data"),
     off > 0 && html("span", { class: "badge" }, `${plural(off, "rule")} off`),
     forced > 0 && html("span", { class: "badge" }, `${plural(forced, "side")} forced`),
-    html("span", { class: "figures quiet cut", title: summary }, summary),
+    html(
+      "span",
+      { class: "figures quiet", title: summary.join("") },
+      summary.map((figure) => html("span", {}, figure)),
+    ),
     run.nodes.size > 0 && !run.live && downloads(run),
   );
 }

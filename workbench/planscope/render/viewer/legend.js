@@ -5,6 +5,9 @@ import { COLOURINGS, hottest } from "./heat.js";
 import { portMark, swatch } from "./marks.js";
 import { PORT_STATES, STYLES } from "./vocabulary.js";
 
+const FLOWING =
+  "Rows cross a pipe only when both of its ends are ready. Its figure is its rows so far, and a wider one carries more.";
+
 export function legend(run, store) {
   const entry = (sign, name, title) => html("li", { title }, sign, name);
   const flowing = svg(
@@ -14,26 +17,19 @@ export function legend(run, store) {
   );
   const nodes = [
     Object.entries(STYLES).map(([style, { name, meaning }]) => entry(swatch(style), name, meaning)),
-    entry(swatch("running"), "Runs in this phase", "The other nodes are dimmed."),
+    entry(swatch("running"), "Running", "It runs in this phase. The other nodes are dimmed."),
   ];
   const pipes = [
     Object.entries(PORT_STATES).map(([state, { send, recv }]) =>
       entry(portMark(state), `Port ${state}`, `A sender ${send}. A receiver ${recv}.`),
     ),
-    entry(flowing, "Rows flow up", "Rows cross a pipe only when both of its ends are ready."),
+    entry(flowing, "Rows flow up", FLOWING),
   ];
-  const scale = html("p", { class: "heat-scale" });
+  const scale = html("li", { class: "heat-scale" });
   store.watch(["colour"], ({ colour }) => {
     const { key, format, meaning } = COLOURINGS[colour];
     scale.hidden = !key;
     if (key) fill(scale, `${meaning}: 0`, html("span"), format(hottest(run, key)));
   });
-  return html(
-    "section",
-    { class: "legend", "aria-label": "Legend" },
-    scale,
-    html("ul", {}, nodes),
-    html("ul", {}, pipes),
-    html("p", { class: "quiet" }, "On a pipe: its rows so far. Wider carries more."),
-  );
+  return html("ul", { class: "legend", "aria-label": "Legend" }, scale, nodes, pipes);
 }

@@ -1,8 +1,7 @@
-// The column beside the plan: the inspector above the legend.
+// The column beside the plan: the inspector, for whatever is selected.
 
 import { fill, html } from "./dom.js";
 import { nodeDetails } from "./inspector.js";
-import { legend } from "./legend.js";
 import { moveDetails } from "./moves.js";
 import { phaseDetails } from "./phase-details.js";
 import { pipeDetails } from "./pipe-details.js";
@@ -13,7 +12,7 @@ export function side(run, store) {
   store.watch(["phase", "update", "selected", "pipe", "folded", "move"], (state) =>
     fill(inspector, details(state)(run, store)),
   );
-  const aside = html("aside", { "aria-label": "Inspector" }, inspector, legend(run, store));
+  const aside = html("aside", { "aria-label": "Inspector" }, inspector);
   store.watch(["selected", "pipe"], () => aside.scrollTo(0, 0));
   store.watch(["selected", "pipe", "update", "move"], (state) =>
     aside.classList.toggle("inspecting", details(state) !== phaseDetails),

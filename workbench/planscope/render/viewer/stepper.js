@@ -105,7 +105,8 @@ function fineButton(run, store) {
   const title = recorded
     ? "Step through each update_state call before a phase"
     : "This recording holds no state updates";
-  const button = html("button", { class: "fine", title, onclick, disabled: recorded ? null : "" }, "Updates");
+  const disabled = recorded ? null : "";
+  const button = html("button", { class: "fine toggle", title, onclick, disabled }, "Updates");
   store.watch(["fine"], ({ fine }) => (button.ariaPressed = fine));
   return button;
 }

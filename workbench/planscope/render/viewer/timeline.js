@@ -3,19 +3,11 @@
 import { AXIS_ROW, canvasOf, palette, PHASE_ROW, rowLabel, seriesLink, timeAxis } from "./chart.js";
 import { html, remark, svg } from "./dom.js";
 import { capital, duration, plural } from "./format.js";
+import { METRICS } from "./vocabulary.js";
 
 const LANE = 20;
 const MOST_LISTED = 12;
-const TIMES = [
-  ["busy_ns", "Busy", "By the wall clock, in polls and state updates. It includes waits for the GIL."],
-  ["cpu_ns", "Thread time", "The same work, by the threads' own clocks."],
-  ["input_wait_ns", "Waits for input", "Summed over the node's tasks. No thread is held meanwhile."],
-  [
-    "output_wait_ns",
-    "Waits for room",
-    "Downstream. Summed over the node's tasks. No thread is held meanwhile.",
-  ],
-];
+const TIMES = METRICS.filter(({ format }) => format === duration);
 
 export function timelineView(run, store) {
   if (run.phases.every(({ start_ns }) => start_ns === null)) return remark("This recording holds no times.");
@@ -112,17 +104,19 @@ function draw(run, store, lanes, classOf, [from, to], width, height) {
 function describe(run, { node, busy_ns, cpu_ns, polls }) {
   const who = node === null ? "Moving morsels between lanes" : capital(run.name(node));
   const what = polls ? plural(polls, "poll") : "a state update";
-  return `${who}: ${what}\n${duration(busy_ns)} by the wall clock, ${duration(cpu_ns)} of thread time`;
+  return `${who}: ${what}\n${duration(busy_ns)} by the wall clock, ${duration(cpu_ns)} of CPU`;
 }
 
 function times(run, store, ids, time, classOf) {
-  const head = TIMES.map(([, name, title]) => html("th", { scope: "col", class: "number", title }, name));
+  const head = TIMES.map(({ name, meaning }) =>
+    html("th", { scope: "col", class: "number", title: meaning }, name),
+  );
   const rows = ids.map((id) =>
     html(
       "tr",
       { class: id === store.state.selected ? "chosen" : null },
       html("td", {}, seriesLink(run, store, id, classOf)),
-      TIMES.map(([key]) => html("td", { class: "number" }, duration(time(id, key)))),
+      TIMES.map(({ key }) => html("td", { class: "number" }, duration(time(id, key)))),
     ),
   );
   const title = ids.length < run.nodes.size ? `The ${ids.length} busiest nodes` : "Node";

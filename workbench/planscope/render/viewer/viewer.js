@@ -7,6 +7,7 @@ import { drawer } from "./drawer.js";
 import { keepArranged, opensFolded } from "./folding.js";
 import { guide, teachingTools } from "./guide.js";
 import { failure, header, notes } from "./header.js";
+import { legend } from "./legend.js";
 import { carriedOver, follower, LIVE_STATE, stateAtStop } from "./live.js";
 import { liveBar } from "./live-bar.js";
 import { plan } from "./plan.js";
@@ -144,6 +145,7 @@ function assemble(root, run, store) {
       ? liveBar(run, store)
       : [stepper(run, store, element, teachingTools(run, store, canvas)), replay(run, store, element)],
     html("div", { class: "body" }, main, guide(run, store), side(run, store)),
+    legend(run, store),
     drawer(run, store),
   );
 
