@@ -23,6 +23,7 @@ from planscope.cli.exits import fail, refusing_bad_input, stop_if_failed
 from planscope.cli.outputs import RESULT_FORMATS, check_target, show, write_result
 from planscope.cli.progress import showing
 from planscope.queries.job import Options
+from planscope.recording.model import frames_of
 from planscope.render.terminal import metrics_table
 from planscope.render.terminal_findings import findings_text
 
@@ -75,7 +76,7 @@ def run(
                 typer.echo(f"{printable(str(record))} holds rows of the query's data.", err=True)
         stop_if_failed(recording)
 
-        frames = recording.result if isinstance(recording.result, list) else [recording.result]
+        frames = frames_of(recording)
         if output:
             if len(frames) > 1:
                 fail(f"-o writes one result, but `query` is a list of {len(frames)}.")

@@ -6,7 +6,7 @@ from planscope.capture.preview import Preview, preview
 from planscope.lessons.lesson import Lesson
 from planscope.lessons.telling import guide_to
 from planscope.queries.job import Job
-from planscope.recording.model import Recording
+from planscope.recording.model import Recording, frames_of
 from planscope.render.guide import Guide
 
 
@@ -20,7 +20,5 @@ class Taught(NamedTuple):
 def run_lesson(lesson: Lesson) -> Taught:
     """If the query fails or a claim does not hold, the guide has the mistakes."""
     recording = Job(lesson.query, lesson.options).run()
-    result = recording.result
-    frames = [] if result is None else result if isinstance(result, list) else [result]
-    results = [preview(frame) for frame in frames]
+    results = [preview(frame) for frame in frames_of(recording)]
     return Taught(lesson, recording, results, guide_to(lesson, recording, results))

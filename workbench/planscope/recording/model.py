@@ -330,3 +330,9 @@ class Recording(Part):
         from planscope.render.standalone import notebook_frame
 
         return notebook_frame(self)
+
+
+def frames_of(recording: Recording) -> list[Any]:
+    """Its result as a list, whether that is of one query, of several or of none."""
+    result = recording.result
+    return [] if result is None else result if isinstance(result, list) else [result]

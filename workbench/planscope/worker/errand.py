@@ -9,6 +9,7 @@ from planscope.debugging.debugger import Debugger
 from planscope.debugging.live import Order
 from planscope.debugging.remote import Remote
 from planscope.queries.job import Job
+from planscope.recording.model import frames_of
 from planscope.worker.messages import Finished, Start, Update, send
 
 UPDATE_SECONDS = 0.35
@@ -46,11 +47,9 @@ class Errand:
         self._has_news.set()
         reporter.join()
 
-        result = recording.result
-        frames = [] if result is None else result if isinstance(result, list) else [result]
         return Finished(
             recording=recording,
-            results=[preview(frame) for frame in frames],
+            results=[preview(frame) for frame in frames_of(recording)],
             error_line=self._job.error_line,
             failing_rows=self._remote.failing_rows(),
         )

@@ -1,6 +1,7 @@
 // Setting and removing the breakpoints of a live run.
 
-import { fill, html, iconButton } from "./dom.js";
+import { iconButton } from "./controls.js";
+import { fill, html } from "./dom.js";
 import { caption } from "./marks.js";
 
 const STATES = ["sampling", "building", "probing", "collecting", "emitting", "done"];
@@ -88,7 +89,7 @@ function breakpoints(run, store) {
       html(
         "li",
         {},
-        iconButton("Remove the breakpoint", "M4 4l8 8M12 4l-8 8", () => run.host.order("remove", condition)),
+        iconButton("Remove the breakpoint", "close", () => run.host.order("remove", condition)),
         html(
           "div",
           {},

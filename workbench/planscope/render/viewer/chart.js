@@ -11,7 +11,7 @@ export const AXIS_ROW = 18;
 const SERIES = 6;
 
 /** Round values from `from` to `to`, about `most` of them at most. */
-export function ticks(from, to, most) {
+function ticks(from, to, most) {
   const rough = Math.max(1, (to - from) / most);
   const step = [1, 2, 5, 10]
     .map((digit) => digit * 10 ** Math.floor(Math.log10(rough)))
@@ -93,7 +93,8 @@ export function stack(run, store, { named, classOf }, samples, byNode, x, y) {
       { points: [...line(upper), ...line(lower).reverse()].join(" "), ...attributes },
       svg("title", {}, title),
     );
-  const upTo = (count) => (sample) => sum(named.slice(0, count).map((id) => own(byNode(sample) ?? {}, id) ?? 0));
+  const upTo = (count) => (sample) =>
+    sum(named.slice(0, count).map((id) => own(byNode(sample) ?? {}, id) ?? 0));
   const total = (sample) => sum(Object.values(byNode(sample) ?? {}));
   const layer = (id, index, attribute) => {
     const kind = `${classOf(id)} ${id === store.state.selected ? "chosen" : ""}`;

@@ -1,6 +1,7 @@
 // The source of the class that a node ran as, with that of the classes that it is built on.
 
-import { fill, html, iconButton } from "./dom.js";
+import { iconButton } from "./controls.js";
+import { fill, html } from "./dom.js";
 import { own } from "./run.js";
 
 /** The inspector's link, or null if the engine's source is not at hand. */
@@ -42,7 +43,7 @@ function open(run, lineage, root) {
       buttons[0],
       buttons.length > 1 && html("span", { class: "quiet" }, "is built on"),
       buttons.slice(1),
-      iconButton("Close the source", "M4 4l8 8M12 4l-8 8", () => dialog.close()),
+      iconButton("Close the source", "close", () => dialog.close()),
       path,
     ),
     listing,

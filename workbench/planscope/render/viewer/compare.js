@@ -1,5 +1,6 @@
 // This run beside an earlier one: the nodes that came and went, and the change in rows, time and memory.
 
+import { picker } from "./controls.js";
 import { html, remark } from "./dom.js";
 import { count, duration, size } from "./format.js";
 import { nodeLink, swatch } from "./marks.js";
@@ -14,14 +15,8 @@ export function compareView(run, store, order) {
   const { baselines, baseline, compareWith } = run.host;
   if (baselines.length === 0)
     return remark("Run this query again, or run or open another, and compare the two here.");
-  const option = (value, text = value) =>
-    html("option", { value, selected: value === (baseline ?? "") ? "" : null }, text);
-  const picker = html(
-    "select",
-    { "aria-label": "Compare with", onchange: () => compareWith(picker.value) },
-    baseline === null && option("", "Choose a run"),
-    baselines.map((label) => option(label)),
-  );
+  const labels = baselines.map((label) => [label, label]);
+  const entries = baseline === null ? [["", "Choose a run"], ...labels] : labels;
   const { comparison } = run.view;
   const findings = (title, list) =>
     list.length > 0 && html("p", {}, html("b", {}, `${title}: `), list.map((each) => each.title).join("; "));
@@ -29,7 +24,7 @@ export function compareView(run, store, order) {
     html(
       "div",
       { class: "compared" },
-      html("label", {}, "From ", picker, " to this run"),
+      html("label", {}, "From ", picker("Compare with", entries, baseline, compareWith), " to this run"),
       comparison && [
         totals(comparison),
         findings("Findings gone", comparison.findings_gone),

@@ -15,7 +15,8 @@ export const spillers = (run) =>
 export const diskChart = (run, store, colours) =>
   canvasOf("Bytes spilled and read back, over time", (width, height) => {
     const samples = run.recording.memory;
-    const top = Math.max(1, ...samples.flatMap((each) => [total(each.spilled), total(each.read_back)])) * 1.05;
+    const top =
+      Math.max(1, ...samples.flatMap((each) => [total(each.spilled), total(each.read_back)])) * 1.05;
     const { x, marks } = timeAxis(run, store, [0, run.endTime], width, height, "Spilled");
     const y = (bytes) => height - AXIS_ROW - ((height - AXIS_ROW - PHASE_ROW) * bytes) / top;
     const { layers, line } = stack(run, store, colours, samples, (sample) => sample.spilled, x, y);
@@ -23,7 +24,10 @@ export const diskChart = (run, store, colours) =>
       marks,
       sizeAxis(top, height, x, y),
       layers("data-spilled"),
-      svg("polyline", { class: "resident read-back", points: line((each) => total(each.read_back)).join(" ") }),
+      svg("polyline", {
+        class: "resident read-back",
+        points: line((each) => total(each.read_back)).join(" "),
+      }),
     ];
   });
 

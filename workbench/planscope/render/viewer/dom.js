@@ -23,21 +23,12 @@ export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter(Boolean));
 }
 
+/** As `fill`, but the focus goes to the control in the place of the one that had it, or else to `fallback`. */
+export function refill(element, children, fallback = null) {
+  const controls = () => [...element.querySelectorAll("button, input, select")];
+  const focused = controls().findIndex((control) => control.matches(":focus"));
+  fill(element, children);
+  if (focused >= 0) (controls()[focused] ?? fallback)?.focus({ preventScroll: true });
+}
+
 export const remark = (...text) => html("p", { class: "quiet remark" }, text);
-
-/** A row of buttons that sets the store's `key`. `names` has a label for each value. */
-export function choice(label, names, store, key) {
-  const buttons = Object.entries(names).map(([value, name]) =>
-    html("button", { value, onclick: () => store.set({ [key]: value }) }, name),
-  );
-  store.watch([key], (state) =>
-    buttons.forEach((button) => (button.ariaPressed = button.value === state[key])),
-  );
-  return html("div", { class: "switch", role: "group", "aria-label": label }, buttons);
-}
-
-/** A button that shows only a 16-pixel outline. */
-export function iconButton(label, outline, onclick) {
-  const icon = svg("svg", { viewBox: "0 0 16 16", "aria-hidden": true }, svg("path", { d: outline }));
-  return html("button", { class: "icon", title: label, "aria-label": label, onclick }, icon);
-}

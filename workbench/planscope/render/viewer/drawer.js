@@ -1,7 +1,8 @@
 // The tabs under the plan. A click on the open tab closes the drawer, and gives its room to the plan.
 
 import { compareView } from "./compare.js";
-import { choice, fill, html, iconButton } from "./dom.js";
+import { choice, iconButton } from "./controls.js";
+import { html, refill } from "./dom.js";
 import { findingsView } from "./findings.js";
 import { count, plural } from "./format.js";
 import { failingRows, LIVE_TABS } from "./live-tabs.js";
@@ -54,8 +55,8 @@ export function drawer(run, store) {
   );
   const scopeSwitch = choice("Figures cover", SCOPES, store, "scope");
   const scaleSwitch = choice("The chart shows", MEMORY_SCALES, store, "memoryScale");
-  const toggle = iconButton("Open or close the tabs", "M3.5 10 8 5.5l4.5 4.5", () => choose(store.state.tab));
-  const enlarge = iconButton("More room for the tabs", "M8 2v12M5 5l3-3 3 3M5 11l3 3 3-3", () =>
+  const toggle = iconButton("Open or close the tabs", "open", () => choose(store.state.tab));
+  const enlarge = iconButton("More room for the tabs", "enlarge", () =>
     store.set({ tall: !store.state.tall, open: true }),
   );
   const panel = html("div", { class: "panel", role: "tabpanel", tabindex: 0 });
@@ -66,12 +67,7 @@ export function drawer(run, store) {
   });
 
   const current = () => tabs.find(({ name }) => name === store.state.tab);
-  const redraw = () => {
-    const controls = () => [...panel.querySelectorAll("button, input")];
-    const focused = controls().findIndex((control) => control.matches(":focus"));
-    fill(panel, store.state.open && current().draw(run, store, current().choices));
-    controls()[focused]?.focus({ preventScroll: true });
-  };
+  const redraw = () => refill(panel, store.state.open && current().draw(run, store, current().choices));
   const revealChosen = () => {
     const row = panel.querySelector(".source .chosen, .findings .chosen")?.getBoundingClientRect();
     const { top, bottom, height } = panel.getBoundingClientRect();

@@ -1,10 +1,8 @@
 // Why a node runs in a phase or does not, and why a port is as it is. All of it is read from the recording.
 
-import { capital } from "./format.js";
+import { capital, listing } from "./format.js";
 import { PORT_STATES } from "./vocabulary.js";
 import { chainOf } from "./waiting.js";
-
-const listing = new Intl.ListFormat("en");
 
 export function whyNode(run, phase, node) {
   const { choice, causes } = run.view.waits[phase];
@@ -17,11 +15,11 @@ export function whyNode(run, phase, node) {
   if (run.isRunning(phase, node)) {
     const [senders, receivers] = [names("sender"), names("receiver")];
     if (receivers.length > 0)
-      return `Its output is ready at both ends, and leads to a node that runs: ${listing.format(receivers)}.`;
+      return `Its output is ready at both ends, and leads to a node that runs: ${listing(receivers)}.`;
     if (senders.length === 0) return "The recorded states do not show why.";
     const output = pipes.some(({ sender }) => sender === node) ? "has nothing to send yet" : "has no output";
     const picking = runnable?.length > blockers?.length ? ` ${choice}` : "";
-    return `It can take rows from ${listing.format(senders)} and ${output}, so it is a pipeline blocker that can run.${picking}`;
+    return `It can take rows from ${listing(senders)} and ${output}, so it is a pipeline blocker that can run.${picking}`;
   }
   const ownEnds = pipes.map((pipe) => run.ports(phase, pipe)[pipe.sender === node ? "send" : "recv"]);
   if (ownEnds.every((state) => state === "done")) return "All its ports are done, and done is for good.";
@@ -63,7 +61,7 @@ function prompt(run, phase, pipe, node) {
   });
   const cause =
     news.length > 0
-      ? `after ${listing.format(news.slice(0, 3))}`
+      ? `after ${listing(news.slice(0, 3))}`
       : "of its own accord: no neighbour's port had changed";
   return ` It changed this port in state update ${index + 1}, ${cause}.`;
 }

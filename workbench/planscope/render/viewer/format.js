@@ -5,6 +5,7 @@ const UNKNOWN = "unknown";
 const exact = new Intl.NumberFormat("en");
 const rounded = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const conjunction = new Intl.ListFormat("en");
 
 function inUnits(value, units) {
   if (value === null) return UNKNOWN;
@@ -20,3 +21,4 @@ export const duration = (nanoseconds) =>
 export const size = (bytes) => (bytes === 0 ? "0" : inUnits(bytes, ["B", "kB", "MB", "GB", "TB"]));
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const listing = (items) => conjunction.format(items);

@@ -1,6 +1,6 @@
 // The column for a lesson's text and for predictions, and the buttons that lead to them.
 
-import { fill, html } from "./dom.js";
+import { fill, html, refill } from "./dom.js";
 import { lessonText } from "./lesson.js";
 import { keepPredicting, predictButton } from "./predict.js";
 import { prediction } from "./prediction-panel.js";
@@ -13,11 +13,7 @@ export function guide(run, store) {
   if (run.view.guide) store.set({ memoryScale: "nodes" });
   let wasOpen = false;
   store.watch(["quiz"], (state) => {
-    // The panel is made anew for each choice, and the keys must stay with the control that made it.
-    const controls = () => [...quiz.querySelectorAll("button, select")];
-    const focused = controls().findIndex((control) => control.matches(":focus"));
-    fill(quiz, state.quiz && prediction(run, store));
-    if (focused >= 0) (controls()[focused] ?? column).focus({ preventScroll: true });
+    refill(quiz, state.quiz && prediction(run, store), column);
     column.hidden = !state.quiz && !run.view.guide;
     text.hidden = state.quiz?.answered === false;
     if (state.quiz && !wasOpen) backToTop(column, { always: true });

@@ -1,7 +1,8 @@
 // All that is known about the selected node.
 
 import { classLink } from "./class-source.js";
-import { html, iconButton } from "./dom.js";
+import { iconButton } from "./controls.js";
+import { html } from "./dom.js";
 import { findingLinks } from "./findings.js";
 import { toggleFold } from "./folding.js";
 import { holdsNow } from "./live.js";
@@ -13,7 +14,7 @@ import { whyBlocked } from "./waiting.js";
 export function nodeDetails(run, store) {
   const { phase, update, selected, folded } = store.state;
   const node = run.nodes.get(selected);
-  const close = iconButton("Close", "M4 4l8 8M12 4l-8 8", () => store.set({ selected: null }));
+  const close = iconButton("Close", "close", () => store.set({ selected: null }));
   const style = STYLES[node.style];
   return [
     html("h2", {}, html("span", {}, node.kind, " ", html("span", { class: "quiet" }, node.id)), close),

@@ -1,10 +1,8 @@
 // A lesson's text for the phase on show. See guide.py for what a lesson brings.
 
 import { html } from "./dom.js";
-import { plural } from "./format.js";
+import { listing, plural } from "./format.js";
 import { canPredict, startPredicting } from "./predict.js";
-
-const listing = new Intl.ListFormat("en");
 
 export function lessonText(run, store) {
   const { phase } = store.state;
@@ -78,7 +76,7 @@ function changedRun({ introduction, steps, changes }) {
     html(
       "p",
       {},
-      `You changed ${listing.format(changes)}, so the lesson's text may not fit. `,
+      `You changed ${listing(changes)}, so the lesson's text may not fit. `,
       "The sentence above the plan does describe this run. ",
       differences.length > 0 && "These of the lesson's claims no longer hold:",
     ),

@@ -64,7 +64,7 @@ export function firstRows(run, pipe) {
   return kept && rowsSection("First rows", kept);
 }
 
-export const rowsSection = (title, rows) =>
+const rowsSection = (title, rows) =>
   html(
     "section",
     { "data-rows": "" },

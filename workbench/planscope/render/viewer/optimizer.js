@@ -1,6 +1,7 @@
 // The logical plan before and after each rule. A host that can run the query lets the user change its choices.
 
 import { totals } from "./compare.js";
+import { picker } from "./controls.js";
 import { fill, html, remark } from "./dom.js";
 import { nodeLink } from "./marks.js";
 
@@ -97,13 +98,9 @@ export function buildSide(run, id) {
   if (optimizer === null || !Object.hasOwn(optimizer.build_sides, id)) return null;
   const side = optimizer.build_sides[id];
   if (!run.host.rerun) return side && `forced ${side}`;
-  const onchange = ({ target }) => {
-    const sides = Object.entries({ ...optimizer.build_sides, [id]: target.value });
+  return picker(`Build side of ${run.name(id)}`, Object.entries(SIDES), side, (picked) => {
+    const sides = Object.entries({ ...optimizer.build_sides, [id]: picked });
     const build_sides = Object.fromEntries(sides.filter(([, each]) => each));
     run.host.rerun({ disabled_rules: disabledRules(optimizer), build_sides });
-  };
-  const options = Object.entries(SIDES).map(([value, name]) =>
-    html("option", { value, selected: value === (side ?? "") ? "" : null }, name),
-  );
-  return html("select", { "aria-label": `Build side of ${run.name(id)}`, onchange }, options);
+  });
 }

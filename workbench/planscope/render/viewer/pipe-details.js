@@ -1,6 +1,7 @@
 // All that is known about the selected pipe.
 
-import { html, iconButton } from "./dom.js";
+import { iconButton } from "./controls.js";
+import { html } from "./dom.js";
 import { count } from "./format.js";
 import { nodeLink, portLabel } from "./marks.js";
 import { firstRows } from "./moves.js";
@@ -11,7 +12,7 @@ export function pipeDetails(run, store) {
   const { phase, update } = store.state;
   const pipe = run.pipe(store.state.pipe);
   const ports = run.moment(phase, update).ports(pipe);
-  const close = iconButton("Close", "M4 4l8 8M12 4l-8 8", () => store.set({ pipe: null }));
+  const close = iconButton("Close", "close", () => store.set({ pipe: null }));
   const end = (title, id, key) =>
     html(
       "section",

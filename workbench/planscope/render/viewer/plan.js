@@ -1,7 +1,8 @@
 // The canvas with the plan on it, and the rail beside it. It keeps what matters in view.
 
 import { Camera, LEGIBLE } from "./camera.js";
-import { html, iconButton } from "./dom.js";
+import { iconButton } from "./controls.js";
+import { html } from "./dom.js";
 import { toggleFold } from "./folding.js";
 import { liveMarks, queuedAtPause } from "./live.js";
 import { minimap } from "./minimap.js";
@@ -50,9 +51,9 @@ export function plan(run, store) {
     html(
       "div",
       { class: "zoom" },
-      iconButton("Zoom in", "M3 8h10M8 3v10", keys["+"]),
-      iconButton("Zoom out", "M3 8h10", keys["-"]),
-      iconButton("Fit the whole plan", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10", keys[0]),
+      iconButton("Zoom in", "zoomIn", keys["+"]),
+      iconButton("Zoom out", "zoomOut", keys["-"]),
+      iconButton("Fit the whole plan", "fit", keys[0]),
     ),
     minimap(run, store, camera),
   );

@@ -1,5 +1,6 @@
 // The question about the next phase, and then its answer. The guess itself is kept by predict.js.
 
+import { picker } from "./controls.js";
 import { html } from "./dom.js";
 import { whyNode, whyPort } from "./explanations.js";
 import { capital } from "./format.js";
@@ -61,26 +62,15 @@ function nameOf(run, id) {
 const pipeName = (run, { sender, receiver }) => `from ${nameOf(run, sender)} to ${nameOf(run, receiver)}`;
 
 function pipeQuestion(run, store, quiz) {
-  const onchange = ({ target }) => guess(store, { pipe: target.value || null, send: null, recv: null });
-  const listed = run.pipes.map((pipe) =>
-    html(
-      "option",
-      { value: pipe.id, selected: pipe.id === quiz.pipe ? "" : null },
-      capital(pipeName(run, pipe)),
-    ),
-  );
+  const pick = (pipe) => guess(store, { pipe: pipe || null, send: null, recv: null });
+  const pipes = run.pipes.map((pipe) => [pipe.id, capital(pipeName(run, pipe))]);
   const states = () => Object.fromEntries(Object.keys(PORT_STATES).map((state) => [state, portLabel(state)]));
   const ends = ([end, role]) => [
     html("p", {}, `The ${role}, ${run.name(run.pipe(quiz.pipe)[role])}, will be`),
     options(capital(role), states(), quiz[end], (state) => guess(store, { [end]: state })),
   ];
   return [
-    html(
-      "select",
-      { "aria-label": "Pipe", onchange },
-      html("option", { value: "" }, "Click a pipe, or pick one"),
-      listed,
-    ),
+    picker("Pipe", [["", "Click a pipe, or pick one"], ...pipes], quiz.pipe, pick),
     quiz.pipe !== null && Object.entries(ENDS).map(ends),
   ];
 }

@@ -1,6 +1,7 @@
 // The bar that replays a recording morsel by morsel, as an animation or in steps.
 
-import { html, iconButton } from "./dom.js";
+import { iconButton } from "./controls.js";
+import { html } from "./dom.js";
 import { count } from "./format.js";
 import { moveSentence, movesIn } from "./moves.js";
 
@@ -33,8 +34,8 @@ export function replay(run, store, keyboard) {
     if (direction && !event.target.matches("input[type=text], textarea")) step(direction);
   });
 
-  const previous = iconButton("Previous move", "M10 3.5 5.5 8l4.5 4.5", () => step(-1));
-  const next = iconButton("Next move", "M6 3.5 10.5 8 6 12.5", () => step(1));
+  const previous = iconButton("Previous move", "previous", () => step(-1));
+  const next = iconButton("Next move", "next", () => step(1));
   const sentence = html("p", { "data-move": "" });
   store.watch(["phase", "move"], (state) => {
     const moves = movesIn(run, state.phase);

@@ -1,7 +1,8 @@
 // One query's runs on two engines, each in a viewer of its own.
 
 import { totals } from "./compare.js";
-import { choice, html } from "./dom.js";
+import { choice } from "./controls.js";
+import { html } from "./dom.js";
 import { Store } from "./store.js";
 
 /** `view.beside` is the run on morselflow, and `view` the one on Polars. */

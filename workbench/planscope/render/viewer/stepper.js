@@ -1,16 +1,10 @@
 // Moving between phases, or state updates, by button, slider, key or timer, and the sentence about the step.
 
-import { fill, html, iconButton } from "./dom.js";
+import { iconButton } from "./controls.js";
+import { fill, html } from "./dom.js";
 import { updateSentence } from "./updates.js";
 
 const PLAY_MILLISECONDS = 1500;
-
-const ICONS = {
-  first: "M4 3.5v9M12 3.5 7.5 8l4.5 4.5",
-  previous: "M10 3.5 5.5 8l4.5 4.5",
-  next: "M6 3.5 10.5 8 6 12.5",
-  last: "M12 3.5v9M4 3.5 8.5 8 4 12.5",
-};
 
 /** `keyboard` is the element whose key presses step. `tools` go at the end of the row. */
 export function stepper(run, store, keyboard, tools) {
@@ -40,12 +34,12 @@ export function stepper(run, store, keyboard, tools) {
   });
 
   const backwards = [
-    iconButton("First phase", ICONS.first, moves.Home),
-    iconButton("Previous phase", ICONS.previous, moves.ArrowLeft),
+    iconButton("First phase", "first", moves.Home),
+    iconButton("Previous phase", "previous", moves.ArrowLeft),
   ];
   const forwards = [
-    iconButton("Next phase", ICONS.next, moves.ArrowRight),
-    iconButton("Last phase", ICONS.last, moves.End),
+    iconButton("Next phase", "next", moves.ArrowRight),
+    iconButton("Last phase", "last", moves.End),
   ];
   const slider = html("input", {
     type: "range",

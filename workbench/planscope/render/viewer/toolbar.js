@@ -1,6 +1,7 @@
 // The bar above the plan: search, colouring and folding.
 
-import { choice, html } from "./dom.js";
+import { choice } from "./controls.js";
+import { html } from "./dom.js";
 import { COLOURINGS } from "./heat.js";
 
 export function toolbar(run, store, canvas) {

@@ -1,11 +1,10 @@
 // One `update_state` call of a fixpoint, in words.
 
 import { html } from "./dom.js";
-import { capital, duration, plural } from "./format.js";
+import { capital, duration, listing, plural } from "./format.js";
 import { nodeLink, portLabel } from "./marks.js";
 
 const MOST_NAMED = 3;
-const listing = new Intl.ListFormat("en");
 
 export function updateSentence(run, phase, index) {
   const { node, changes, state } = run.phases[phase].updates[index];
@@ -17,7 +16,7 @@ export function updateSentence(run, phase, index) {
   const effects = [
     state !== null && earlier !== null && state !== earlier && `goes from ${earlier} to ${state}`,
     pipes.length > MOST_NAMED && `changes ${pipes.length} of its ports`,
-    pipes.length > 0 && pipes.length <= MOST_NAMED && `sets ${listing.format(pipes.map(end))}`,
+    pipes.length > 0 && pipes.length <= MOST_NAMED && `sets ${listing(pipes.map(end))}`,
   ].filter(Boolean);
   const isLast = index === run.phases[phase].updates.length - 1;
   return [
