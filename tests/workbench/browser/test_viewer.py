@@ -82,7 +82,9 @@ def test_the_inspector_gives_exact_totals_and_the_users_line(tab):
         )
         assert shown == {key: value for key, value in node["metrics"].items() if value is not None}
     tab.page.locator("[data-node].in-memory-fallback").click()
-    expect(tab.inspector).to_contain_text('orders.unique("o_custkey", keep="last"')
+    assert tab.inspector.locator(".place pre").text_content() == (
+        'orders.unique(\n    "o_custkey",\n    keep="last",\n    maintain_order=True,\n)'
+    )
 
     # The link that is followed is redrawn, and the keys must still work.
     tab.inspector.locator(".node-link").first.click()
@@ -125,10 +127,18 @@ def test_a_tall_plan_stays_legible_with_its_running_part_in_view(tab, width, hei
     titles = tab.page.locator("[data-node] .kind")
     assert titles.first.bounding_box()["height"] > 12.5
     assert tab.clipped_titles() == []
+    expect(tab.page.get_by_label("Legend")).to_be_in_viewport(ratio=0.99)
     for phase in tab.recording()["phases"][:-1]:
         assert any(inside(tab.node(id).bounding_box(), canvas) for id in phase["blockers"])
         assert tab.page.locator(".sentence").evaluate("text => text.scrollHeight <= text.clientHeight")
         tab.button("Next phase").click()
+
+
+def test_colour_is_never_the_only_sign_of_a_nodes_style(tab):
+    sign = "kind => { const { content, backgroundImage } = getComputedStyle(kind, '::before'); "
+    sign += "return content === 'none' ? 'none' : backgroundImage.match(/\\d+%/)[0] }"
+    for style, filled in {"generic": "none", "memory-intensive": "50%", "in-memory-fallback": "100%"}.items():
+        assert tab.page.locator(f"[data-node].{style} .kind").first.evaluate(sign) == filled
 
 
 def test_zoom_pan_and_fit(tab):

@@ -11,6 +11,8 @@ import { buildSide } from "./optimizer.js";
 import { METRICS, STYLES } from "./vocabulary.js";
 import { whyBlocked } from "./waiting.js";
 
+const MOST_SOURCE_LINES = 10;
+
 export function nodeDetails(run, store) {
   const { phase, update, selected, folded } = store.state;
   const node = run.nodes.get(selected);
@@ -30,7 +32,7 @@ export function nodeDetails(run, store) {
     ),
     classLink(run, node),
     node.detail.length > 0 && html("pre", {}, node.detail.join("\n")),
-    node.source && section(`${node.source.file}, line ${node.source.line}`, sourceLine(run, node), "place"),
+    node.source && section(`${node.source.file}, line ${node.source.line}`, sourceLines(run, node), "place"),
     section("Metrics", metrics(run, phase, node)),
     section(run.live ? "As of its last state update" : "Decided during the run", pairs(marked(node))),
     section("Build side", buildSide(run, node.id)),
@@ -63,9 +65,17 @@ function activity(run, phase, node) {
   );
 }
 
-function sourceLine(run, node) {
-  const text = run.sourceFiles().get(node.source.file).get(node.source.line)?.trim();
-  return text ? html("pre", {}, text) : [];
+/** The node's line, and as many of the next as it takes to close its brackets, if they are known. */
+function sourceLines(run, { source }) {
+  const known = run.sourceFiles().get(source.file);
+  const first = known.get(source.line);
+  if (!first?.trim()) return [];
+  const indent = new RegExp(`^\\s{0,${first.search(/\S/)}}`);
+  const isOpen = (text) => text.split(/[([{]/).length > text.split(/[)\]}]/).length;
+  const lines = [first];
+  while (isOpen(lines.join("")) && lines.at(-1) !== "…")
+    lines.push((lines.length < MOST_SOURCE_LINES && known.get(source.line + lines.length)) || "…");
+  return html("pre", {}, lines.map((line) => line.replace(indent, "")).join("\n"));
 }
 
 function metrics(run, phase, node) {
