@@ -12,6 +12,15 @@ from tests.workbench.waiting import PATIENCE_SECONDS
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 NO_BROWSER = f"no Chromium or Chrome on PATH (looked for {', '.join(_BROWSERS)})"
 
+# Each window would draw Chromium's own toolbar as web pages, which costs a second. This list takes the
+# place of Playwright's, so it repeats the features that hold back paints or reach for the network.
+_FEATURES_OFF = """
+    InitialWebUI WebUIOmniboxAimPopup WebUIOmniboxFullPopup WebUIOmniboxPopup WebUIReloadButton
+    AimEnabled AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades LensOverlay
+    MediaRouter NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch
+"""
+_FLAGS = ["--disable-gpu", f"--disable-features={','.join(_FEATURES_OFF.split())}"]
+
 expect.set_options(timeout=20_000)
 WINDOW = {"width": 1440, "height": 900}
 SLOW = PATIENCE_SECONDS * 1000
@@ -28,7 +37,7 @@ def find_browser():
 @contextmanager
 def launched(program):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=_FLAGS)
 
 
 def inside(inner, outer):

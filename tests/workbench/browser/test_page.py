@@ -146,7 +146,7 @@ def test_names_values_and_file_names_stay_text(tab):
     assert tab.column(f"{AWKWARD_SHOWN} String") == [AWKWARD_SHOWN]
     tab.page.locator("[data-node]", has_text="group-by").click()
     expect(tab.inspector).to_contain_text("<img src=x onerror=alert(1)></script>")
-    expect(tab.page.get_by_role("combobox")).to_have_value(name)
+    expect(tab.page.get_by_role("combobox", name="Query")).to_have_value(name)
     expect(tab.page.locator("img[src=x]")).to_have_count(0)
 
 

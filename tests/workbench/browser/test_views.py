@@ -290,7 +290,9 @@ def test_every_view_copes_with_a_recording_that_knows_little(opened, q03):
 
 def test_a_redacted_page_has_every_view_and_nothing_private(opened, q03):
     page = redacted(q03).to_html()
-    for private in ("BUILDING", "1995-03", "q03", "tpch_path", "customer.parquet"):
+    # The join's source, which the page holds, has a state named BUILDING too.
+    assert "BUILDING" not in redacted(q03).model_dump_json()
+    for private in ('"BUILDING', "1995-03", "q03", "tpch_path", "customer.parquet"):
         assert private in q03.to_html() and private not in page
     texts = every_view(opened(page))
     assert "not recorded" in texts["Source"] and "at their peak" in texts["Memory"]
