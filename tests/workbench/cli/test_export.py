@@ -65,9 +65,11 @@ def test_a_trace_holds_each_threads_work_in_slices_that_do_not_overlap(export):
 @pytest.mark.parametrize("output", ["out.html", "out.json", "out.dot", "out.svg", "out.trace.json"])
 def test_redact_applies_to_every_format(export, output):
     recording = gallery_run("tpch/q03")
-    assert re.search("BUILDING|q03", export(recording, output))
+    # The join's source, which a page holds, has a state named BUILDING too.
+    private = r'("|&quot;)BUILDING|q03'
+    assert re.search(private, export(recording, output))
     text = export(recording, output, "--redact")
-    assert "c_custkey" in text and not re.search("BUILDING|q03", text)
+    assert "c_custkey" in text and not re.search(private, text)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from planscope.recording.model import Node, Part, Recording, Source
 _COPIED: dict[type[Part], str] = {
     model.Recording: "tpch_scale engine outcome wall_ns nodes pipes phases memory spans thinned optimizer "
     "paused_ns",
-    model.Engine: "name version threads lanes morsel_rows memory_limit",
+    model.Engine: "name version threads lanes morsel_rows memory_limit how_to_spill falls_back_on",
     model.Outcome: "status node updating last_seen inferred",
     model.Node: "id kind style implementation inferred_facts traits metrics",
     model.Traits: "reads table repeated_keys can_spill",
