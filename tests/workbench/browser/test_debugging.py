@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import morselflow as pl
 import planscope
 from tests.workbench.browser.driving import SLOW, Tab
-from tests.workbench.runs import ENDLESS_QUERY
+from tests.workbench.runs import ENDLESS_QUERY, SPILLING_QUERY
 from tests.workbench.waiting import has_ended, until
 
 SALES = """\
@@ -101,11 +101,25 @@ def test_a_failure_shows_its_rows_and_keeps_them_out_of_the_downloads(tab):
     assert "plum" not in tab.download("HTML")
 
 
-def test_a_closed_tab_leaves_no_paused_worker(browser, server, tmp_path):
+def test_a_tab_that_stands_at_a_spill_shares_nothing_and_leaves_no_worker(browser, server, tab, tmp_path):
     mark = tmp_path / "pid"
-    with closing(Tab(browser, server.url)) as tab:
-        tab.wait_for("examples/three_colours")
-        debug(tab, f"{SALES}import os; open({str(mark)!r}, 'w').write(str(os.getpid()))")
+    with closing(Tab(browser, server.url)) as other:
+        other.wait_for("examples/three_colours")
+        other.page.get_by_role("button", name="Settings").click()
+        other.page.get_by_role("textbox", name="Memory limit").fill("2MB")
+        other.page.keyboard.press("Enter")
+        other.page.keyboard.press("Escape")
+        debug(other, f"{SPILLING_QUERY}import os; open({str(mark)!r}, 'w').write(str(os.getpid()))")
+        expect(other.page.locator("[data-breakpoints]")).to_have_text("No breakpoint is set.")
+        other.page.get_by_label("Kind of breakpoint").select_option("spill")
+        other.button("Add").click()
+        other.button("Resume").click()
+        expect(other.page.locator("[data-stop=spill]")).to_contain_text("from the join on id")
+
+        tab.write(SALES)
+        tab.run()
+        expect(tab.page.get_by_role("tab", name="Result 3 rows")).to_be_visible()
+        assert tab.recording()["engine"]["memory_limit"] > 10**8
         pid = int(mark.read_text())
         assert not has_ended(pid)
     until(lambda: has_ended(pid))

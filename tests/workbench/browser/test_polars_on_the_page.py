@@ -37,6 +37,9 @@ def test_a_folder_opens_on_its_failure_and_lists_the_rest(tab):
     expect(tab.failure).to_contain_text("conversion from `str` to `i8` failed")
     listed = tab.page.locator(".st-key-folder button:visible")
     expect(listed).to_have_count(2)
+    tab.show_table("Compare")
+    tab.page.get_by_label("Compare with").select_option(index=1)  # A file that has not been opened.
+    expect(tab.page.locator(".totals")).to_contain_text("Outcome ok → error")
     listed.first.click()
     tab.wait_for("0001-first.json")
     tab.node("n3").click()

@@ -72,7 +72,8 @@ def test_a_recording_of_a_failed_run_is_said_to_be_one(command):
     Path("failing.py").write_text(FAILING_QUERY)
     command("run failing.py --record run.json")
     assert "did not finish (error)" in command("check run.json").err
-    assert "did not finish (error)" in command("diff run.json run.json").out
+    compared = command("diff run.json run.json").out
+    assert "did not finish (error)" in compared and "≥" in compared and "change" not in compared
 
 
 @pytest.mark.parametrize(
@@ -86,6 +87,7 @@ def test_a_recording_of_a_failed_run_is_said_to_be_one(command):
         ("check tpch/q33", "neither a .py file nor a name in the gallery"),
         ("check missing.json", "missing.json: No such file"),
         ("check cut.json", "cut.json is cut off"),
+        ("check .", "is a folder"),
         ("diff run.json cut.json", "cut.json is cut off"),
         ("diff newer.json run.json", "newer.json is a newer recording"),
         ("diff run.json q.py", "q.py is not a recording"),

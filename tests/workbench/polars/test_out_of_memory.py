@@ -3,12 +3,14 @@
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
 import planscope
 from planscope.analysis.compare import compare
 from planscope.analysis.findings import findings_of
+from planscope.app.folders import RunFolder, most_telling
 from tests.workbench.serving import PLANSCOPE
 from tests.workbench.waiting import until
 
@@ -77,8 +79,10 @@ lf.select(pl.all().max()).collect()
     argument = sample.rewrite.removeprefix("lf.join(..., ").removesuffix(")")
     run = record(script.replace('right_on="n"', f'right_on="n", {argument}'), "--python", python, *LIMIT)
     assert run.code == 0 and "planscope diff runs/0001-job-line7.json runs/0002-job-line7.json" in run.err
-    gone = compare(*run.recordings).findings_gone
-    assert {finding.rule for finding in gone} == {"out-of-memory", "large-join-sample"}
+    comparison = compare(*run.recordings)
+    assert {finding.rule for finding in comparison.findings_gone} == {"out-of-memory", "large-join-sample"}
+    assert comparison.statuses == ("killed", "ok") and comparison.peak_resident.delta < 0
+    assert [each.status for each in most_telling(RunFolder(Path("runs")).listing())] == ["ok", "killed"]
 
 
 def test_a_killed_run_of_morselflow_names_the_node_that_held_the_most(record):

@@ -84,16 +84,15 @@ def test_a_killed_worker_leaves_a_partial_recording_and_is_replaced(worker):
     assert pid_of(worker) != pid
 
 
-def test_a_worker_that_cannot_start_is_reported_and_not_started_for_ever(monkeypatch):
-    monkeypatch.setenv("PYTHONHASHSEED", "not a number")
-    assert "exited with code 1" in outcome(start(Worker(), OWN_PID)).message
-
-
-def test_closing_ends_the_process():
-    worker = Worker()
+def test_closing_ends_the_process(worker):
     pid = pid_of(worker)
     worker.close()
     until(lambda: has_ended(pid))
+
+
+def test_a_worker_that_cannot_start_is_reported_and_not_started_for_ever(monkeypatch):
+    monkeypatch.setenv("PYTHONHASHSEED", "not a number")
+    assert "exited with code 1" in outcome(start(Worker(), OWN_PID)).message
 
 
 def test_a_worker_exits_when_its_pipe_closes():

@@ -1,20 +1,16 @@
 """What `planscope record` says, on stderr, once the script has ended."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 import typer
 
-from morselflow.text import printable
-from planscope.analysis.figures import plural, size
 from planscope.analysis.findings import findings_of
 from planscope.capture.opening import load
-from planscope.capture.polars.assembly import is_before_2
 from planscope.capture.polars.entry import Entry
 from planscope.capture.script.running import ScriptRun
 from planscope.cli.outputs import show
-from planscope.recording.reading import RecordingError
+from planscope.cli.record_remarks import for_a_shell, how_to_compare, last_word, remarks
 from planscope.render.terminal_findings import findings_text
 from planscope.render.terminal_script import QueryRow, queries_table
 
@@ -25,12 +21,12 @@ def summarize(run: ScriptRun, output: Path, *, streaming: bool) -> None:
     if rows := list(_rows(run)):
         typer.echo(err=True)
         show(queries_table(rows), to_stderr=True)
-    for remark in _remarks(run, streaming=streaming):
+    for remark in remarks(run, streaming=streaming):
         typer.echo(f"\n{remark}", err=True)
     _explain_the_kill(run)
-    if last_word := _last_word(run, output):
-        typer.echo(f"\n{last_word}", err=True)
-    if comparison := _how_to_compare(run):
+    if closing := last_word(run, output):
+        typer.echo(f"\n{closing}", err=True)
+    if comparison := how_to_compare(run):
         typer.echo(comparison, err=True)
 
 
@@ -51,97 +47,10 @@ def _rows(run: ScriptRun) -> Iterator[QueryRow]:
         )
 
 
-def _remarks(run: ScriptRun, *, streaming: bool) -> Iterator[str]:
-    session = run.session
-    if run.death:
-        cut_short = [entry for entry in session.entries if entry.was_cut_short]
-        places = ", ".join(printable(entry.place or "an unknown line") for entry in cut_short)
-        yield f"{run.death} " + (f"It was in the query at {places}." if places else "No query was running.")
-        for read in {entry.function for entry in cut_short if _is_a_read(entry)}:
-            yield (
-                f"{printable(str(read))} loads a whole table at once. Start from a scan_* function, and stay "
-                "lazy until collect() or sink_*, so that the rows stream and the query can be recorded."
-            )
-    if unstreamed := sum(entry.streams is False and not _is_a_read(entry) for entry in session.entries):
-        remedy = 'Pass --streaming, and leave out any engine="in-memory".'
-        if streaming or not is_before_2(session.version):
-            remedy = 'Leave out any engine="in-memory".'
-        yield (
-            f"{_queries(unstreamed)} ran on the in-memory engine of Polars {session.version}, which has no "
-            f"phases to record. {remedy}"
-        )
-    if session.missed:
-        yield f"{_queries(session.missed)} ran with background=True, which Polars does not report on."
-
-
-def _last_word(run: ScriptRun, output: Path) -> str | None:
-    session, folder = run.session, run.folder
-    if folder.saved:
-        after = f", numbered after the {folder.earlier} from before" if folder.earlier else ""
-        where = _for_a_shell(output)
-        return (
-            f"The script peaked at {size(session.peak or None)}. {plural(len(folder.saved), 'recording')} in "
-            f"{where}{after}. To step through: planscope ui {where}"
-        )
-    has_been_told = session.missed or any(
-        each.was_cut_short or not _is_a_read(each) for each in session.entries
-    )
-    return None if has_been_told else f"Nothing was recorded: {_why_nothing_ran(run)}"
-
-
-def _how_to_compare(run: ScriptRun) -> str | None:
-    """The query that was killed last time goes with the one that was killed now, or else the slowest."""
-    folder = run.folder
-    if folder.last_earlier is None or not folder.saved or folder.error:
-        return None
-    try:
-        before = load(folder.last_earlier)
-    except (OSError, RecordingError):
-        return None
-    if before.outcome.status not in ("killed", "incomplete") and len(folder.saved) > 1:
-        return None
-    now = max(folder.saved, key=lambda entry: (entry.was_cut_short, entry.trace.wall_ns or 0))
-    files = " ".join(map(_for_a_shell, (folder.last_earlier, folder.saved[now].file)))
-    return f"To compare with the run before: planscope diff {files}"
-
-
-def _for_a_shell(path: Path) -> str:
-    return printable(shlex.quote(str(path)))
-
-
 def _engine(entry: Entry) -> str:
     if entry.streams is False:
-        return f"polars {entry.function}" if _is_a_read(entry) else "polars in-memory"
+        return f"polars {entry.function}" if entry.is_a_read else "polars in-memory"
     return entry.engine
-
-
-def _is_a_read(entry: Entry) -> bool:
-    return (entry.function or "").startswith("read_")
-
-
-def _queries(number: int) -> str:
-    return "1 query" if number == 1 else f"{number:,} queries"
-
-
-def _why_nothing_ran(run: ScriptRun) -> str:
-    if run.session.pid is None:
-        return "that Python did not load the recorder. It must heed PYTHONPATH and import `site`."
-    if run.code:
-        hint = (
-            "" if run.death else " If it needs the packages of another environment, pass that with --python."
-        )
-        return f"the script ended with code {run.code} before it ran a streaming query.{hint}"
-    elsewhere = "Queries in the processes that a script starts are not seen: record their own script."
-    if run.session.version is None:
-        return (
-            "the script ran no streaming query, and did not import Polars. If Polars is in another "
-            f"environment, pass that with --python. {elsewhere}"
-        )
-    return (
-        "the script ran no streaming query. read_* and a DataFrame's methods run at once, on the "
-        "in-memory engine: start from scan_* or .lazy(), end with collect() or sink_*, and on Polars 1 pass "
-        f"--streaming. {elsewhere}"
-    )
 
 
 def _explain_the_kill(run: ScriptRun) -> None:
@@ -152,4 +61,4 @@ def _explain_the_kill(run: ScriptRun) -> None:
                 typer.echo(err=True)
                 show(findings_text(findings[:_FINDINGS_SHOWN], recording), to_stderr=True)
             if len(findings) > _FINDINGS_SHOWN:
-                typer.echo(f"\nFor all {len(findings)}: planscope check {_for_a_shell(saved.file)}", err=True)
+                typer.echo(f"\nFor all {len(findings)}: planscope check {for_a_shell(saved.file)}", err=True)

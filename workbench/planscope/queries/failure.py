@@ -10,13 +10,13 @@ from planscope.queries.evaluation import NoQueryError
 from planscope_gallery import DataError
 
 
-class Failure(NamedTuple):
+class Explanation(NamedTuple):
     message: str
     line: int | None
     """The line of the query's own file to look at."""
 
 
-def explain(error: BaseException, file: str) -> Failure:
+def explain(error: BaseException, file: str) -> Explanation:
     own_lines = [
         line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == file
     ]
@@ -24,7 +24,9 @@ def explain(error: BaseException, file: str) -> Failure:
 
     match error:
         case PolarsError(source=Source() as source):
-            return Failure(_safe(str(error)), source.line if source.file == file else place and place.line)
+            return Explanation(
+                _safe(str(error)), source.line if source.file == file else place and place.line
+            )
         case SyntaxError(filename=str(broken), lineno=int(line)) if broken == file or place is None:
             cause, place = f"{type(error).__name__}: {error.msg}", Source(broken, line)
         case PolarsError() | NoQueryError() | DataError():
@@ -33,7 +35,7 @@ def explain(error: BaseException, file: str) -> Failure:
             cause = "The file called exit() before its end"
         case _:
             cause = f"{type(error).__name__}: {error}".removesuffix(": ") + _suggestion(error)
-    return Failure(_safe(f"{cause}\n  at {place}" if place else cause), place and place.line)
+    return Explanation(_safe(f"{cause}\n  at {place}" if place else cause), place and place.line)
 
 
 def _suggestion(error: BaseException) -> str:

@@ -10,10 +10,10 @@ from typing import IO
 import pyarrow as pa
 
 from morselflow.compute.jit import load_kernels
+from planscope.capture.processes import kill_family
 from planscope.queries.job import warm_up_process
 from planscope.worker.errand import Errand
 from planscope.worker.messages import Cancel, Command, Compiling, Start, Warm, receive, send
-from planscope.worker.processes import kill_family
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """The page's side of a worker. No call here waits for the process."""
 
-import signal
 import subprocess
 import sys
 import threading
@@ -9,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 
+from planscope.capture.processes import ended_by, kill_family
 from planscope.debugging.live import Condition, Order
 from planscope.queries.job import LOADING_KERNELS, Options, Progress, ended
 from planscope.queries.query_file import QueryFile
@@ -25,7 +25,6 @@ from planscope.worker.messages import (
     receive,
     send,
 )
-from planscope.worker.processes import kill_family
 
 # After Cancel, the process is killed if the query has not ended in this long. The engine stops between two
 # library calls, and then removes its spill files. Polars, and a file's own Python, may never stop.
@@ -204,5 +203,4 @@ class Worker:
 def _cause_of_death(exit_code: int) -> str:
     if exit_code >= 0:
         return f"The worker process exited with code {exit_code} before the query had finished."
-    hint = " The system does that when memory runs out." if -exit_code == signal.SIGKILL else ""
-    return f"The worker process was ended by signal {-exit_code} ({signal.strsignal(-exit_code)}).{hint}"
+    return f"The worker process {ended_by(-exit_code)}"

@@ -1,9 +1,9 @@
 """One query in the worker: running it under a debugger, and reporting on it meanwhile."""
 
 import threading
-import time
 from typing import IO
 
+from planscope.capture.pacing import Pace
 from planscope.capture.preview import preview
 from planscope.debugging.debugger import Debugger
 from planscope.debugging.live import Order
@@ -55,20 +55,17 @@ class Errand:
         )
 
     def _keep_reporting(self, replies: IO[bytes]) -> None:
-        debugger, interval, cost = self._debugger, UPDATE_SECONDS, 0.0
+        debugger, pace = self._debugger, Pace(UPDATE_SECONDS, _REPORTING_SHARE)
         while True:
             # Nothing changes in a paused query.
-            if self._has_news.wait(None if debugger.stop else interval):
+            if self._has_news.wait(None if debugger.stop else pace.interval):
                 with debugger.changed:
                     debugger.changed.wait_for(lambda: debugger.stop or self._is_over, _STEP_SECONDS)
                 self._has_news.clear()
             if self._is_over:
                 return
-            started = time.thread_time()
-            self._report(replies)
-            # The lesser of two, since one report may have met a garbage collection.
-            earlier, cost = cost, time.thread_time() - started
-            interval = max(UPDATE_SECONDS, min(earlier, cost) / _REPORTING_SHARE)
+            with pace.reporting():
+                self._report(replies)
 
     def _report(self, replies: IO[bytes]) -> None:
         with self._reporting:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from morselflow.text import listing, printable
 from planscope.analysis.figures import plural, size
+from planscope.analysis.findings.plan import is_fallback
 from planscope.analysis.naming import name_of
 from planscope.recording.model import Node
 
@@ -20,6 +21,11 @@ def operation(node: Node) -> str:
         call = re.search(r"(\w+)\([^()]*\)(\.over\(.*\))?$", line)
         return f"the call of {call[1]}()" if call else "an expression"
     return f"the {printable(node.subject.removeprefix('the '), 40)}" if node.subject else name_of(node)
+
+
+def culprit_name(node: Node) -> str:
+    """A red node goes by what it does, and any other by its name."""
+    return operation(node) if is_fallback(node) else name_of(node)
 
 
 def workload(node: Node) -> str:

@@ -34,6 +34,10 @@ class Entry:
         return f"{PurePath(call.file).name}:{call.line}" if call else None
 
     @property
+    def is_a_read(self) -> bool:
+        return (self.function or "").startswith("read_")
+
+    @property
     def is_over(self) -> bool:
         return self.trace.wall_ns is not None
 

@@ -21,13 +21,8 @@ def from_dot(dot: str) -> Recording:
     if engine_of(dot) == "morselflow":  # Its labels are in a Recording's words already.
         recording.engine.name = "morselflow"
         for node, step in zip(recording.nodes, wiring.steps, strict=True):
-            node.detail, node.label, node.reason, node.subject, node.columns = (
-                step.lines,
-                None,
-                None,
-                None,
-                None,
-            )
+            node.detail = step.lines
+            node.label = node.reason = node.subject = node.columns = None
     return recording
 
 

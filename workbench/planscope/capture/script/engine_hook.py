@@ -1,7 +1,6 @@
 """In a script's process: recording each of morselflow's queries, and reporting it through the tap."""
 
 import threading
-import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import count
@@ -12,13 +11,14 @@ from morselflow import query as engine
 from morselflow.logical.node import LogicalNode
 from morselflow.runtime.observer import Observer
 from planscope.capture.engine import Queries, Recorder
+from planscope.capture.pacing import Pace
 from planscope.capture.planning import Planned, planned
 from planscope.capture.tap.calls import current_call
 from planscope.capture.tap.wire import Sender
 from planscope.recording.model import Recording, Side
 
 _REPORT_SECONDS = 0.1
-_REPORTING_SHARE = 0.03
+_REPORTING_SHARE = 0.05
 _numbers = count(1)
 
 Run = Callable[[threading.Event | None], list[pa.Table]]
@@ -76,11 +76,12 @@ class _Reporter(Recorder):
 
     def _keep_reporting(self) -> None:
         """So that there is a recording even if the process is killed."""
-        pause = 0.0
-        while not self._over.wait(pause):
-            started = time.thread_time()
-            self._send(self.snapshot())
-            pause = max(_REPORT_SECONDS, (time.thread_time() - started) / _REPORTING_SHARE)
+        pace = Pace(_REPORT_SECONDS, _REPORTING_SHARE)
+        while True:
+            with pace.reporting():
+                self._send(self.snapshot())
+            if self._over.wait(pace.interval):
+                return
 
     def _send(self, recording: Recording) -> None:
         self._sender.send("reported", query=self._key, recording=recording.model_dump_json())

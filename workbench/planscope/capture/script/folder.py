@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from planscope.capture.pacing import Pace
 from planscope.capture.polars.entry import Entry
 from planscope.capture.polars.listener import Listener
 from planscope.recording.model import Outcome
@@ -41,7 +42,7 @@ class Folder:
         self._numbered = 0
         """How many of the session's entries have been given a file, or passed over."""
         self._unfinished: list[Entry] = []
-        self._draft_at = 0.0
+        self._pace, self._draft_at = Pace(_DRAFT_SECONDS, _DRAFTING_SHARE), 0.0
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._keep_writing, name="planscope-folder", daemon=True)
         self._thread.start()
@@ -66,12 +67,17 @@ class Folder:
                 self.saved.pop(entry).file.unlink(missing_ok=True)
             entry.forget_details()
         if time.monotonic() >= self._draft_at:
-            started = time.thread_time()
-            for entry in self._unfinished:
-                if time.monotonic_ns() - entry.started_ns > _DRAFT_SECONDS * 1e9 and entry.has_recording:
+            self._draft()
+
+    def _draft(self) -> None:
+        latest_start_ns = time.monotonic_ns() - _DRAFT_SECONDS * 1e9
+        if slow := [
+            each for each in self._unfinished if each.started_ns < latest_start_ns and each.has_recording
+        ]:
+            with self._pace.reporting():
+                for entry in slow:
                     self._save(entry, self._listener.frozen(entry))
-                    pause = max(_DRAFT_SECONDS, (time.thread_time() - started) / _DRAFTING_SHARE)
-                    self._draft_at = time.monotonic() + pause
+            self._draft_at = time.monotonic() + self._pace.interval
 
     def _number_new_entries(self) -> None:
         for entry in self._listener.session.entries[self._numbered :]:

@@ -14,6 +14,7 @@ from rich.filesize import decimal
 
 from planscope.capture import tap
 from planscope.capture.polars.session import SAMPLE_SECONDS
+from planscope.capture.processes import ended_by, kill_family
 from planscope.capture.tap.child import WHERE_ARE_YOU
 from planscope.recording.model import Status
 
@@ -84,9 +85,8 @@ class ScriptProcess:
             return "killed", f"The script was stopped as it passed --max-memory, {decimal(self._max_memory)}."
         if code >= 0:
             return "incomplete", f"The script exited with code {code} before the query had finished."
-        hint = " The system does that when memory runs out." if -code == signal.SIGKILL else ""
         status: Status = "cancelled" if -code == signal.SIGINT else "killed"
-        return status, f"The script was ended by signal {-code} ({signal.strsignal(-code)}).{hint}"
+        return status, f"The script {ended_by(-code)}"
 
     def _family_memory(self) -> int:
         if time.monotonic() - self._counted_at > _CENSUS_SECONDS:
@@ -105,16 +105,14 @@ class ScriptProcess:
             self._family = [head, *head.children(recursive=True)]
 
     def _stop(self, *, ask_where: bool) -> None:
+        assert self._popen
         self._has_outgrown = True
         with suppress(psutil.Error):
             if ask_where and self._python:
                 self._python.send_signal(WHERE_ARE_YOU)
                 time.sleep(_LAST_WORDS_SECONDS)
             self._family[0].suspend()  # Counting the family takes a while, and it must not grow meanwhile.
-        self._count_family()
-        for process in self._family:
-            with suppress(psutil.Error):
-                process.kill()
+        kill_family(self._popen.pid)
 
 
 def _is_in_the_foreground() -> bool:

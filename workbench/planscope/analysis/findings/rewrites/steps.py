@@ -14,6 +14,12 @@ from planscope.analysis.findings.rewrites.writing import (
 )
 from planscope.recording.model import Node
 
+TO_A_FILE = Rewrite(
+    "Write the result to a file as it is made, in place of collect(), and scan that file.",
+    'lf.sink_parquet("result.parquet")',
+    SAME,
+)
+
 
 def _map_frame(node: Node, options: Mapping[str, str], columns: Columns) -> Rewrite:
     schema = "" if node.columns == columns else "schema=schema, "

@@ -6,9 +6,10 @@ from planscope.analysis.figures import size
 from planscope.analysis.findings.finding import Fault
 from planscope.analysis.findings.plan import AGGREGATES, Plan, is_fallback, is_join
 from planscope.analysis.findings.rewrites.groups import WINDOWS, aggregate_first, in_pieces
+from planscope.analysis.findings.rewrites.steps import TO_A_FILE
 from planscope.analysis.findings.rules.large_join_sample import needless_sample
-from planscope.analysis.findings.wording import operation, workload
-from planscope.analysis.naming import in_words, name_of
+from planscope.analysis.findings.wording import culprit_name, workload
+from planscope.analysis.naming import in_words
 from planscope.recording.model import GROWTH, Node
 
 _NOTABLE_BYTES = 20 * 10**6
@@ -29,12 +30,13 @@ def out_of_memory(plan: Plan) -> Iterator[Fault]:
     if spilling := _spilling(plan, node):
         advice += f" {spilling}"
     yield Fault(
-        node, f"{_name(node)} was filling memory when {ending}", evidence, advice, code, costs_time=False
+        node,
+        f"{culprit_name(node)} was filling memory when {ending}",
+        evidence,
+        advice,
+        code,
+        costs_time=False,
     )
-
-
-def _name(node: Node) -> str:
-    return operation(node) if is_fallback(node) else name_of(node)
 
 
 def _blamed(plan: Plan) -> tuple[Node, str] | None:
@@ -63,7 +65,7 @@ def _circumstances(plan: Plan, node: Node) -> Iterator[str]:
     if any(node in plan.fallbacks_behind(fork) for fork in plan.of_kind("multiplexer")):
         yield "Until it has its result, the multiplexer before it keeps all the other columns."
     ahead = [
-        _name(later)
+        culprit_name(later)
         for later in plan.downstream(node, lambda pipe: plan.nodes[pipe.sender].family not in _SHRINKERS)
         if plan.was_not_reached(later) and (is_fallback(later) or later.family in ("sort", *WINDOWS))
     ]
@@ -83,11 +85,8 @@ def _advice(plan: Plan, node: Node) -> tuple[str, str | None]:
         advice = "It holds its whole input: see the finding in-memory-fallback."
         return (f"{advice} There is another way. {other_way}" if rewrite else advice), code
     if node.kind == "in-memory-sink":
-        return (
-            "The result itself is too large. Write it to a file as it is made, in place of collect(), and "
-            "scan that. If it should not be this large, look for a join that multiplies rows.",
-            'lf.sink_parquet("result.parquet")',
-        )
+        doubt = "If it should not be this large, look for a join that multiplies rows."
+        return f"{TO_A_FILE.idea} {doubt}", TO_A_FILE.code
     if node.kind == "multiplexer":
         return (
             "It keeps rows for a reader that comes later. Compute what is needed first, such as a mean, in a "

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from planscope.analysis.figures import size
 from planscope.analysis.findings.finding import Fault
 from planscope.analysis.findings.plan import Plan, is_fallback
-from planscope.analysis.findings.wording import operation
-from planscope.analysis.naming import name_of
+from planscope.analysis.findings.rewrites.steps import TO_A_FILE
+from planscope.analysis.findings.wording import culprit_name
 from planscope.recording.model import Node
 
 
@@ -16,16 +16,14 @@ def over_limit(plan: Plan) -> Iterator[Fault]:
         peak = node.metrics.peak_bytes
         if limit is None or peak is None or peak <= limit or node.traits.can_spill is not False:
             continue
-        name = operation(node) if is_fallback(node) else name_of(node)
         evidence = f"It held up to {size(peak)} under a limit of {size(limit)}, and it cannot spill."
         evidence += f" It {node.reason}." if node.reason else ""
-        yield Fault(node, f"{name} passes the memory limit", evidence, *_advice(plan, node))
+        yield Fault(node, f"{culprit_name(node)} passes the memory limit", evidence, *_advice(plan, node))
 
 
 def _advice(plan: Plan, node: Node) -> tuple[str, str | None]:
     if node.kind == "in-memory-sink":
-        advice = "Write the result to a file as it is made, in place of collect(), and scan that file."
-        return advice, 'lf.sink_parquet("result.parquet")'
+        return TO_A_FILE.idea, TO_A_FILE.code
     if is_fallback(node):
         return "Rewrite the step so that it streams, or give it fewer rows and columns.", None
     if node.kind.endswith("-sink") or not plan.inputs(node):
