@@ -2,6 +2,7 @@
 
 import compileall
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,9 @@ ROOT = Path(__file__).parents[1]
 
 # numba does not check bounds unless asked, and it must be asked before any kernel is defined.
 numba.config.BOUNDSCHECK = 1
+
+# A shell's background job ignores Ctrl-C, as would the processes that it starts. Some tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

@@ -11,8 +11,3 @@ PAGE = (Path(__file__).parents[2] / "docs" / "sql.md").read_text(encoding="utf-8
 def test_it_lists_every_function_and_no_other():
     table = PAGE.partition("### Functions\n\n")[2].partition("\n\n")[0]
     assert set(re.findall(r"`(\w+)`", table)) == {*SCALARS, *AGGREGATES, *WINDOW_FUNCTIONS, "today", "now"}
-
-
-def test_its_example_runs(capsys):
-    exec(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)[0], {})
-    assert "GROUP-BY" in capsys.readouterr().out

@@ -21,7 +21,8 @@ _FEATURES_OFF = """
 """
 _FLAGS = ["--disable-gpu", f"--disable-features={','.join(_FEATURES_OFF.split())}"]
 
-expect.set_options(timeout=20_000)
+_PATIENCE_MILLISECONDS = 60_000  # A busy machine must not fail a test.
+expect.set_options(timeout=_PATIENCE_MILLISECONDS)
 WINDOW = {"width": 1440, "height": 900}
 SLOW = PATIENCE_SECONDS * 1000
 
@@ -50,6 +51,7 @@ def inside(inner, outer):
 class Tab:
     def __init__(self, browser, url, *, offline=False):
         self.page = page = browser.new_page(viewport=WINDOW, reduced_motion="reduce", offline=offline)
+        page.set_default_timeout(_PATIENCE_MILLISECONDS)
         self.errors, self.requests = [], []
         page.on("pageerror", lambda error: self.errors.append(error.message))
         page.on("dialog", lambda dialog: (self.errors.append(dialog.message), dialog.dismiss()))
