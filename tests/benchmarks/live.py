@@ -71,6 +71,14 @@ def time_the_page(seconds):
             times.append(time.perf_counter() - started)
         print(f"a morsel step, from click to screen: median {statistics.median(times) * 1000:.0f} ms")
 
+        tab.button("Resume").click()
+        tab.button("Pause").wait_for()
+        tab.button("Cancel").click()
+        started = time.perf_counter()
+        while not tab.failure.count():  # Playwright's own waits look less and less often.
+            time.sleep(0.02)
+        print(f"Cancel, from click to screen: {(time.perf_counter() - started) * 1000:.0f} ms")
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)

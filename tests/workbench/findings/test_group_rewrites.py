@@ -5,7 +5,8 @@ import pytest
 
 import morselflow
 import planscope
-from planscope.analysis.findings.rewrites.groups import WINDOWS, aggregate_first, in_pieces
+from planscope.analysis.findings.plan import Plan, is_join
+from planscope.analysis.findings.rewrites.groups import WINDOWS, aggregate_first, in_pieces, join_in_pieces
 from tests.support.comparing import assert_same
 from tests.workbench.findings.test_rewrites import DATA
 
@@ -45,6 +46,20 @@ def test_another_window_is_taken_in_pieces(pl, tmp_path, monkeypatch):
     assert aggregate_first(window) is None
     rewrite = in_pieces(window, columns, can_hash=pl is polars)
     assert_same(after(rewrite, pl, step=step), expected, ordered=False)
+
+
+@pytest.mark.parametrize("how", ["full", "anti"])
+def test_a_join_is_taken_in_pieces(pl, how, tmp_path, monkeypatch):
+    def step(left, right):
+        return left.join(right, left_on="n", right_on="key", how=how, nulls_equal=True)
+
+    monkeypatch.chdir(tmp_path)
+    other = pl.LazyFrame({"key": [3, None, -4, 3, 70], "value": range(5)})
+    recording = planscope.record(step(pl.LazyFrame(DATA), other))
+    plan = Plan(recording)
+    [join] = filter(is_join, recording.nodes)
+    rewrite = join_in_pieces(join, [node.columns for node in plan.inputs(join)], can_hash=pl is polars)
+    assert_same(after(rewrite, pl, step=step, other=other), recording.result, ordered=False)
 
 
 def test_windows_over_different_keys_get_neither():

@@ -78,6 +78,12 @@ def test_every_view_of_a_recording_works():
     assert "secret" in recording.model_dump_json() and "secret" not in redacted(recording).model_dump_json()
 
 
+def test_a_budget_for_spilling_is_suggested_unless_there_is_one(monkeypatch):
+    assert "With POLARS_OOC_MEMORY_BUDGET_MB=" in planscope.record(FRUIT).engine.how_to_spill
+    monkeypatch.setenv("POLARS_OOC_MEMORY_BUDGET_MB", "90000")
+    assert "was 90000" in planscope.record(FRUIT).engine.how_to_spill
+
+
 def test_rows_cannot_be_kept():
     with pytest.raises(ConfigError, match="keep_rows needs morselflow"):
         planscope.record(QUERY, keep_rows=5)

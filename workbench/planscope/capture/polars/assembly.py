@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 
+from morselflow.text import printable
 from planscope.capture.polars.dot import read_dot
 from planscope.capture.polars.facts import add_facts
 from planscope.capture.polars.figures import add_shares, add_totals
@@ -154,13 +155,20 @@ def _engine(trace: Trace) -> Engine:
     if is_before_2(trace.version):
         engine.falls_back_on = ["reverse"]
     elif trace.version:
-        peak = max((sample.rss or 0 for sample in trace.memory), default=0)
-        megabytes = max(100, int(round(_BUDGET_SHARE * peak / 10**6, -2)))
-        engine.how_to_spill = (
-            f"With POLARS_OOC_MEMORY_BUDGET_MB={megabytes} or less in its environment, Polars spills sorts, "
-            "joins, group-bys and windows to disk, which is slower but needs no change to the query."
-        )
+        engine.how_to_spill = _how_to_spill(trace)
     return engine
+
+
+def _how_to_spill(trace: Trace) -> str:
+    if trace.budget:
+        budget = printable(trace.budget, 20)
+        return f"POLARS_OOC_MEMORY_BUDGET_MB was {budget}. A lower one may help, but Polars can pass any."
+    peak = max((sample.rss or 0 for sample in trace.memory), default=0)
+    megabytes = max(100, int(round(_BUDGET_SHARE * peak / 10**6, -2)))
+    return (
+        f"With POLARS_OOC_MEMORY_BUDGET_MB={megabytes} in its environment, Polars spills from sorts, joins, "
+        "group-bys and windows to disk. That needs no new code, but is slower and not always enough."
+    )
 
 
 def is_before_2(version: str | None) -> bool:

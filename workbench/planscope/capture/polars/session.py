@@ -102,7 +102,7 @@ class Session:
             call.text = printable(text.rstrip().expandtabs(4), MAX_LINE_LENGTH)
         entry = Entry(
             event["at_ns"],
-            Trace(self.version, call),
+            Trace(self.version, call, event.get("budget")),
             event.get("engine", "polars"),
             event.get("thread"),
             event.get("is_verbose", False),

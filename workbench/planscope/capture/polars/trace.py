@@ -14,6 +14,8 @@ class Trace:
     version: str | None = None
     call: CodeLine | None = None
     """The user's line that started it."""
+    budget: str | None = None
+    """The megabytes past which Polars was told to spill, as they were given."""
     dot: bytes | None = None
     physical: bytes | None = None
     logical: bytes | None = None

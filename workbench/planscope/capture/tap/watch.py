@@ -72,6 +72,7 @@ class Watch:
             function=self._function,
             thread=threading.get_ident(),
             is_verbose=is_verbose,
+            budget=os.environ.get("POLARS_OOC_MEMORY_BUDGET_MB"),
         )
         self._has_turn = station.planner.acquire(timeout=_PLANNING_PATIENCE_SECONDS)
         self._collisions = station.collisions

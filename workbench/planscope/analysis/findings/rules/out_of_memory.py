@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from planscope.analysis.figures import size
 from planscope.analysis.findings.finding import Fault
 from planscope.analysis.findings.plan import AGGREGATES, Plan, is_fallback, is_join
-from planscope.analysis.findings.rewrites.groups import WINDOWS, aggregate_first, in_pieces
+from planscope.analysis.findings.rewrites.groups import WINDOWS, aggregate_first, in_pieces, join_in_pieces
 from planscope.analysis.findings.rewrites.steps import TO_A_FILE
 from planscope.analysis.findings.rules.large_join_sample import needless_sample
 from planscope.analysis.findings.wording import culprit_name, workload
@@ -74,11 +74,11 @@ def _circumstances(plan: Plan, node: Node) -> Iterator[str]:
 
 
 def _advice(plan: Plan, node: Node) -> tuple[str, str | None]:
-    inputs = plan.inputs(node)
+    inputs = [earlier.columns or {} for earlier in plan.inputs(node)]
     can_hash = plan.recording.engine.name != "morselflow"
-    rewrite = aggregate_first(node)
+    rewrite = aggregate_first(node) or join_in_pieces(node, inputs, can_hash=can_hash)
     if rewrite is None and len(inputs) == 1:
-        rewrite = in_pieces(node, inputs[0].columns or {}, can_hash=can_hash)
+        rewrite = in_pieces(node, inputs[0], can_hash=can_hash)
     other_way, code = (f"{rewrite.idea} {rewrite.difference}", rewrite.code) if rewrite else ("", None)
 
     if is_fallback(node):
@@ -97,7 +97,7 @@ def _advice(plan: Plan, node: Node) -> tuple[str, str | None]:
     if needless_sample(node):
         return "It holds a sample of its larger input: see the finding large-join-sample.", None
     if is_join(node):
-        return f"Aggregate the input that it builds on, or join wide columns later. {_NARROWER}", None
+        return f"Filter or aggregate its inputs first, or join wide columns later. {other_way}".rstrip(), code
     return other_way or _NARROWER, code
 
 

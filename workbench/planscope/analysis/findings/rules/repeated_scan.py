@@ -36,11 +36,13 @@ def repeated_scan(plan: Plan) -> Iterator[Fault]:
         again = sorted(name for name in set[str]().union(*read) if sum(name in each for each in read) > 1)
         if not again:  # A columnar file gives each scan its own columns, and nothing is decoded twice.
             continue
+        differ = any((scan.detail, scan.columns) != (first.detail, first.columns) for scan in others)
+        why = "differ in their filters or columns, so they " * differ
         yield Fault(
             others[0],
             f"{name_of(first)} is repeated: its files are read {len(scans)} times",
-            f"The scans {names(scan.id for scan in scans)} differ in their filters or columns, "
-            f"so they are not shared. More than one decodes {names(again)}.",
+            f"The scans {names(scan.id for scan in scans)} {why}are not shared. "
+            f"More than one decodes {names(again)}.",
             _advice(steps, meet, are_aggregated),
             burdens=scans,
         )
