@@ -88,13 +88,17 @@ def duckdb_answer(query, *, empty=False):
 
 
 def assert_agrees(query, *, empty=False, spill=False):
-    """Rows are compared in order if the query ends in ORDER BY, which must then leave no ties."""
+    """Rows are compared in order if the query ends in ORDER BY, which must then leave no ties.
+
+    With `spill`, it also runs under a limit at which every node that can spill does.
+    """
     expected, frame = duckdb_answer(query, empty=empty), pl.sql(query, EMPTY if empty else TABLES)
     ordered = re.search(r"order by [^()]*$", query, re.IGNORECASE) is not None
     assert_same_table(frame.collect(engine="in-memory").to_arrow(), expected, ordered=ordered)
-    with pl.Config(morsel_rows=3, threads=1, lanes=2, memory_limit=1 if spill else None):
-        result, _, _ = run_checked(frame)
-    assert_same_table(result.to_arrow(), expected, ordered=ordered)
+    for limit in (None, 1) if spill else (None,):
+        with pl.Config(morsel_rows=3, threads=1, lanes=2, memory_limit=limit):
+            result, _, _ = run_checked(frame)
+        assert_same_table(result.to_arrow(), expected, ordered=ordered)
 
 
 def assert_same_table(actual, expected, *, ordered, names=True):

@@ -59,6 +59,19 @@ def test_the_join_that_drops_most_rows_comes_first_and_one_that_multiplies_them_
     assert ["item_id" in node.description.subject for node in joins] == [True, False]
 
 
+@pytest.mark.parametrize(("last", "days_first"), [(1009, True), (1900, False)])
+def test_a_range_is_weighed_against_the_span_of_its_column(last, days_first):
+    tables = {
+        "sale": pa.table({"sold": range(2000), "item": [n % 10 for n in range(2000)]}),
+        "day": pa.table({"day": range(2000), "week": range(2000)}),
+        "item": pa.table({"item_id": range(10)}),
+    }
+    where = f"sold = day and item = item_id and item_id < 2 and week between 1000 and {last}"
+    nodes = planned(pl.sql(f"select count(*) from sale, day, item where {where}", tables)).graph.nodes
+    first = next(node for node in nodes if node.compute.name == "equi-join")
+    assert ("day" in first.description.subject) == days_first
+
+
 def test_a_with_query_that_is_used_twice_runs_once():
     found = kinds(
         pl.sql("with w as (select k, sum(i) s from t group by k) from w a join w b using (s)", TABLES)

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
-from morselflow.expressions.ops.comparison import Compare, IsIn
+from morselflow.expressions.ops.comparison import MIRRORED, Compare, IsIn
+from morselflow.expressions.ops.literal import value_of
 from morselflow.expressions.ops.logic import AND, OR, Not, terms
 from morselflow.expressions.tree import Expression
 from morselflow.logical import plan
@@ -17,18 +19,19 @@ from morselflow.logical.node import LogicalNode
 from morselflow.traversal import post_order
 
 _SHARE_EQUAL, _SHARE_IN_RANGE, _SHARE_OTHERWISE = 0.1, 0.35, 0.2
+_BEYOND = 2**65
 
 
 class Values(NamedTuple):
     """What is known of a column where it comes from, before any filter."""
 
     rows: float
-    span: int | None = None
-    """How many whole numbers or days there are from its least value to its greatest."""
+    span: range | None = None
+    """The whole numbers or days from its least value to its greatest."""
 
     @property
     def most_distinct(self) -> float:
-        return max(min(self.rows, self.span or math.inf), 1)
+        return max(min(self.rows, _size(self.span) if self.span else math.inf), 1)
 
 
 class Estimates:
@@ -64,11 +67,26 @@ class Estimates:
                 return max(math.prod(inputs) / distinct_keys(keys), *kept, 1)
         return sum(inputs)
 
+    def share_of_all(self, node: LogicalNode, conditions: Iterable[Expression]) -> float:
+        """The limits on one column count together, as a stretch of its span. All else is independent."""
+        share, kept = 1.0, dict[Expression, range]()
+        for term in (term for each in conditions for term in terms(AND, each)):
+            if (limit := _as_range(term)) is None:
+                share *= self.share(node, term)
+            elif span := self.values(node, key := limit[0]).span:
+                pair = kept.get(key, span), limit[1]
+                kept[key] = range(max(each.start for each in pair), min(each.stop for each in pair))
+            else:
+                share *= _SHARE_IN_RANGE
+        return share * math.prod(
+            _size(own) / _size(self.values(node, key).span or own) for key, own in kept.items()
+        )
+
     def share(self, node: LogicalNode, condition: Expression) -> float:
         """The share of the node's rows that pass."""
         op = condition.op
-        if op == AND:
-            return math.prod(self.share(node, term) for term in terms(AND, condition))
+        if op == AND or _as_range(condition):
+            return self.share_of_all(node, terms(AND, condition))
         if op == OR:
             return 1 - math.prod(1 - self.share(node, term) for term in terms(OR, condition))
         if isinstance(op, Not):
@@ -121,8 +139,35 @@ def _origin(node: LogicalNode, name: str) -> tuple[LogicalNode, str] | None:
     return (node.inputs[0], copied) if copied and node.inputs and copied in node.inputs[0].schema else None
 
 
-def _span(node: LogicalNode, name: str) -> int | None:
-    if not (types.is_integer(node.schema[name]) or node.schema[name] == types.DATE):
+def _size(span: range) -> int:
+    """At least 1. `len` fails beyond 63 bits."""
+    return max(span.stop - span.start, 1)
+
+
+def _whole(value: pa.Scalar) -> int:
+    return int((value.cast(types.INT32) if value.type == types.DATE else value).as_py())
+
+
+def _as_range(condition: Expression) -> tuple[Expression, range] | None:
+    """The column that an inequality compares with a whole number or a date, and the values that pass."""
+    if not (isinstance(condition.op, Compare) and (symbol := condition.op.symbol)[0] in "<>"):
+        return None
+    key, limit = condition.args
+    if key.constant:
+        key, limit, symbol = limit, key, MIRRORED[symbol]
+    known = value_of(limit)
+    if key.column_name is None or known is None or not known.is_valid or not _is_countable(known.type):
+        return None
+    edge = _whole(known) + (symbol in (">", "<="))
+    return key, range(edge, _BEYOND) if symbol[0] == ">" else range(-_BEYOND, edge)
+
+
+def _is_countable(dtype: types.Type) -> bool:
+    return bool(types.is_integer(dtype) or dtype == types.DATE)
+
+
+def _span(node: LogicalNode, name: str) -> range | None:
+    if not _is_countable(node.schema[name]):
         return None
     if isinstance(node, plan.TableScan):
         least = most = node.table[name]
@@ -133,5 +178,5 @@ def _span(node: LogicalNode, name: str) -> int | None:
         least, most = bounds.least, bounds.most
     else:
         return None
-    ends = [end.cast(types.INT32) if end.type == types.DATE else end for end in (pc.min(least), pc.max(most))]
-    return int(ends[1].as_py() - ends[0].as_py() + 1) if all(end.is_valid for end in ends) else None
+    first, last = pc.min(least), pc.max(most)
+    return range(_whole(first), _whole(last) + 1) if first.is_valid and last.is_valid else None

@@ -4,7 +4,6 @@ Parts that a condition connects always go before those that none does, so a cros
 the query asks for one.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -48,7 +47,7 @@ def joined_in_order(
     def filtered_rows(table: LogicalNode) -> float:
         columns = columns_of(table)
         own = (implied_by(each, columns) for each in conditions if each.columns)
-        return max(estimates.rows(table) * math.prod(estimates.share(table, each) for each in own if each), 1)
+        return max(estimates.rows(table) * estimates.share_of_all(table, filter(None, own)), 1)
 
     keys, others = _keys(
         conditions, {each: tables_of(each) for term in conditions for each in term.args}, tables, estimates
