@@ -62,23 +62,28 @@ def test_a_fallback_s_groups_fit_when_they_are_taken_in_the_printed_pieces(recor
     assert (run.code, run.out) == (0, "3600\n")
 
 
-def test_of_two_joins_the_one_that_samples_is_blamed_and_naming_its_build_side_mends_it(record, python):
+def test_of_two_joins_the_one_that_samples_is_blamed_and_naming_its_build_side_mends_it(record):
+    # Polars' figures are fetched ten times a second, so the rows must not all come between two of those.
     joins = """\
+import threading, time
+def slowly(rows, turn=threading.Lock()):
+    with turn: return time.sleep(rows.height * 1.5e-7) or rows
+lf = lf.map_batches(slowly, streamable=True)
 lf = lf.with_columns((pl.col("x") + n).alias(f"x{n}") for n in range(4))
 lf = lf.join(pl.LazyFrame({"n": range(700_000)}).with_columns(m="n"), left_on="g", right_on="n")
 lf = lf.join(numbers.head(9), left_on="m", right_on="n", how="left")
 lf.select(pl.all().max()).collect()
 """
     script = PAIRS.replace("30_000", "2_600") + joins
-    run = record(script, "--python", python, *LIMIT)
+    run = record(script, *LIMIT)
     blame, sample, *_ = findings_of(*run.recordings)
     assert blame.title.startswith("The join on g ") and "see the finding large-join-sample" in blame.advice
     assert (sample.rule, sample.node) == ("large-join-sample", blame.node)
-    assert "in the query at job.py:7" in run.err
+    assert "in the query at job.py:11" in run.err
 
     argument = sample.rewrite.removeprefix("lf.join(..., ").removesuffix(")")
-    run = record(script.replace('right_on="n"', f'right_on="n", {argument}'), "--python", python, *LIMIT)
-    assert run.code == 0 and "planscope diff runs/0001-job-line7.json runs/0002-job-line7.json" in run.err
+    run = record(script.replace('right_on="n"', f'right_on="n", {argument}'), *LIMIT)
+    assert run.code == 0 and "planscope diff runs/0001-job-line11.json runs/0002-job-line11.json" in run.err
     comparison = compare(*run.recordings)
     assert {finding.rule for finding in comparison.findings_gone} == {"out-of-memory", "large-join-sample"}
     assert comparison.statuses == ("killed", "ok") and comparison.peak_resident.delta < 0
