@@ -26,4 +26,4 @@ def _in_one_order(frame):
         for name, dtype in frame.schema.items()
         if dtype.is_float()
     ]
-    return frame.sort(*exact, *rough)
+    return frame.sort(*exact, *rough, *frame.columns)
