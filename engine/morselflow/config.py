@@ -12,7 +12,8 @@ from morselflow import machine
 from morselflow.exceptions import ConfigError
 from morselflow.sizes import parse_size
 
-DEFAULT_MORSEL_ROWS = 100_000
+DEFAULT_MORSEL_ROWS = 1 << 17
+"""A little over Polars' target. The usual row groups of Parquet writers then fit, or divide evenly."""
 _LARGEST = {"threads": 1024, "lanes": 1024, "morsel_rows": 2**31 - 1}
 _FOR_THE_LIBRARIES = 300_000_000
 

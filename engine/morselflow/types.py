@@ -45,6 +45,7 @@ NAMES = {
     TIME: "Time",
     CATEGORICAL: "Categorical",
 }
+_ALREADY_CANONICAL = {dtype.id for dtype in (*NAMES, pa.decimal128(1)) if dtype not in (TIME, CATEGORICAL)}
 
 is_integer = pa.types.is_integer
 is_float = pa.types.is_floating
@@ -77,6 +78,8 @@ def integer_range(dtype: Type) -> range:
 
 def canonical(dtype: Type) -> Type:
     """The engine's type for Arrow data of any type."""
+    if dtype.id in _ALREADY_CANONICAL:
+        return dtype
     if dtype in (pa.string(), pa.string_view()):
         return STRING
     if dtype in (pa.binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(dtype):

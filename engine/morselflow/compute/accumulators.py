@@ -14,7 +14,7 @@ def without_nulls(groups: Groups, column: Array) -> tuple[Groups, Array]:
     if valid is None:
         return groups, column
     rows = buffers.rows_where(valid)
-    return groups.keep(rows), buffers.take(column, buffers.as_indices(rows))
+    return groups.keep(rows), buffers.take_rows(column, rows)
 
 
 def counts(groups: Groups, column: Array) -> Words:

@@ -28,7 +28,7 @@ class AsOf:
         rows = buffers.rows_where(buffers.valid_flags(left))
         if len(rows) == 0 or len(right) == 0:
             return matches
-        left = buffers.take(left, buffers.as_indices(rows))
+        left = buffers.take_rows(left, rows)
         wanted, known = searchable(left), searchable(right)
         before = np.searchsorted(known, wanted, "right" if self.allow_exact_matches else "left") - 1
         after = np.searchsorted(known, wanted, "left" if self.allow_exact_matches else "right")

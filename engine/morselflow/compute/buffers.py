@@ -1,5 +1,6 @@
 """Arrow arrays as numpy views, and back, without copying where the layouts agree."""
 
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,7 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from morselflow import types
-from morselflow.compute.jit import NO_ROW, Bytes, Flags, Rows, RowsOut, Words, kernel
+from morselflow.compute.jit import NO_ROW, Bytes, BytesOut, Flags, Rows, RowsOut, Words, WordsOut, kernel
+from morselflow.compute.loads import BLOCK, copy_block
 from morselflow.interruption import interruption_point
 from morselflow.types import Type
 
@@ -19,8 +21,14 @@ Value: TypeAlias = pa.Array | pa.Scalar
 """A column, or one value that stands for every row."""
 
 _UNCHECKED = pc.TakeOptions(boundscheck=False)
+_TAKE = pc.get_function("array_take")
+_SMALL = 4096
+_ENCODED = pa.dictionary(types.INT32, types.STRING)
+_FIRST_ROWS = np.arange(1 << 17, dtype=np.uint32)
+_FIRST_ROWS.flags.writeable = False
 
 
+@cache
 def numpy_type(dtype: Type) -> np.dtype[Any]:
     """How values of a fixed-width type lie in memory."""
     kind = "f" if types.is_float(dtype) else "u" if pa.types.is_unsigned_integer(dtype) else "i"
@@ -28,7 +36,9 @@ def numpy_type(dtype: Type) -> np.dtype[Any]:
 
 
 def allocate(length: int, dtype: type[np.generic]) -> NDArray[Any]:
-    """An uninitialised array from Arrow's pool, which reuses freed pages where malloc returns them."""
+    """An uninitialised array. A large one is from Arrow's pool, which reuses pages that malloc gives back."""
+    if length <= _SMALL:
+        return np.empty(length, dtype)
     return np.frombuffer(pa.allocate_buffer(length * np.dtype(dtype).itemsize), dtype)
 
 
@@ -44,6 +54,12 @@ def halves_of(array: Array) -> Words:
     """A decimal column's 128-bit integers, as the low then the high word of each."""
     words = np.frombuffer(array.buffers()[1] or b"", np.int64)
     return words[2 * array.offset : 2 * (array.offset + len(array))]
+
+
+def stored_integer(value: pa.Scalar) -> int:
+    """How a whole number, a time or a decimal of up to 18 digits lies in memory."""
+    column = pa.repeat(value, 1)
+    return int((halves_of if types.is_decimal(value.type) else values_of)(column)[0])
 
 
 def bytes_of(array: Array) -> tuple[Words, Bytes]:
@@ -119,6 +135,8 @@ def exported(array: Array, dtype: Type) -> Array:
 def imported(array: Array) -> Array:
     """Arrow data of any type as a column."""
     if is_encoded(array):
+        if array.type == _ENCODED and not array.dictionary.null_count:
+            return array
         values = imported(array.dictionary)
         if values.type != types.STRING or values.null_count:
             return values.take(array.indices)
@@ -161,7 +179,41 @@ def as_indices(rows: Rows, *, with_gaps: bool = False) -> Array:
 
 def take(array: Array, indices: Array) -> Array:
     interruption_point()
-    return pc.call_function("array_take", [array, indices], _UNCHECKED)
+    if (
+        array.type == types.STRING
+        and len(indices) > 64
+        and not indices.null_count
+        and indices.type == types.INDEX
+    ):
+        return _take_texts(array, values_of(indices))
+    return _TAKE.call([array, indices], _UNCHECKED)
+
+
+def take_rows(array: Array, rows: Rows) -> Array:
+    return take(array, as_indices(rows))
+
+
+def _take_texts(array: Array, rows: Rows) -> Array:
+    """Arrow copies each text by itself, which for short ones costs several times as much."""
+    offsets, data = bytes_of(array)
+    starts, new_offsets = allocate(len(rows), np.int64), allocate(len(rows) + 1, np.int64)
+    size = _measure_texts(offsets, rows, starts, new_offsets)
+    new_data = allocate(size + BLOCK, np.uint8)
+    _copy_texts(data, starts, new_offsets, new_data)
+    validity = (
+        pa.py_buffer(np.packbits(_bits_at(array, rows), bitorder="little")) if array.null_count else None
+    )
+    parts = [validity, pa.py_buffer(new_offsets), pa.py_buffer(new_data[:size])]
+    return pa.Array.from_buffers(array.type, len(rows), parts)
+
+
+def _bits_at(array: Array, rows: Rows) -> Flags:
+    """Which of these rows are not null."""
+    return values_of(_TAKE.call([array.is_valid(), as_indices(rows)], _UNCHECKED))
+
+
+def every_row(height: int) -> Rows:
+    return _FIRST_ROWS[:height] if height <= len(_FIRST_ROWS) else np.arange(height, dtype=np.uint32)
 
 
 def rows_where(flags: Flags) -> Rows:
@@ -169,10 +221,37 @@ def rows_where(flags: Flags) -> Rows:
     return rows[: _set_positions(flags, rows)]
 
 
-def rows_where_true(mask: Array) -> Rows:
-    """The rows at which a boolean column is true, and not false or null."""
+def true_flags(mask: Array) -> Flags:
+    """Where a boolean column is true, and not false or null."""
     valid = validity_of(mask)
-    return rows_where(values_of(mask) if valid is None else values_of(mask) & valid)
+    return values_of(mask) if valid is None else values_of(mask) & valid
+
+
+def rows_where_true(mask: Array) -> Rows:
+    return rows_where(true_flags(mask))
+
+
+@kernel
+def _measure_texts(offsets: Words, rows: Rows, starts: WordsOut, new_offsets: WordsOut) -> int:
+    size = new_offsets[0] = 0
+    for place in range(len(rows)):
+        starts[place] = offsets[rows[place]]
+        size += offsets[rows[place] + np.uint64(1)] - starts[place]
+        new_offsets[place + 1] = size
+    return size
+
+
+@kernel
+def _copy_texts(data: Bytes, starts: Words, new_offsets: Words, new_data: BytesOut) -> None:
+    """Copy whole blocks. What goes beyond a text's end is overwritten by the next."""
+    for place in range(len(starts)):
+        start, target, length = starts[place], new_offsets[place], new_offsets[place + 1] - new_offsets[place]
+        if start + length + BLOCK <= len(data):
+            for done in range(0, length, BLOCK):
+                copy_block(data, start + done, new_data, target + done)
+        else:
+            for done in range(length):
+                new_data[target + done] = data[start + done]
 
 
 @kernel

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
-from morselflow.compute import buffers, decimals
+from morselflow.compute import buffers, decimals, text_search
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.grouping import group_rows
 
@@ -27,6 +27,13 @@ def equal(left: Value, right: Value) -> Array:
         )
     if left.type == types.NULL:
         return buffers.nulls(len(buffers.aligned(left, right)[0]), types.BOOLEAN)
+    if (
+        left.type == types.STRING
+        and isinstance(left, pa.Array)
+        and isinstance(right, pa.Scalar)
+        and right.is_valid
+    ):
+        return text_search.equals_any(left, [right.as_py()])
     result = pc.equal(left, right)
     if _may_be_nan(left) and _may_be_nan(right):
         return pc.or_(result, pc.and_(pc.is_nan(left), pc.is_nan(right)))

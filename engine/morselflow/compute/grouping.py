@@ -19,11 +19,11 @@ from morselflow.compute.jit import (
     RowsOut,
     Words,
     WordsOut,
-    eight_bytes,
     inlined,
     kernel,
 )
 from morselflow.compute.keys import GOLDEN
+from morselflow.compute.loads import same_bytes, word_at
 
 
 @dataclass(slots=True)
@@ -73,7 +73,18 @@ class _Codes(NamedTuple):
 
 def group_rows(columns: list[Array]) -> tuple[Groups, Rows]:
     """Group the rows by one or more keys. Null equals null. Also returns each group's first row."""
-    return _number(_combined([_codes_of(column) for column in columns]))
+    texts = [column for column in columns if column.type == types.STRING and not column.null_count]
+    others = [column for column in columns if not any(column is text for text in texts)]
+    if not (texts and others):
+        return _number(_combined([_codes_of(column) for column in columns]))
+    # Text often just describes another key, as a name does an id. Checking that is cheaper than hashing it.
+    groups, first_rows = group_rows(others)
+    splitting = [
+        text for text in texts if not _same_in_groups(*buffers.bytes_of(text), groups.ids, first_rows)
+    ]
+    if not splitting:
+        return groups, first_rows
+    return _number(_combined([_codes_of_groups(groups), *map(_codes_of, splitting)]))
 
 
 def partition_rows(
@@ -117,10 +128,9 @@ def _codes_of_values(column: Array) -> _Codes:
         return _combined([_codes_of(field) for field in column.flatten()])
     if types.is_list(column.type):
         column = keys.lists_as_bytes(column, _codes_of(buffers.imported(column.values)).words)
-    hashes = keys.hash_rows([column])
-    slots, shift = _empty_table(len(column))
-    words = buffers.allocate(len(column), np.int64)
-    _first_equal_text(hashes, *buffers.bytes_of(column), slots, shift, words)
+    words, text = buffers.allocate(len(column), np.int64), buffers.bytes_of(column)
+    if not _short_texts(*text, words):
+        _first_equal_text(keys.hash_rows([column]), *text, *_empty_table(len(column)), words)
     return _measured(words)
 
 
@@ -130,8 +140,11 @@ def _measured(words: Words) -> _Codes:
 
 
 def _densified(codes: _Codes) -> _Codes:
-    groups, _ = _number(codes)
-    return _Codes(groups.ids.astype(np.int64), 0, groups.count)
+    return _codes_of_groups(_number(codes)[0])
+
+
+def _codes_of_groups(groups: Groups) -> _Codes:
+    return _Codes(groups.ids.astype(np.int64), 0, max(groups.count, 1))
 
 
 def _combined(parts: list[_Codes]) -> _Codes:
@@ -170,15 +183,15 @@ def _empty_table(entries: int) -> tuple[RowsOut, int]:
 @kernel
 def _number_directly(words: Words, low: int, slots: RowsOut, ids: RowsOut, first_rows: RowsOut) -> int:
     """Keys from a narrow range need no hash: each has a slot of its own."""
-    count = 0
-    for row in range(len(words)):
+    count = np.uint32(0)
+    for row in range(len(words)):  # Whether a key is new is hard to predict, so there is no branch on it.
         slot = np.uint64(words[row] - low)
-        if slots[slot] == 0:
-            first_rows[count] = row
-            count += 1
-            slots[slot] = count
-        ids[row] = slots[slot] - 1
-    return count
+        number = slots[slot]
+        first_rows[count] = row
+        count = np.uint32(count + (number == 0))
+        slots[slot] = number = count if number == 0 else number
+        ids[row] = number - 1
+    return int(count)
 
 
 @kernel
@@ -199,14 +212,27 @@ def _number_by_hash(words: Words, slots: RowsOut, shift: int, ids: RowsOut, firs
 
 @inlined
 def _same_text(offsets: Words, data: Bytes, row: int, other: int) -> bool:
-    at, other_at, end = offsets[row], offsets[other], offsets[row + 1]
-    if end - at != offsets[other + 1] - other_at:
-        return False
-    while at + 8 <= end and eight_bytes(data, at) == eight_bytes(data, other_at):
-        at, other_at = at + 8, other_at + 8
-    while at < end and data[at] == data[other_at]:
-        at, other_at = at + 1, other_at + 1
-    return bool(at == end)
+    at, other_at, length = offsets[row], offsets[other], offsets[row + 1] - offsets[row]
+    return length == offsets[other + 1] - other_at and same_bytes(data, at, data, other_at, length)
+
+
+@kernel
+def _same_in_groups(offsets: Words, data: Bytes, ids: Rows, first_rows: Rows) -> bool:
+    for row in range(len(ids)):
+        if first_rows[ids[row]] != row and not _same_text(offsets, data, row, first_rows[ids[row]]):
+            return False
+    return True
+
+
+@kernel
+def _short_texts(offsets: Words, data: Bytes, words: WordsOut) -> bool:
+    """Each text as a word that holds its bytes and its length. False if one is too long for that."""
+    for row in range(len(words)):
+        length = offsets[row + 1] - offsets[row]
+        if length > 7:
+            return False
+        words[row] = np.int64(word_at(data, offsets[row], length)) << 3 | length
+    return True
 
 
 @kernel

@@ -15,7 +15,6 @@ from typing import Annotated, Any, ParamSpec, TypeVar, get_args
 import numba
 import numpy as np
 from numba.core import event
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from morselflow.interruption import interruption_point
@@ -33,6 +32,7 @@ Bytes = Annotated[NDArray[np.uint8], _array(numba.uint8)]
 Rows = Annotated[NDArray[np.uint32], _array(numba.uint32)]
 """Row or group numbers. They are unsigned because numba tests a signed index for a negative value."""
 Words = Annotated[NDArray[np.int64], _array(numba.int64)]
+HalfWords = Annotated[NDArray[np.int32], _array(numba.int32)]
 Hashes = Annotated[NDArray[np.uint64], _array(numba.uint64)]
 Floats = Annotated[NDArray[np.float64], _array(numba.float64)]
 
@@ -76,7 +76,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
-    """Mark a small function that kernels in the same file call."""
+    """Mark a small function that kernels call. numba's cache sees changes only in a kernel's own file."""
     compiled: Callable[P, R] = numba.njit(inline="always", error_model="numpy")(function)
     return compiled
 
@@ -115,16 +115,3 @@ def load_kernels(on_compiling: Callable[[], None] = lambda: None) -> None:
             compiled.compile(signature)
             compiled.disable_compile()
             _pending.pop(0)  # From the front: an import may have added to the end meanwhile.
-
-
-def _eight_bytes(_typing_context: Any, data: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, args[0])
-        word_pointer = context.get_value_type(numba.uint64).as_pointer()
-        return builder.load(builder.bitcast(builder.gep(array.data, [args[1]]), word_pointer), align=1)
-
-    return numba.uint64(data, numba.int64), generate
-
-
-eight_bytes: Callable[[Bytes, int], np.uint64] = intrinsic(_eight_bytes)
-"""`data[index:index + 8]` as one word, in one load. For use inside kernels."""

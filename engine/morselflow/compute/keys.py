@@ -11,18 +11,19 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from morselflow import types
-from morselflow.compute import buffers
+from morselflow.compute import buffers, radix_sort
 from morselflow.compute.buffers import Array
 from morselflow.compute.jit import (
     Bytes,
+    Floats,
     Hashes,
     HashesOut,
     Words,
     WordsOut,
-    eight_bytes,
     inlined,
     kernel,
 )
+from morselflow.compute.loads import eight_bytes, word_at
 from morselflow.exceptions import InvalidOperationError
 from morselflow.types import Type
 
@@ -30,6 +31,7 @@ GOLDEN = np.uint64(0x9E37_79B9_7F4A_7C15)
 """2**64 over the golden ratio. Multiplying by it spreads a word's low bits over its high bits."""
 
 _SIGN = np.int64(-(2**63))
+_NAN_BITS = np.float64(np.nan).view(np.int64)
 _NULL_WORD = 0x5BD1_E995_1B87_3593
 
 
@@ -52,10 +54,9 @@ def words_of(column: Array) -> Words | None:
         return np.zeros(len(column), np.int64)
     values = buffers.values_of(column)
     if types.is_float(dtype):
-        with np.errstate(invalid="ignore"):
-            bits: Words = np.where(np.isnan(values), np.nan, values + 0.0).astype(np.float64).view(np.int64)
-        # A float's bits order as its value does, once those of a negative one are flipped.
-        return bits ^ ((bits >> 63) & ~_SIGN)
+        words = buffers.allocate(len(column), np.int64)
+        _float_words(values.astype(np.float64, copy=False), words)
+        return words
     if dtype == types.UINT64:
         return values.view(np.int64) ^ _SIGN
     return values.astype(np.int64, copy=False)
@@ -78,7 +79,13 @@ def ordered_words(column: Array) -> Words:
         column = lists_as_bytes(column, spelt.astype(">i8"))
     if types.is_nested(column.type):
         raise InvalidOperationError(f"values of type {types.type_name(column.type)} cannot be ordered")
-    return buffers.values_of(pc.rank(buffers.plain(column), tiebreaker="dense")).view(np.int64)
+    if column.type not in (types.STRING, types.BINARY) and not buffers.is_encoded(column):
+        return buffers.values_of(pc.rank(column, tiebreaker="dense")).view(np.int64)
+    rows, starts = buffers.every_row(len(column)).copy(), radix_sort.one_tie(len(column))
+    radix_sort.by_text(*buffers.bytes_of(buffers.plain(column)), False, rows, starts)
+    words = buffers.allocate(len(column), np.int64)
+    words[rows] = np.cumsum(starts)
+    return words
 
 
 def lists_as_bytes(lists: Array, items: NDArray[Any]) -> Array:
@@ -149,14 +156,18 @@ def _hash_bytes(offsets: Words, data: Bytes, hashes: WordsOut) -> None:
     for row in range(len(hashes)):
         at, end = offsets[row], offsets[row + 1]
         state = np.uint64(end - at) * GOLDEN
-        while at + 8 <= end:
+        while at + 8 < end:
             state = _mix(state, eight_bytes(data, at))
             at += 8
-        tail = np.uint64(0)
-        while at < end:
-            tail = (tail << np.uint64(8)) | np.uint64(data[np.uint64(at)])
-            at += 1
-        hashes[row] = np.int64(_mix(state, tail))
+        hashes[row] = np.int64(_mix(state, word_at(data, at, end - at)))
+
+
+@kernel
+def _float_words(values: Floats, words: WordsOut) -> None:
+    """A float's bits order as its value does, once those of a negative one are flipped."""
+    for row in range(len(words)):
+        bits = np.float64(values[row] + 0.0).view(np.int64) if values[row] == values[row] else _NAN_BITS
+        words[row] = bits ^ ((bits >> 63) & ~_SIGN)
 
 
 @kernel

@@ -43,4 +43,4 @@ class RangeTable:
 def _known(columns: Sequence[Array]) -> tuple[Rows, list[Array]]:
     """The rows that have no null, and their values."""
     rows = buffers.rows_where(buffers.valid_flags(*columns))
-    return rows, [buffers.take(column, buffers.as_indices(rows)) for column in columns]
+    return rows, [buffers.take_rows(column, rows) for column in columns]

@@ -71,7 +71,7 @@ class Aggregation:
                 rows = buffers.rows_where_true(next(columns))
                 own_groups, args = (
                     groups.keep(rows),
-                    [buffers.take(arg, buffers.as_indices(rows)) for arg in args],
+                    [buffers.take_rows(arg, rows) for arg in args],
                 )
             states.append(_op(node).partial(own_groups, args))
         return _packed(keys, states, groups.count)

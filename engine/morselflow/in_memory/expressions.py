@@ -18,7 +18,7 @@ from morselflow.expressions.blame import blame_call
 from morselflow.expressions.ops.ordering import sorted_within
 from morselflow.expressions.ops.window import Over, OverTime
 from morselflow.expressions.program import apply
-from morselflow.expressions.tree import Elementwise, Expression, Reduction, WholeColumn
+from morselflow.expressions.tree import Elementwise, Expression, MergeableReduction, Reduction, WholeColumn
 from morselflow.interruption import interruption_point
 from morselflow.traversal import Recursive, each, unwind
 
@@ -81,7 +81,16 @@ class Evaluator:
         yield each(map(self._visit, key_lists))
         partition, *order = (self.by_row(keys).flatten() for keys in key_lists)
         outer = Groups.from_offsets(self.offsets)
-        groups, first_rows = group_rows([buffers.as_indices(outer.ids), *partition])
+        outer_keys = [buffers.as_indices(outer.ids)] if outer.count > 1 or not partition else []
+        groups, first_rows = group_rows([*outer_keys, *partition])
+        is_of_rows = all(arg.elementwise and not arg.constant for arg in inner.args)
+        if isinstance(inner.op, MergeableReduction) and is_of_rows and not order and op.mapping != "explode":
+            # Such a reduction takes its groups' rows wherever they lie.
+            args = [self.by_row(arg) for arg in inner.args]
+            with located(inner.source):
+                return Segments(
+                    buffers.take_rows(inner.op.reduce(groups, args, inner.dtype), groups.ids), self.offsets
+                )
         rows, offsets = groups.arrange()
         if order:
             rows = sorted_within(groups, order[0], [op.direction] * len(order[0]))

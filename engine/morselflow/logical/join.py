@@ -1,7 +1,7 @@
 """The logical node for joins, and Polars' rules for their keys and the names of their columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from morselflow import types
@@ -13,7 +13,7 @@ from morselflow.expressions.ops.cast import converted
 from morselflow.expressions.ops.conditional import Coalesce
 from morselflow.expressions.tree import Expression, Extent, column
 from morselflow.logical.node import LogicalNode, brief
-from morselflow.logical.plan import Select
+from morselflow.logical.plan import JoinFilter, Select
 from morselflow.source import Source
 from morselflow.types import Schema
 
@@ -79,6 +79,8 @@ class Join(LogicalNode):
     left_columns: Mapping[str, str]
     right_columns: Mapping[str, str]
     options: JoinOptions
+    filters: tuple[JoinFilter, ...] = field(default=(), kw_only=True)
+    """Those that some scan is waiting for."""
 
     @property
     def keys(self) -> tuple[tuple[Expression, ...], ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
@@ -18,6 +18,15 @@ from morselflow.types import Schema
 Keep = Literal["first", "last", "any", "none"]
 
 
+class JoinFilter(NamedTuple):
+    """The values of one key on one side of a join. Rows of the other side that have none of them can go."""
+
+    number: int
+    side: int
+    key: int
+    label: str
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Scan(LogicalNode):
     """Reads files. The predicate may use columns that are not among those that it gives."""
@@ -30,6 +39,8 @@ class Scan(LogicalNode):
     """The offset and the length of the only rows to read."""
     row_index: tuple[str, int] | None = None
     """The name and the first value of a column that numbers the files' rows, before any are dropped."""
+    join_filters: tuple[tuple[str, JoinFilter], ...] = ()
+    """Each with the column that it tests. A scan is free to ignore them."""
 
     def infer_schema(self) -> Schema:
         return {name: self.dataset.schema.get(name, types.INDEX) for name in self.columns}
@@ -39,6 +50,7 @@ class Scan(LogicalNode):
         return [
             files[0].path.name + (f" and {len(files) - 1} more" if len(files) > 1 else ""),
             *(f"filter: {term}" for term in (terms(AND, self.predicate) if self.predicate else ())),
+            *(f"join filter: {name} in {each.label}" for name, each in self.join_filters),
             *([f"slice: offset {self.window[0]}, length {self.window[1]}"] if self.window else []),
             *([f"row index: {self.row_index[0]}, from {self.row_index[1]}"] if self.row_index else []),
             f"project: {len(stored.keys() & self.columns)} of {len(stored)} columns",

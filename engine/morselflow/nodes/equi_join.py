@@ -8,21 +8,27 @@ emitting   If the join keeps them, send the build rows that nothing matched.
 If the table would not fit the memory limit, `spilling/second_pass.py` takes over after building.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Sequence
 
-from morselflow.compute.frame import Frame
 from morselflow.logical.join import LEFT, RIGHT, SIDE_NAMES, Join
 from morselflow.nodes.parts.buffers import Inbox, Outbox, Stream
-from morselflow.nodes.parts.build_side import build_table, concatenate
+from morselflow.nodes.parts.build_side import (
+    KeyFilters,
+    build_table,
+    concatenate,
+    empty_filters,
+    fill_filters,
+)
 from morselflow.nodes.parts.hash_join import HashJoin, sides_of
+from morselflow.nodes.parts.merger import Merger
 from morselflow.nodes.parts.pile import Pile
 from morselflow.nodes.parts.repeated_keys import WatchedTable
 from morselflow.nodes.parts.sampling import Sampler
-from morselflow.nodes.parts.streaming import finish, forward, transform_lane
+from morselflow.nodes.parts.streaming import finish, forward
 from morselflow.nodes.spilling.partitioned_join import PartitionedJoin
 from morselflow.nodes.spilling.second_pass import SecondPass
 from morselflow.runtime.channel import Receiver, Sender
-from morselflow.runtime.morsel import SourceToken
+from morselflow.runtime.morsel import Morsel, SourceToken
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
 from morselflow.runtime.ports import BLOCKED, DONE, READY, Ports
 from morselflow.runtime.state import ExecutionState
@@ -37,9 +43,9 @@ class EquiJoinNode(ComputeNode):
     stage = Stage.SAMPLING
     can_spill = True
 
-    def __init__(self, join: Join, input_schemas: Sequence[Schema]) -> None:
+    def __init__(self, join: Join, input_schemas: Sequence[Schema], filters: KeyFilters) -> None:
         super().__init__()
-        self._input_schemas = input_schemas
+        self._input_schemas, self._filters = input_schemas, filters
         self._join, self._options, self._sides = join, join.options, sides_of(join)
         self._inboxes = [Inbox(self.memory), Inbox(self.memory)]
         self._sampler = Sampler(self._inboxes, join.options.preferred_build_side(None))
@@ -112,9 +118,9 @@ class EquiJoinNode(ComputeNode):
         if self.stage is Stage.DONE:  # A later update of the same fixpoint ended the join.
             return
         rows = await concatenate(self, pile, self._input_schemas[self._build], state)
-        table = await build_table(
-            self, self._sides[self._build].keys.run(rows), self._options.nulls_equal, state
-        )
+        keys = self._sides[self._build].keys.run(rows)
+        fill_filters(self, self._filters, self._build, keys)
+        table = await build_table(self, keys, self._options.nulls_equal, state)
         watched = WatchedTable(self, table, rows.height, self._build)
         self._table = HashJoin(self._sides, self._build, rows, watched.matches)
         self.memory.claimed = 0
@@ -143,16 +149,27 @@ class EquiJoinNode(ComputeNode):
     async def _probe_lane(
         self, live: list[Receiver], sender: Sender, token: SourceToken, state: ExecutionState
     ) -> None:
-        def probe(frame: Frame) -> Iterator[Frame]:
+        rows = state.settings.morsel_rows
+        # A lane's morsels are not neighbours, so merging them changes the order of rows.
+        merger = Merger(self.memory, rows if self._options.ordered_side is None else 0)
+        morsel = None
+        async for morsel in self._probe_morsels(live, token):
             assert self._table is not None
-            return self._table.probe(frame, state.settings.morsel_rows)
+            if not await forward(morsel, merger.merged(self._table.probe(morsel.frame, rows)), sender):
+                return
+        if morsel is not None:
+            await forward(morsel, merger.rest(), sender)
 
+    async def _probe_morsels(self, live: list[Receiver], token: SourceToken) -> AsyncIterator[Morsel]:
         # While live morsels are on their way the replay cannot pause, or they would overtake it.
-        while (morsel := self._replay.next_morsel(token)) is not None:
-            if not await forward(morsel, probe(morsel.frame), sender) or (token.stop_requested and not live):
+        while (replayed := self._replay.next_morsel(token)) is not None:
+            yield replayed
+            if token.stop_requested and not live:
                 return
         for receiver in live:
-            await transform_lane(receiver, sender, probe, seq_offset=self._replay.next_seq)
+            async for morsel in receiver:
+                morsel.seq += self._replay.next_seq
+                yield morsel
 
     async def _unmatched_rows(self, state: ExecutionState) -> Stream:
         assert self._table is not None
@@ -161,6 +178,7 @@ class EquiJoinNode(ComputeNode):
 
     def abandon(self) -> None:
         self._table = self._second_pass = None
+        empty_filters(self._filters)
         for buffer in (self._inboxes[LEFT], self._inboxes[RIGHT], self._replay, self._unmatched):
             buffer.clear()
         self.memory.release_all()

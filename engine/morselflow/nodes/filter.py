@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from morselflow.compute.frame import Frame
-from morselflow.expressions.program import Program
+from morselflow.expressions.condition import Condition
 from morselflow.expressions.tree import Expression
 from morselflow.nodes.parts.streaming import MapNode
 
@@ -13,9 +13,8 @@ class FilterNode(MapNode):
 
     def __init__(self, predicate: Expression, columns: Iterable[str]) -> None:
         super().__init__()
-        self._predicate = Program([predicate])
+        self._condition = Condition(predicate)
         self._columns = list(columns)
 
     def transform(self, frame: Frame) -> Frame:
-        [mask] = self._predicate.run(frame)
-        return frame.select(self._columns).filter(mask)
+        return frame.select(self._columns).keep(self._condition.rows(frame))

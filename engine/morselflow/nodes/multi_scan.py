@@ -6,9 +6,12 @@ emitter, which sends them in order. If the emitter is asked to stop, the pieces 
 
 import threading
 from collections import deque
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from morselflow.compute.frame import Frame
 from morselflow.logical.plan import Scan
+from morselflow.nodes.parts.merger import Merger
 from morselflow.runtime.channel import Sender
 from morselflow.runtime.executor import Reason, Signal
 from morselflow.runtime.memory import SpillFrame
@@ -16,6 +19,7 @@ from morselflow.runtime.morsel import Morsel, SourceToken
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
 from morselflow.runtime.ports import DONE, READY, Ports
 from morselflow.runtime.state import ExecutionState
+from morselflow.scanning.key_filter import FilteredColumn
 from morselflow.scanning.reader import ScanReader, Work
 
 
@@ -25,10 +29,10 @@ class MultiScanNode(ComputeNode):
     reason = "holds only the few pieces of its files that it has decoded and not yet sent"
     stage = Stage.EMITTING
 
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, scan: Scan, filtered: Sequence[FilteredColumn]) -> None:
         super().__init__()
         self.name = f"multi-scan[{scan.dataset.format}]"
-        self._scan, self._reader = scan, ScanReader(scan)
+        self._scan, self._reader = scan, ScanReader(scan, filtered)
         self._cut = deque[Work | Exception]()
         self._all_is_cut = False
         self._claimed = 0
@@ -78,7 +82,7 @@ class MultiScanNode(ComputeNode):
         assert outputs[0] is not None
         sender, settings = outputs[0].serial(), state.settings
         self._emitter_is_running = True
-        state.spawn_task(self, self._emit(sender), sender)
+        state.spawn_task(self, self._emit(sender, settings.morsel_rows), sender)
         state.spawn_task(self, self._cut_ahead(settings.lanes))
         for _ in range(settings.lanes):
             state.spawn_task(self, self._decode(settings.lanes + 1, settings.morsel_rows))
@@ -136,22 +140,34 @@ class MultiScanNode(ComputeNode):
         finally:
             self.memory.add(-work.piece.nbytes)
 
-    async def _emit(self, sender: Sender) -> None:
-        token = SourceToken()
-        while not token.stop_requested:
+    async def _emit(self, sender: Sender, morsel_rows: int) -> None:
+        """What filters leave of several pieces goes as one morsel."""
+        token, drops_rows = SourceToken(), self._scan.predicate or self._scan.join_filters
+        merger = Merger(self.memory, morsel_rows if drops_rows else 0)
+
+        async def send(frames: Iterable[Frame]) -> bool:
+            for frame in frames:
+                self._seq += 1
+                if not await sender.send_and_wait(Morsel(SpillFrame(frame), self._seq - 1, token)):
+                    return False
+            return True
+
+        is_open = True
+        while is_open and not token.stop_requested:
             await self._changed.until(lambda: self._emitted in self._decoded or self._all_is_sent())
             if (frames := self._decoded.get(self._emitted)) is None:
                 break
             if isinstance(frames, Exception):
+                if held := merger.rest():  # These rows may be all that the query needs.
+                    is_open = await send(held)
+                    continue
                 raise frames
-            handle = self.memory.release(frames.popleft()) if frames else None
+            taken = [self.memory.release(frames.popleft()).get()] if frames else []
             if not frames:
                 del self._decoded[self._emitted]
                 self._emitted += 1
                 self._changed.notify()
-            if handle is not None:
-                self._seq += 1
-                if not await sender.send_and_wait(Morsel(handle, self._seq - 1, token)):
-                    break
+            is_open = await send(merger.merged(taken))
         self._emitter_is_running = False
         self._changed.notify()
+        await send(merger.rest())

@@ -5,12 +5,13 @@ from morselflow.compute.frame import Frame
 from morselflow.compute.jit import Flags
 from morselflow.compute.joining import renamed
 from morselflow.logical.join import Join
+from morselflow.nodes.parts.build_side import KeyFilters
 from morselflow.nodes.parts.keyed_join import KeyKeepingJoin
 
 
 class SemiAntiJoinNode(KeyKeepingJoin):
-    def __init__(self, join: Join, morsel_rows: int) -> None:
-        super().__init__(join.left_keys, join.right_keys, join.options.nulls_equal, morsel_rows)
+    def __init__(self, join: Join, filters: KeyFilters, morsel_rows: int) -> None:
+        super().__init__(join.left_keys, join.right_keys, join.options.nulls_equal, morsel_rows, filters)
         self.name = f"{join.options.how}-join"
         self._join = join
 

@@ -1,9 +1,12 @@
 """sort: collect every row, order them, and serve them. If they do not fit, sort runs and merge those."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
-from morselflow.compute.sorting import Direction, sorted_rows
+from morselflow.compute.jit import Rows
+from morselflow.compute.sorting import Direction, SortKeys, split_by_range
 from morselflow.expressions.tree import Expression
 from morselflow.nodes.parts.build_side import concatenate
 from morselflow.nodes.parts.gathering import GatheringNode
@@ -13,6 +16,8 @@ from morselflow.nodes.spilling.runs import ExternalSort
 from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
 from morselflow.types import Schema
+
+_MOST_RANGES = 16
 
 
 class SortNode(GatheringNode):
@@ -44,7 +49,7 @@ class SortNode(GatheringNode):
     async def _sort_at_once(self, rows: Pile, state: ExecutionState) -> None:
         unsorted_bytes = rows.nbytes
         frame = self._keying.prepare(await concatenate(self, rows, self.schemas[0], state))
-        order = sorted_rows(self._keying.keys_of(frame), self._directions)
+        order = await self._order_of(self._keying.keys_of(frame), state)
         payload, size = frame.select(self._columns), state.settings.morsel_rows
 
         def gather(start: int) -> Frame:
@@ -52,6 +57,14 @@ class SortNode(GatheringNode):
 
         self.outbox.fill(await state.map_in_parallel(self, gather, range(0, len(order), size)), size)
         self.memory.add(-unsorted_bytes)
+
+    async def _order_of(self, keys: list[Array], state: ExecutionState) -> Rows:
+        """Deal the rows into ranges of the leading key, and sort each range in a task of its own."""
+        count = min(len(keys[0]) // state.settings.morsel_rows + 1, _MOST_RANGES)
+        order, offsets = split_by_range(keys[0], self._directions[0], count).arrange()
+        ranges = [order[start:end] for start, end in pairwise(offsets.tolist())]
+        await state.map_in_parallel(self, SortKeys(keys, self._directions).sort, ranges)
+        return order
 
     async def _sort_in_runs(self, rows: Pile, state: ExecutionState) -> None:
         sort = ExternalSort(self, self._keying, self._directions, state)

@@ -8,6 +8,7 @@ from morselflow.optimizer.common_subexpressions import common_subexpressions
 from morselflow.optimizer.constant_folding import constant_folding
 from morselflow.optimizer.cross_join_to_join import cross_join_to_join
 from morselflow.optimizer.factor_or import factor_or
+from morselflow.optimizer.join_filters import join_filters
 from morselflow.optimizer.predicate_pushdown import predicate_pushdown
 from morselflow.optimizer.projection_pushdown import projection_pushdown
 from morselflow.optimizer.row_index_pushdown import row_index_pushdown
@@ -31,6 +32,7 @@ RULES: tuple[Rule, ...] = (
     common_subexpressions,
     projection_pushdown,
     share_subplans,  # Again, for the scans that still read the same after the pushdowns.
+    join_filters,
 )
 RULE_NAMES = tuple(dict.fromkeys(rule.__name__ for rule in RULES))
 

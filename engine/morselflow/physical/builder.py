@@ -1,5 +1,6 @@
 """The tools with which lowering makes physical nodes."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -8,6 +9,7 @@ from morselflow.config import Settings
 from morselflow.expressions.aggregation import Aggregation
 from morselflow.expressions.tree import Expression, column
 from morselflow.logical.node import assignments, brief, types_of
+from morselflow.logical.plan import JoinFilter
 from morselflow.nodes.negative_slice import NegativeSliceNode
 from morselflow.nodes.reduce import ReduceNode
 from morselflow.nodes.select import SelectNode
@@ -20,6 +22,7 @@ from morselflow.physical.traits import evaluating
 from morselflow.runtime.graph import Description
 from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.traits import Traits
+from morselflow.scanning.key_filter import KeyFilter
 from morselflow.source import Source
 from morselflow.types import INDEX, Schema
 
@@ -29,6 +32,8 @@ class Builder:
         self.settings = settings
         self.source: Source | None = None
         """The user's line for the nodes that are made next."""
+        self.key_filters = defaultdict[JoinFilter, KeyFilter](KeyFilter)
+        """What each of the plan's join filters is at run time."""
         self._names_in_use = set(names_in_use)
         self._numbers = count(1)
 

@@ -46,9 +46,10 @@ def _(node: Join, inputs: Streams, builder: Builder) -> PhysicalNode:
         )
         return _add(CrossJoinNode(node, side), node, inputs, builder)
     join, inputs = _with_elementwise_keys(node, inputs, builder)
+    filters = {each: builder.key_filters[each] for each in node.filters}
     if options.how in ("semi", "anti"):
-        return _add(SemiAntiJoinNode(join, builder.settings.morsel_rows), node, inputs, builder)
-    return _add(EquiJoinNode(join, [stream.schema for stream in inputs]), node, inputs, builder)
+        return _add(SemiAntiJoinNode(join, filters, builder.settings.morsel_rows), node, inputs, builder)
+    return _add(EquiJoinNode(join, [stream.schema for stream in inputs], filters), node, inputs, builder)
 
 
 @lower.register

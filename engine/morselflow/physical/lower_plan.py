@@ -32,6 +32,7 @@ from morselflow.physical.builder import Builder, columns_of
 from morselflow.physical.lower_expressions import Lowered, lower_expressions
 from morselflow.physical.plan import PhysicalNode
 from morselflow.physical.traits import evaluating, of_scan, of_table, running_whole
+from morselflow.scanning.key_filter import FilteredColumn
 from morselflow.traversal import post_order, unwind
 
 Streams = list[PhysicalNode]
@@ -83,7 +84,8 @@ def beside_input(builder: Builder, stream: PhysicalNode, expressions: Sequence[E
 
 @lower.register
 def _(node: plan.Scan, inputs: Streams, builder: Builder) -> PhysicalNode:
-    compute = MultiScanNode(node)
+    filtered = [FilteredColumn(name, builder.key_filters[each]) for name, each in node.join_filters]
+    compute = MultiScanNode(node, filtered)
     return builder.add(compute, [], node.schema, node.describe(), node.dataset.name, of_scan(node))
 
 

@@ -13,11 +13,13 @@ from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
 from morselflow.compute.jit import Flags
 from morselflow.exceptions import ComputeError
+from morselflow.expressions.condition import Condition
 from morselflow.expressions.ops.logic import AND, joined, terms
 from morselflow.expressions.program import Program
 from morselflow.expressions.tree import Expression
 from morselflow.io.reading import Notes, OpenFile, Piece
 from morselflow.logical.plan import Scan
+from morselflow.scanning.key_filter import FilteredColumn, KnownKeys
 from morselflow.scanning.statistics import can_match
 
 
@@ -46,10 +48,10 @@ class _Tally:
 class ScanReader:
     """One thread at a time may draw from `work`. Any number may `decode` what it gave."""
 
-    def __init__(self, scan: Scan) -> None:
-        self._scan, self._dataset = scan, scan.dataset
+    def __init__(self, scan: Scan, filtered: Sequence[FilteredColumn] = ()) -> None:
+        self._scan, self._dataset, self._filtered = scan, scan.dataset, filtered
         self._conditions = terms(AND, scan.predicate) if scan.predicate else []
-        self._predicate = Program([scan.predicate]) if scan.predicate else None
+        self._predicate = Condition(scan.predicate) if scan.predicate else None
         self._predicate_columns = sorted(scan.predicate.columns) if scan.predicate else []
         self._columns = list(dict.fromkeys([*scan.columns, *self._predicate_columns]))
         self._index = scan.row_index[0] if scan.row_index and scan.row_index[0] in self._columns else None
@@ -89,20 +91,17 @@ class ScanReader:
         self._groups_passed.count = dataset.groups or self._groups_passed.count
 
     def _work_in(self, file: int, is_wanted: bool) -> Iterator[Work | None]:
-        opened, predicate = self._dataset.open(file), self._scan.predicate
+        opened = self._dataset.open(file)
         self._open_files.add(opened)
         self._dataset.require_fit(opened)
-        possible = None
-        if predicate and opened.groups and self._dataset.options.use_statistics:
-            possible = can_match(
-                predicate,
-                opened.groups,
-                lambda name: opened.bounds(name) if self._is_in(opened, name) else None,
-            )
+        possible, known = self._possible_groups(opened, self._conditions), 0
         on_index = self._conditions_on({self._index}) if self._index else []
         for piece in opened.pieces(
             [name for name in self._columns if self._is_in(opened, name)], self._notes
         ):
+            if known < len(now_known := self._known_keys()):
+                ranges = [each for name, keys in now_known for each in keys.range_of(name)]
+                possible, known = self._possible_groups(opened, self._conditions + ranges), len(now_known)
             first, self.rows_passed = self.rows_passed, self.rows_passed + piece.rows
             self._groups_passed.add((file, piece.group))
             start = max(first, self._start)
@@ -123,6 +122,18 @@ class ScanReader:
             if self._is_past_the_end():
                 return
 
+    def _possible_groups(self, opened: OpenFile, conditions: list[Expression]) -> Flags | None:
+        if not (conditions and opened.groups and self._dataset.options.use_statistics):
+            return None
+        return can_match(
+            joined(AND, conditions),
+            opened.groups,
+            lambda name: opened.bounds(name) if self._is_in(opened, name) else None,
+        )
+
+    def _known_keys(self) -> list[tuple[str, KnownKeys]]:
+        return [(name, known) for name, each in self._filtered if (known := each.known) is not None]
+
     def _is_past_the_end(self) -> bool:
         return self._end is not None and (self.rows_passed >= self._end or self._end == self._start)
 
@@ -134,7 +145,7 @@ class ScanReader:
         if not conditions:
             return np.ones(frame.height, np.bool_)
         [mask] = Program([joined(AND, conditions)]).run(frame)
-        return buffers.values_of(mask.fill_null(False))
+        return buffers.true_flags(mask)
 
     def _is_in(self, opened: OpenFile, name: str) -> bool:
         is_stored = name in self._dataset.schema and name not in self._dataset.per_file.columns
@@ -146,16 +157,24 @@ class ScanReader:
         self._groups_read.add((work.file, work.piece.group))
 
     def decode(self, work: Work) -> Frame:
-        columns = self._scan.columns
-        if self._predicate is None:
-            return self._read(work, columns)
-        # The filter's columns come first. If no row passes, the others need not be decoded.
-        first = self._read(work, self._predicate_columns)
-        rows = buffers.rows_where_true(*self._predicate.run(first))
+        """The filters' columns come first. If no row passes, the others need not be decoded."""
+        frame = self._read(work, self._predicate_columns)
+        rows = self._predicate.rows(frame) if self._predicate else buffers.every_row(frame.height)
+        for name, known in self._known_keys():
+            if len(rows):
+                frame = self._with_columns(work, frame, [name])
+                kept = known.narrow(frame[name], rows)
+                # To drop a few rows, all the others would have to be copied.
+                if len(rows) < frame.height or 2 * len(kept) < len(rows):
+                    self._notes.count("rows dropped by join filters", len(rows) - len(kept))
+                    rows = kept
         if len(rows) == 0:
             return Frame({}, 0)
-        rest = self._read(work, [name for name in columns if name not in first.columns])
-        return Frame(first.columns | rest.columns, first.height).select(columns).keep(rows)
+        return self._with_columns(work, frame, self._scan.columns).select(self._scan.columns).keep(rows)
+
+    def _with_columns(self, work: Work, frame: Frame, names: Sequence[str]) -> Frame:
+        more = self._read(work, [name for name in names if name not in frame.columns])
+        return Frame(frame.columns | more.columns, frame.height)
 
     def _read(self, work: Work, names: Sequence[str]) -> Frame:
         stored = [name for name in names if self._is_in(work.opened, name)]

@@ -90,7 +90,10 @@ def test_a_join_table_finds_every_pair_in_order(sides, nulls_equal, batch):
     batches = [list(zip(*pairs, strict=True)) for pairs in table.matches(probe, batch)]
     assert [pair for pairs in batches for pair in pairs] == expected
     assert all(len(pairs) <= batch for pairs in batches)
-    assert np.flatnonzero(table.contains(probe)).tolist() == sorted({i for i, _ in expected})
+    only_keys = JoinTable(build, nulls_equal=nulls_equal, for_pairs=False)
+    only_keys.link(0, 1)
+    for each in (table, only_keys):
+        assert np.flatnonzero(each.contains(probe)).tolist() == sorted({i for i, _ in expected})
 
 
 @given(

@@ -89,4 +89,4 @@ def test_a_rule_changes_the_plan_and_not_the_result(rule, make, expected, scans)
 
 
 def test_every_rule_has_a_case():
-    assert {rule for rule, *_ in CASES} == set(RULE_NAMES)
+    assert {rule for rule, *_ in CASES} == set(RULE_NAMES) - {"join_filters"}  # It has a file of its own.

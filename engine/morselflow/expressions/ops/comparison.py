@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
-from morselflow.compute import buffers, casting, comparison, keys
+from morselflow.compute import buffers, casting, comparison, keys, text_search
 from morselflow.compute.buffers import Array, Value
 from morselflow.exceptions import ComputeError, InvalidOperationError
 from morselflow.expressions.coercion import common_type
@@ -80,6 +80,8 @@ class IsIn(Elementwise):
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         [column] = args
+        if column.type == types.STRING and len(self.values) <= text_search.FEW_TEXTS and not self.nulls_equal:
+            return text_search.equals_any(column, self.values.drop_null().to_pylist())
         found = pc.is_in(_one_zero(column), self.values)
         if self.nulls_equal or not column.null_count:
             return found

@@ -11,10 +11,9 @@ from morselflow import types
 from morselflow.compute import accumulators, buffers, keys, segments
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.grouping import Groups
-from morselflow.compute.jit import Floats, Rows, Words
-from morselflow.compute.ordering import run_starts
+from morselflow.compute.jit import Flags, Floats, Rows, Words
 from morselflow.compute.segments import Segments
-from morselflow.compute.sorting import Direction, directions_for, sorted_rows
+from morselflow.compute.sorting import Direction, SortKeys, directions_for
 from morselflow.expressions.coercion import unified
 from morselflow.expressions.ops.reductions import as_floats, from_floats, mean_type
 from morselflow.expressions.tree import (
@@ -53,9 +52,15 @@ class Keys(Elementwise):
 
 def sorted_within(groups: Groups, columns: Sequence[Array], directions: Sequence[Direction]) -> Rows:
     """The rows by group, and within one by the columns."""
-    if groups.count == 1:
-        return sorted_rows(columns, directions)
-    return sorted_rows([buffers.as_indices(groups.ids), *columns], [Direction(), *directions])
+    return _sorted_with_ties(groups, columns, directions)[0]
+
+
+def _sorted_with_ties(
+    groups: Groups, columns: Sequence[Array], directions: Sequence[Direction]
+) -> tuple[Rows, Flags]:
+    """The same, and the places in that order at which the group or a column changes."""
+    rows, offsets = groups.arrange()
+    return rows, SortKeys(columns, directions).sort(rows, within=offsets)
 
 
 @dataclass(frozen=True)
@@ -103,21 +108,25 @@ class Rank(WholeColumn):
 
     def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
         [column] = args
-        order = sorted_within(column.groups, [column.values], [Direction(self.descending, nulls_last=True)])
-        is_start = run_starts([buffers.as_indices(column.groups.ids), column.rearranged(order).values])
-        runs, starts = np.cumsum(is_start) - 1, np.flatnonzero(is_start)
-        lowest = column.places[starts][runs] + 1
-        highest = lowest + np.diff(starts, append=len(order))[runs] - 1
-        in_order = {
-            "average": (lowest + highest) / 2,
-            "min": lowest,
-            "max": highest,
-            "dense": runs - runs[column.offsets[column.groups.ids]] + 1,
-            "ordinal": column.places + 1,
-        }[self.method]
+        direction = Direction(self.descending, nulls_last=True)
+        order, is_start = _sorted_with_ties(column.groups, [column.values], [direction])
+        in_order = self._ranks_in_order(column, is_start)
         ranks = np.empty_like(in_order)
         ranks[order] = in_order
         return column.with_values(buffers.column_of(ranks, dtype, buffers.validity_of(column.values)))
+
+    def _ranks_in_order(self, column: Segments, is_start: Flags) -> Words | Floats:
+        if self.method == "ordinal":
+            return column.places + 1
+        runs, starts = np.cumsum(is_start) - 1, np.flatnonzero(is_start)
+        if self.method == "dense":
+            dense: Words = runs - runs[column.offsets[column.groups.ids]] + 1
+            return dense
+        of_run = column.places[starts] + 1
+        if self.method != "min":
+            others = np.diff(starts, append=len(runs)) - 1
+            of_run = of_run + (others if self.method == "max" else others / 2)
+        return of_run.take(runs)
 
 
 @dataclass(frozen=True)

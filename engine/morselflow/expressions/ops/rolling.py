@@ -127,7 +127,7 @@ class RollingBy(Rolling):
         rows = buffers.rows_where(buffers.valid_flags(by.values))[order]
         if not any(self.size[1:4]) and types.is_datetime(times.type):
             times = times.view(pa.timestamp(times.type.unit))  # Hours are elapsed time in any zone.
-        ticks, per_day = calendar.ticks_of(buffers.take(times, buffers.as_indices(order)))
+        ticks, per_day = calendar.ticks_of(buffers.take_rows(times, order))
         offsets, lower = (
             np.concatenate([[0], np.cumsum(groups.sizes())]),
             self.size.added_to(ticks, per_day, -1),

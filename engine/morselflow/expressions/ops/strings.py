@@ -8,9 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
-from morselflow.compute import buffers
+from morselflow.compute import buffers, patterns, text_search
 from morselflow.compute.buffers import Array, Value
-from morselflow.compute.patterns import arrow_pattern
 from morselflow.exceptions import ComputeError
 from morselflow.expressions.ops.cast import converted
 from morselflow.expressions.ops.literal import value_of
@@ -48,12 +47,12 @@ class Search(TextFunction):
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         def search(texts: Array, pattern: pa.Scalar) -> Array:
             found = self.search(texts, pattern.as_py()) if pattern.is_valid else pa.nulls(len(texts))
-            return found.cast(dtype)
+            return found if found.type == dtype else found.cast(dtype)
 
         if isinstance(args[1], pa.Scalar):
             return search(*args)
-        texts, patterns = buffers.aligned(*args)
-        by_row = [search(texts.slice(row, 1), pattern) for row, pattern in enumerate(patterns)]
+        texts, own_patterns = buffers.aligned(*args)
+        by_row = [search(texts.slice(row, 1), pattern) for row, pattern in enumerate(own_patterns)]
         return pa.concat_arrays([pa.nulls(0, dtype), *by_row])
 
 
@@ -65,9 +64,9 @@ class Contains(Search):
 
     def search(self, texts: Array, pattern: str) -> Array:
         if self.literal:
-            return pc.match_substring(texts, pattern)
+            return text_search.contains(texts, pattern)
         try:
-            return pc.match_substring_regex(texts, arrow_pattern(pattern))
+            return patterns.contains(texts, pattern)
         except ComputeError:
             if self.strict:
                 raise
@@ -79,7 +78,7 @@ class StartsWith(Search):
     name = "str.starts_with"
 
     def search(self, texts: Array, pattern: str) -> Array:
-        return pc.starts_with(texts, pattern)
+        return text_search.starts_with(texts, pattern)
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ class EndsWith(Search):
     name = "str.ends_with"
 
     def search(self, texts: Array, pattern: str) -> Array:
-        return pc.ends_with(texts, pattern)
+        return text_search.ends_with(texts, pattern)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ import pyarrow as pa
 from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
-from morselflow.compute.jit import Bytes, BytesOut, Flags, Words, WordsOut, eight_bytes, inlined, kernel
+from morselflow.compute.jit import Bytes, BytesOut, Flags, Words, WordsOut, inlined, kernel
+from morselflow.compute.loads import eight_bytes
 from morselflow.exceptions import ComputeError, InvalidOperationError
 from morselflow.io.paths import File
 from morselflow.io.reading import naming

@@ -63,7 +63,8 @@ class HashJoin:
         own = renamed(frame, side.outputs)
         for probe_rows, build_rows in with_unmatched(batches, frame.height) if is_outer else batches:
             built = self._payload.take(build_rows, with_gaps=is_outer)
-            yield _combined(self._probe, own.take(probe_rows), built)
+            each_once = np.array_equal(probe_rows, buffers.every_row(frame.height))
+            yield _combined(self._probe, own if each_once else own.take(probe_rows), built)
 
     def _marking(self, batches: Iterator[Pairs], probe_matched: FlagsOut | None) -> Iterator[Pairs]:
         for batch in batches:

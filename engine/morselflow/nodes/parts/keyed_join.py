@@ -13,7 +13,13 @@ from morselflow.expressions.program import Program
 from morselflow.expressions.tree import Expression
 from morselflow.logical.join import LEFT, RIGHT
 from morselflow.nodes.parts.buffers import Inbox, Stream
-from morselflow.nodes.parts.build_side import build_table, concatenate
+from morselflow.nodes.parts.build_side import (
+    KeyFilters,
+    build_table,
+    concatenate,
+    empty_filters,
+    fill_filters,
+)
 from morselflow.nodes.parts.partials import MERGE_AT_MORSELS, Partials
 from morselflow.nodes.parts.pile import Pile
 from morselflow.nodes.parts.two_step_join import TwoStepJoin
@@ -63,12 +69,13 @@ class KeyKeepingJoin(TwoStepJoin):
         right_keys: Sequence[Expression],
         nulls_equal: bool,
         morsel_rows: int,
+        filters: KeyFilters | None = None,
     ) -> None:
         super().__init__(build_port=RIGHT)
         self._left_keys, self._left = Program(left_keys), keying(left_keys)
         self._right = right = keying(right_keys)
         self._key_types = {name: key.dtype for name, key in zip(right.names, right_keys, strict=True)}
-        self._nulls_equal = nulls_equal
+        self._nulls_equal, self._filters = nulls_equal, filters or {}
         self._keys = Partials(
             self, lambda frame: _distinct(right.prepare(frame)), _distinct, MERGE_AT_MORSELS * morsel_rows
         )
@@ -89,12 +96,13 @@ class KeyKeepingJoin(TwoStepJoin):
         return SecondPass(self, keys, LEFT, Inbox(self.memory), self._join_by_partition)
 
     async def build(self, state: ExecutionState) -> None:
-        self._table = await self._table_of(self._collected, state)
+        self._table = await self._table_of(self._collected, self._filters, state)
         self.memory.claimed = 0
 
-    async def _table_of(self, pile: Pile, state: ExecutionState) -> JoinTable:
-        keys = await concatenate(self, pile, self._key_types, state)
-        return await build_table(self, self._right.keys_of(keys), self._nulls_equal, state)
+    async def _table_of(self, pile: Pile, filters: KeyFilters, state: ExecutionState) -> JoinTable:
+        keys = self._right.keys_of(await concatenate(self, pile, self._key_types, state))
+        fill_filters(self, filters, RIGHT, keys)
+        return await build_table(self, keys, self._nulls_equal, state, for_pairs=False)
 
     def probe(self, frame: Frame, morsel_rows: int) -> list[Frame]:
         assert self._table is not None
@@ -105,7 +113,7 @@ class KeyKeepingJoin(TwoStepJoin):
 
         async def look_up(parts: list[Pile]) -> Stream:
             key_bytes = parts[0].nbytes
-            table = await self._table_of(parts[0], state)
+            table = await self._table_of(parts[0], {}, state)
             for portion in parts[1].portions(state.memory):
                 with portion.loaded() as keys:
                     found = buffers.column_of(table.contains(self._left.keys_of(keys)), types.BOOLEAN)
@@ -120,6 +128,7 @@ class KeyKeepingJoin(TwoStepJoin):
     def discard(self) -> None:
         self._keys.clear()
         self._collected.clear()
+        empty_filters(self._filters)
         self._table = None
 
 

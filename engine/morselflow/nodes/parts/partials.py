@@ -2,13 +2,15 @@
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from typing import NamedTuple
 
 from morselflow.compute.frame import Frame
+from morselflow.nodes.parts.merger import is_small
 from morselflow.nodes.parts.pile import Pile
 from morselflow.runtime.channel import Receiver
 from morselflow.runtime.memory import SpillFrame
-from morselflow.runtime.memory_manager import MemoryManager
 from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.pipe import RecvPort
 from morselflow.runtime.state import ExecutionState
@@ -21,18 +23,26 @@ _MERGE_AT_FRAMES = 256
 Shrink = Callable[[Frame], Frame]
 
 
+class _Entry(NamedTuple):
+    seq: int
+    data: SpillFrame
+    is_raw: bool
+    """Whether it is a morsel's own rows, and not yet a partial result."""
+
+
 class Partials:
     """`partial` shrinks one morsel. `merge` shrinks several partial results that are laid end to end.
 
     A merge happens once `merge_at_rows` rows are waiting, or twice as many as the last merge left, so the
     total work stays in step with the input. When one would not fit in memory, merging ends for good.
+    Small morsels are left as they are until their neighbours have come, and are then shrunk together.
     """
 
     def __init__(self, node: ComputeNode, partial: Shrink, merge: Shrink, merge_at_rows: int) -> None:
         self._node = node
         self._partial, self._merge = partial, merge
-        self._kept: list[tuple[int, SpillFrame]] = []
-        self._rows = self._nbytes = 0
+        self._kept: list[_Entry] = []
+        self._rows = self._nbytes = self._raw_rows = self._raw_bytes = 0
         self._merge_at_rows, self._merge_at_frames, self._merge_at_bytes = merge_at_rows, _MERGE_AT_FRAMES, 0
         self._merges_fit = True
         self._lane_seqs: list[int] = []
@@ -43,19 +53,26 @@ class Partials:
         self._lane_seqs = [-1] * len(receivers)
         self._merge_at_bytes = max(self._merge_at_bytes, state.memory.portion // 2)
         for lane, receiver in enumerate(receivers):
-            state.spawn_task(self._node, self._collect(lane, receiver, state.memory), receiver)
+            state.spawn_task(self._node, self._collect(lane, receiver, state), receiver)
 
-    async def _collect(self, lane: int, receiver: Receiver, manager: MemoryManager) -> None:
+    async def _collect(self, lane: int, receiver: Receiver, state: ExecutionState) -> None:
+        morsel_rows, memory = state.settings.morsel_rows, self._node.memory
         async for morsel in receiver:
-            self._keep(morsel.seq, self._partial(morsel.frame))
+            has_room = self._raw_rows < morsel_rows and self._raw_bytes < state.memory.portion // 8
+            is_raw = has_room and is_small(morsel.height, morsel_rows)
+            self._keep(morsel.seq, morsel.frame if is_raw else self._partial(morsel.frame), is_raw=is_raw)
             self._lane_seqs[lane] = morsel.seq
             morsel.release()
-            if self._is_due() and self._merging.acquire(blocking=False):
-                memory = self._node.memory
-                self._merges_fit = not memory.can_spill or manager.admits(memory, self._nbytes, self._rows)
-                if self._merges_fit:
-                    self._merge_settled()
-                memory.claimed = 0
+            if self._merging.acquire(blocking=False):
+                if 2 * self._raw_rows >= morsel_rows or not has_room:
+                    self._shrink_raw(before=min(self._lane_seqs))
+                if self._is_due():
+                    self._merges_fit = not memory.can_spill or state.memory.admits(
+                        memory, self._nbytes, self._rows
+                    )
+                    if self._merges_fit:
+                        self._merge_settled()
+                    memory.claimed = 0
                 self._merging.release()
 
     def _is_due(self) -> bool:
@@ -74,24 +91,45 @@ class Partials:
         self._merge_at_bytes = max(self._merge_at_bytes, 2 * self._nbytes)
         self._merge_at_frames = max(_MERGE_AT_FRAMES, 2 * len(self._kept))
 
+    def _shrink_raw(self, before: float) -> None:
+        memory = self._node.memory
+        for is_raw, run in groupby(self._take(before), key=lambda entry: entry.is_raw):
+            if is_raw:
+                self._keep(-1, self._partial(Frame.concat(Pile(memory, (each.data for each in run)).drain())))
+            else:
+                self._put_back(*(entry._replace(seq=-1) for entry in run))
+
     def pile(self, before: float = math.inf) -> Pile:
         """Take the results out, in order."""
-        with self._lock:
-            taken = sorted((entry for entry in self._kept if entry[0] < before), key=lambda entry: entry[0])
-            self._kept = [entry for entry in self._kept if entry[0] >= before]
-            pile = Pile(self._node.memory, (handle for _, handle in taken))
-            self._rows, self._nbytes = self._rows - pile.rows, self._nbytes - pile.nbytes
-        return pile
+        self._shrink_raw(before)
+        return Pile(self._node.memory, (entry.data for entry in self._take(before=0)))
 
     def drain(self) -> list[Frame]:
         return self.pile().drain()
 
     def clear(self) -> None:
-        self.pile().clear()
+        Pile(self._node.memory, (entry.data for entry in self._take(math.inf))).clear()
 
-    def _keep(self, seq: int, frame: Frame) -> None:
-        handle = self._node.memory.hold(frame)
+    def _keep(self, seq: int, frame: Frame, *, is_raw: bool = False) -> None:
+        self._put_back(_Entry(seq, self._node.memory.hold(frame), is_raw))
+
+    def _put_back(self, *entries: _Entry) -> None:
         with self._lock:
-            self._kept.append((seq, handle))
-            self._rows += frame.height
-            self._nbytes += handle.nbytes
+            self._kept += entries
+            self._count(entries, +1)
+
+    def _take(self, before: float) -> list[_Entry]:
+        with self._lock:
+            taken = sorted((entry for entry in self._kept if entry.seq < before), key=lambda entry: entry.seq)
+            self._kept = [entry for entry in self._kept if entry.seq >= before]
+            self._count(taken, -1)
+        return taken
+
+    def _count(self, entries: Iterable[_Entry], sign: int) -> None:
+        for _, data, is_raw in entries:
+            if is_raw:
+                self._raw_rows += sign * data.height
+                self._raw_bytes += sign * data.nbytes
+            else:
+                self._rows += sign * data.height
+                self._nbytes += sign * data.nbytes

@@ -39,7 +39,7 @@ class WatchedTable:
     def _count(self, keys: list[Array]) -> None:
         # Looking each distinct key up once finds each build row at most once.
         groups, firsts = group_rows(keys)
-        distinct = [buffers.take(key, buffers.as_indices(firsts)) for key in keys]
+        distinct = [buffers.take_rows(key, firsts) for key in keys]
         batches = self._table.matches(distinct, self._build_height)
         key_numbers, build_rows = map(np.concatenate, zip(*batches, strict=True))
         matched, starts, in_build = np.unique(key_numbers, return_index=True, return_counts=True)

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
+from morselflow.compute import patterns, text_search
 from morselflow.compute.buffers import Array
 from morselflow.compute.keys import is_key_type
 from morselflow.exceptions import InvalidOperationError
@@ -158,7 +160,11 @@ def _like(texts: Array, pattern: str, escape: str) -> Array:
         raise InvalidOperationError("an ESCAPE must be one character, and a pattern must not end with it")
     open_start, open_end = pieces[:1] == ["%"], pieces[-1:] == ["%"]
     inner = pieces[open_start : len(pieces) - open_end]
-    if "%" not in inner and "_" not in inner and open_start != open_end:
-        return (pc.starts_with if open_end else pc.ends_with)(texts, "".join(piece[-1] for piece in inner))
+    if "%" not in inner and "_" not in inner and (open_start or open_end):
+        at_one_end = text_search.starts_with if open_end else text_search.ends_with
+        search = text_search.contains if open_start and open_end else at_one_end
+        return search(texts, "".join(piece[-1] for piece in inner))
+    runs = groupby(inner, key=lambda piece: piece in ("%", "_"))
+    plain = ["".join(piece[-1] for piece in run) for is_wildcard, run in runs if not is_wildcard]
     body = "".join({"%": ".*", "_": "."}.get(piece) or rf"\x{{{ord(piece[-1]):x}}}" for piece in inner)
-    return pc.match_substring_regex(texts, f"(?s){'^' * (not open_start)}{body}{'$' * (not open_end)}")
+    return patterns.matching(texts, f"(?s){'^' * (not open_start)}{body}{'$' * (not open_end)}", plain)

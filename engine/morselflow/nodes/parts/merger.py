@@ -1,0 +1,51 @@
+"""Merging what little is left of many morsels, since a morsel costs each node some time whatever its size."""
+
+from collections.abc import Iterable, Iterator
+
+from morselflow.compute.frame import Frame
+from morselflow.runtime.memory import MemoryAccount
+
+_MOST_PATIENCE = 64
+
+
+def is_small(rows: int, morsel_rows: int) -> bool:
+    return 8 * rows < morsel_rows
+
+
+class Merger:
+    """Holds small frames back until they add up. Rows keep their order.
+
+    The first go on at once, and it waits for more turns each time, so a `head` is not kept waiting for long.
+    """
+
+    def __init__(self, memory: MemoryAccount, morsel_rows: int) -> None:
+        self._memory, self._morsel_rows = memory, morsel_rows
+        self._held: list[Frame] = []
+        self._rows = self._nbytes = 0
+        self._turns, self._patience = 0, 1
+
+    def merged(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        """What to send now, given all that was made of one morsel."""
+        for frame in frames:
+            if not is_small(frame.height, self._morsel_rows):
+                yield from self.rest()
+                yield frame
+            elif frame.height:
+                self._hold(frame)
+                if 2 * self._rows >= self._morsel_rows:
+                    yield from self.rest()
+        self._turns += bool(self._held)
+        if self._turns >= self._patience:
+            self._patience = min(4 * self._patience, _MOST_PATIENCE)
+            yield from self.rest()
+
+    def rest(self) -> list[Frame]:
+        held, self._held = self._held, []
+        self._memory.add(-self._nbytes)
+        self._rows = self._nbytes = self._turns = 0
+        return [Frame.concat(held)] if held else []
+
+    def _hold(self, frame: Frame) -> None:
+        self._memory.add(nbytes := frame.nbytes)
+        self._held.append(frame)
+        self._rows, self._nbytes = self._rows + frame.height, self._nbytes + nbytes

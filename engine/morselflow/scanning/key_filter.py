@@ -1,0 +1,45 @@
+"""What a join tells a scan once its build side is complete: the keys that can still find a match."""
+
+from typing import NamedTuple
+
+import pyarrow.compute as pc
+
+from morselflow import types
+from morselflow.compute import keys, narrowing
+from morselflow.compute.buffers import Array
+from morselflow.compute.jit import Rows
+from morselflow.compute.key_bitmap import KeyBitmap
+from morselflow.expressions.ops.comparison import Compare
+from morselflow.expressions.ops.literal import constant
+from morselflow.expressions.tree import Expression, column
+
+
+class KnownKeys:
+    """A row that they turn away has no match. One that they let pass may still have none."""
+
+    def __init__(self, build_keys: Array) -> None:
+        present = build_keys.drop_null()
+        self._bitmap = KeyBitmap.of(keys.ordered_words(present))
+        self._least, self._most = pc.min_max(present).values()
+        self.nbytes = self._bitmap.bits.nbytes
+
+    def narrow(self, probe_keys: Array, rows: Rows) -> Rows:
+        return narrowing.not_null(probe_keys, self._bitmap.candidates(keys.ordered_words(probe_keys), rows))
+
+    def range_of(self, name: str) -> list[Expression]:
+        """Conditions on a column that a row group's statistics can rule out."""
+        return [
+            Expression(Compare(symbol), [column(name, end.type), constant(end, end.type)], types.BOOLEAN)
+            for symbol, end in ((">=", self._least), ("<=", self._most))
+        ]
+
+
+class KeyFilter:
+    """Shared by a join and the scans that feed its other side. Until the join fills it, all rows pass."""
+
+    known: KnownKeys | None = None
+
+
+class FilteredColumn(NamedTuple):
+    name: str
+    filter: KeyFilter
