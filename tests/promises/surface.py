@@ -5,6 +5,8 @@ To add to it, run `uv run python -m tests.promises.surface`. That never takes an
 """
 
 import inspect
+import json
+import re
 from pathlib import Path
 from typing import get_args
 
@@ -15,6 +17,8 @@ import morselflow as pl
 import planscope
 import planscope.cli
 import planscope_gallery
+from planscope.app import gate
+from planscope.render import assets
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
 
@@ -112,9 +116,16 @@ def _flags():
         yield f"$ planscope {name}".strip(), flags | {f"@{place}" for place in range(1, len(arguments) + 1)}
 
 
+def _routes():
+    """The page has one path. Its gate reads the token, and the viewer the rest."""
+    lists = re.findall(r"const (?:NAMES|PLACE) = (.*);", assets.read("viewer/address.js"))
+    gates = re.findall(r'query_params\.get\("(\w+)"\)', inspect.getsource(gate))
+    yield "GET /", {*gates, *(name for names in lists for name in json.loads(names))}
+
+
 def surface():
     packages = (entry for package in (pl, planscope, planscope_gallery) for entry in _exports(package))
-    return dict([*packages, *_handed_out(), *_keys("recording", planscope.Recording), *_flags()])
+    return dict([*packages, *_handed_out(), *_keys("recording", planscope.Recording), *_flags(), *_routes()])
 
 
 def snapshot():

@@ -10,7 +10,7 @@ def present():
     return surface()
 
 
-def test_no_public_name_argument_key_or_flag_has_gone(present):
+def test_no_public_name_argument_key_flag_or_route_has_gone(present):
     assert missing(snapshot(), present) == {}
 
 

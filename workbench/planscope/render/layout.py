@@ -20,7 +20,7 @@ LEVEL_GAP = 32
 NODE_GAP = 18
 MARGIN = 16
 PORT_SPACING = 22
-FIGURES_SPACING = 96
+FIGURES_SPACING = 110
 WAYPOINT_WIDTH = 8
 
 _POINTS_PER_INCH = 72
@@ -91,7 +91,7 @@ def lay_out(recording: Recording) -> Layout:
 def _width(node: Node, inputs: int, outputs: int) -> int:
     """Room for the sign, the kind and the state, and below for the subject. The viewer cuts the rest."""
     sign = 0 if node.style == "generic" else 13
-    title = sign + 84 + 7 * len(node.kind) + 5 * node.kind.count("m")
+    title = sign + 88 + 7 * len(node.kind) + 5 * node.kind.count("m")
     caption = 22 + 6.3 * len(node.subject or "".join(node.detail[:1]))
     figures = FIGURES_SPACING * outputs  # Each output has its count of rows beside it.
     return round(

@@ -58,11 +58,9 @@ function activity(run, phase, node) {
   const state = run.state(phase, node.id);
   let role = run.isRunning(phase, node.id) ? "runs" : "does not run";
   if (run.isBlocker(phase, node.id)) role = "runs as a pipeline blocker";
-  const text = run.isEnd(phase) ? "At the end" : `In phase ${phase + 1} it ${role}`;
-  return (
-    (state || !run.isEnd(phase)) &&
-    html("p", { class: "quiet" }, text, state && [": ", html("b", {}, state)], ".")
-  );
+  const standing = (opening) => state && [`${opening} state is `, html("b", {}, state), "."];
+  if (run.isEnd(phase)) return state && html("p", { class: "quiet" }, standing("Its last"));
+  return html("p", { class: "quiet" }, `In phase ${phase + 1} it ${role}. `, standing("Its"));
 }
 
 /** The node's line, and as many of the next as it takes to close its brackets, if they are known. */
