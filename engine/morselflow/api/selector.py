@@ -57,6 +57,9 @@ class Selector(Expr):
     def __repr__(self) -> str:
         return self._label
 
+    def __hash__(self) -> int:
+        return hash(self._label)
+
     def as_expr(self) -> Expr:
         return Expr(self._node)
 

@@ -11,7 +11,7 @@ from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.frame import Frame
 from morselflow.compute.reshaping import exploded
-from morselflow.compute.segments import Segments
+from morselflow.compute.segments import Segments, stretched
 from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.binding import bind
 from morselflow.expressions.tree import Elementwise, Expression
@@ -58,6 +58,8 @@ class OnItems(Elementwise):
         results = evaluator.evaluate(self.inner)
         if self.reduces:
             return pc.if_else(lists.is_valid(), buffers.plain(results.values), None)
+        if self.inner.constant:
+            results = stretched(results, sizes)
         values = buffers.exported(results.values, dtype.value_type)
         return pa.LargeListArray.from_arrays(results.offsets, values, mask=lists.is_null())
 

@@ -194,7 +194,7 @@ l.list.sort(descending=True) ; l.list.unique(maintain_order=True) ; l.list.slice
 l.list.tail(2) ; l.list.drop_nulls() ; l.list.filter(pl.element() > 1) ; l.list.contains(2) ; l.list.explode()
 pl.concat_list(b, i > 0).list.any() ; pl.concat_list(b, i > 0).list.all() ; s.str.split(",").list.join("+")
 pl.concat_list(i8, l, 0) ; pl.concat_list(g, s) ; s.str.split_exact(",", 1) ; s.str.splitn(",", 2)
-s.str.splitn("", 3)
+s.str.splitn("", 3) ; l.list.eval(lit(1)) ; of(*[0.1] * 280).skew()
 """
 SELECTORS = """
 [cs.numeric().max().name.suffix("!"), cs.temporal(), cs.string(include_categorical=True), cs.nested()]

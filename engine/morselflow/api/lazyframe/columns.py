@@ -59,7 +59,8 @@ class Columns(Base):
     def cast(self, dtypes: Mapping[Any, IntoType] | IntoType, *, strict: bool = True) -> Self:
         targets = dtypes if isinstance(dtypes, Mapping) else {"*": dtypes}
         return self.with_columns(
-            col(columns).cast(dtype, strict=strict) for columns, dtype in targets.items()
+            (columns if isinstance(columns, Expr) else col(columns)).cast(dtype, strict=strict)
+            for columns, dtype in targets.items()
         )
 
     def fill_null(

@@ -130,6 +130,8 @@ class Shape(MergeableReduction):
         with np.errstate(all="ignore"):
             count = accumulators.float_sums(groups, n)
             mean = accumulators.float_sums(groups, n * means) / np.maximum(count, 1)
+            # A second pass takes out the sum's rounding, so that equal values are at no distance.
+            mean += accumulators.float_sums(groups, n * (means - mean[groups.ids])) / np.maximum(count, 1)
             d = np.where(n > 0, means - mean[groups.ids], 0)
             moved = m2 + n * d**2, m3 + 3 * d * m2 + n * d**3, m4 + 4 * d * m3 + 6 * d**2 * m2 + n * d**4
             sums = [accumulators.float_sums(groups, each) for each in moved]

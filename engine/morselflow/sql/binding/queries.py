@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from morselflow.exceptions import InvalidOperationError, located
 from morselflow.sql.binding.expressions import of_one_row
-from morselflow.sql.binding.items import bind_order
+from morselflow.sql.binding.keys import bind_order
 from morselflow.sql.binding.pivots import pivoted
 from morselflow.sql.binding.scope import Context, Field, Relation, Scope, named
 from morselflow.sql.binding.selects import MODIFIERS, bind_select, limited, sorted_by

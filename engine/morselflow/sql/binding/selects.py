@@ -14,7 +14,8 @@ from morselflow.expressions.tree import Expression, column
 from morselflow.logical import plan
 from morselflow.logical.node import LogicalNode
 from morselflow.sql.binding.expressions import bind, of_one_row, without_unnest, without_windows
-from morselflow.sql.binding.items import bind_group, bind_items, bind_order, sort_key
+from morselflow.sql.binding.items import bind_items
+from morselflow.sql.binding.keys import bind_group, bind_order, sort_key
 from morselflow.sql.binding.samples import sampled
 from morselflow.sql.binding.scope import Context, Field, Relation, Scope
 from morselflow.sql.binding.sources import From, bind_from
