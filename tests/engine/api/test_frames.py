@@ -11,7 +11,8 @@ import morselflow
 from tests.support.differential import SAMPLE, assert_engines_agree, cases, evaluated
 
 ORDERED = """
-lf.cast({cs.float(): pl.String}) ; lf.clear() ; lf.select(i, x).interpolate() ; lf.drop(cs.numeric()).sort(cs.string())
+lf.cast({cs.float(): pl.String})
+lf.clear() ; lf.select(i, x).interpolate() ; lf.drop(cs.numeric()).sort(cs.string())
 lf.pivot("g", ["a", None, "z"], index="b", values="k", aggregate_function="sum", maintain_order=True)
 lf.select(g, b, x, s).pivot("b", [True, False], index="g", aggregate_function="last", maintain_order=True)
 lf.select(g, b, x).pivot("g", ["a"], values="x", aggregate_function="len", maintain_order=True)
