@@ -8,15 +8,11 @@ Every run has a new process, whose peak resident memory is given. Times leave ou
 """
 
 import argparse
-import multiprocessing
-import resource
-import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import planscope_gallery
+from tests.benchmarks.measuring import in_new_process, peak_megabytes, seconds
 from tests.support.gallery import TPCH, gallery_query
 
 THREADS = 2
@@ -33,17 +29,8 @@ JOBS = {
 }
 
 
-def in_new_process(function, *args):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *args).result()
-
-
 def measured(action):
-    """Seconds, and the process's peak in MB."""
-    started = time.perf_counter()
-    action()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - started, peak / 1e6
+    return seconds(action), peak_megabytes()
 
 
 def sunk(make, limit, output):

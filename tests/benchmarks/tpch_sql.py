@@ -6,31 +6,26 @@ turn. A time is the median of those turns, and covers parsing and planning too.
 
 import argparse
 import statistics
-import time
 
 import morselflow
 import planscope
 import planscope_gallery
-from tests.support.gallery import gallery_query
+from tests.benchmarks.measuring import in_turns
+from tests.benchmarks.workloads import Tpch
 from tests.support.sql import assert_same_table, connection
 
 
-def seconds(make_query):
-    started = time.perf_counter()
-    make_query().collect(engine="streaming")
-    return time.perf_counter() - started
-
-
-def ratio_of(number, tables, duckdb, turns):
+def ratio_of(number, tables, duckdb, args):
     text = planscope_gallery.source(f"sql/q{number:02}")
-    versions = (lambda: morselflow.sql(text, tables), lambda: gallery_query(f"tpch/q{number:02}", morselflow))
-    recording = planscope.record(versions[0]())
+    in_api = Tpch.at(args.scale, args.threads).action("morselflow", f"q{number:02}")
+    recording = planscope.record(morselflow.sql(text, tables))
     # Q11 sorts by a value alone, and some are equal.
     assert_same_table(recording.result.to_arrow(), duckdb.sql(text).to_arrow_table(), ordered=number != 11)
     assert not [node.kind for node in recording.nodes if node.style == "in-memory-fallback"]
-    seconds(versions[1])
-    times = [[*map(seconds, versions)] for _ in range(turns)]
-    in_sql, in_api = map(statistics.median, zip(*times, strict=True))
+    in_api()
+    in_sql, in_api = in_turns(
+        [lambda: morselflow.sql(text, tables).collect(engine="streaming"), in_api], args.turns
+    )
     print(f"Q{number:<4}{in_sql * 1000:7.0f} ms{in_api * 1000:7.0f} ms{in_sql / in_api:8.2f}", flush=True)
     return in_sql / in_api
 
@@ -46,7 +41,7 @@ def main():
         tables = planscope_gallery.tpch_tables()
         duckdb = connection(tables)
         print(f"scale {args.scale:g}, {args.threads} threads\n{'query':5}{'SQL':>10}{'API':>10}{'ratio':>8}")
-        ratios = [ratio_of(number, tables, duckdb, args.turns) for number in args.queries or range(1, 23)]
+        ratios = [ratio_of(number, tables, duckdb, args) for number in args.queries or range(1, 23)]
     print(f"geometric mean {statistics.geometric_mean(ratios):.2f}, worst {max(ratios):.2f}")
     print(f"all {len(ratios)} answers equal DuckDB's, and no plan has a fallback")
 

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from morselflow import types
-from morselflow.compute.jit import NO_ROW, Bytes, BytesOut, Flags, Rows, RowsOut, Words, WordsOut, kernel
-from morselflow.compute.loads import BLOCK, copy_block
+from morselflow.compute import text_copying
+from morselflow.compute.jit import NO_ROW, Bytes, Flags, Rows, RowsOut, Words, kernel
+from morselflow.compute.loads import BLOCK
 from morselflow.interruption import interruption_point
 from morselflow.types import Type
 
@@ -47,7 +48,10 @@ def values_of(array: Array) -> NDArray[Any]:
     if array.type == types.BOOLEAN:
         return _bits(array, 1)
     dtype = numpy_type(array.type)
-    return np.frombuffer(array.buffers()[1] or b"", dtype)[array.offset : array.offset + len(array)]
+    data = array.buffers()[1]
+    return (
+        np.frombuffer(data, dtype, len(array), array.offset * dtype.itemsize) if data else np.zeros(0, dtype)
+    )
 
 
 def halves_of(array: Array) -> Words:
@@ -106,13 +110,25 @@ def column_of(values: NDArray[Any], dtype: Type, valid: Flags | None = None) -> 
     return pa.Array.from_buffers(dtype, length, [validity, pa.py_buffer(values)])
 
 
+def size_of(array: Array) -> int:
+    """As `array.nbytes`, which lets go of the GIL and may then wait for it far longer than the sum takes."""
+    dtype, rows = array.type, len(array)
+    flags = (rows + 7) // 8 if array.null_count else 0
+    if types.is_numeric(dtype) or types.is_temporal(dtype):
+        return int(flags + rows * dtype.byte_width)
+    if dtype == types.STRING:
+        offsets, _ = bytes_of(array)
+        return int(flags + 8 * rows + offsets[-1] - offsets[0])
+    return flags + 4 * rows + size_of(array.dictionary) if dtype == _ENCODED else int(array.nbytes)
+
+
 def is_encoded(value: Value) -> bool:
     return isinstance(value, pa.DictionaryArray)
 
 
 def plain(array: Array) -> Array:
     """The column without dictionary encoding."""
-    return array.dictionary_decode() if is_encoded(array) else array
+    return take(array.dictionary, array.indices.view(types.INDEX)) if is_encoded(array) else array
 
 
 def compact(array: Array) -> Array:
@@ -194,22 +210,16 @@ def take_rows(array: Array, rows: Rows) -> Array:
 
 
 def _take_texts(array: Array, rows: Rows) -> Array:
-    """Arrow copies each text by itself, which for short ones costs several times as much."""
     offsets, data = bytes_of(array)
+    if len(data) < len(rows):  # A small dictionary. With room behind it, its last texts go in blocks too.
+        data = np.append(data, np.zeros(BLOCK, np.uint8))
     starts, new_offsets = allocate(len(rows), np.int64), allocate(len(rows) + 1, np.int64)
-    size = _measure_texts(offsets, rows, starts, new_offsets)
+    size = text_copying.measure(offsets, rows, starts, new_offsets)
     new_data = allocate(size + BLOCK, np.uint8)
-    _copy_texts(data, starts, new_offsets, new_data)
-    validity = (
-        pa.py_buffer(np.packbits(_bits_at(array, rows), bitorder="little")) if array.null_count else None
-    )
+    text_copying.copy(data, starts, new_offsets, new_data)
+    validity = take_rows(array.is_valid(), rows).buffers()[1] if array.null_count else None
     parts = [validity, pa.py_buffer(new_offsets), pa.py_buffer(new_data[:size])]
     return pa.Array.from_buffers(array.type, len(rows), parts)
-
-
-def _bits_at(array: Array, rows: Rows) -> Flags:
-    """Which of these rows are not null."""
-    return values_of(_TAKE.call([array.is_valid(), as_indices(rows)], _UNCHECKED))
 
 
 def every_row(height: int) -> Rows:
@@ -229,29 +239,6 @@ def true_flags(mask: Array) -> Flags:
 
 def rows_where_true(mask: Array) -> Rows:
     return rows_where(true_flags(mask))
-
-
-@kernel
-def _measure_texts(offsets: Words, rows: Rows, starts: WordsOut, new_offsets: WordsOut) -> int:
-    size = new_offsets[0] = 0
-    for place in range(len(rows)):
-        starts[place] = offsets[rows[place]]
-        size += offsets[rows[place] + np.uint64(1)] - starts[place]
-        new_offsets[place + 1] = size
-    return size
-
-
-@kernel
-def _copy_texts(data: Bytes, starts: Words, new_offsets: Words, new_data: BytesOut) -> None:
-    """Copy whole blocks. What goes beyond a text's end is overwritten by the next."""
-    for place in range(len(starts)):
-        start, target, length = starts[place], new_offsets[place], new_offsets[place + 1] - new_offsets[place]
-        if start + length + BLOCK <= len(data):
-            for done in range(0, length, BLOCK):
-                copy_block(data, start + done, new_data, target + done)
-        else:
-            for done in range(length):
-                new_data[target + done] = data[start + done]
 
 
 @kernel

@@ -14,11 +14,12 @@ from morselflow.types import Schema
 class Frame:
     """Never changed once made. The height is kept apart, since a frame may have rows but no columns."""
 
-    __slots__ = ("columns", "height")
+    __slots__ = ("_nbytes", "columns", "height")
 
     def __init__(self, columns: dict[str, Array], height: int) -> None:
         self.columns = columns
         self.height = height
+        self._nbytes: int | None = None
 
     @classmethod
     def empty(cls, schema: Schema) -> Self:
@@ -40,7 +41,9 @@ class Frame:
 
     @property
     def nbytes(self) -> int:
-        return sum(column.nbytes for column in self.columns.values())
+        if self._nbytes is None:
+            self._nbytes = sum(map(buffers.size_of, self.columns.values()))
+        return self._nbytes
 
     def select(self, names: Iterable[str]) -> "Frame":
         return Frame({name: self.columns[name] for name in names}, self.height)

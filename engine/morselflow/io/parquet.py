@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 from weakref import WeakValueDictionary
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
-from morselflow.compute.frame import Frame, table_to_frames
+from morselflow.compute.frame import Frame
 from morselflow.io.dataset import Dataset
 from morselflow.io.parquet_statistics import bounds_of
 from morselflow.io.paths import File
@@ -28,33 +29,45 @@ class ParquetDataset(Dataset):
 
     def _stored_schema(self) -> Schema:
         with closing(_ParquetFile(self.files[0])) as first:
-            self._first_footer = first.metadata
+            self._first_footer = first.footer
         return first.schema if self.options.schema is None else self.options.schema
 
     def open(self, index: int) -> OpenFile:
         return _ParquetFile(self.files[index], None if index else self._first_footer)
 
 
+class _Footer(NamedTuple):
+    metadata: pq.FileMetaData
+    schema: Schema
+    leaves: dict[str, list[int]]
+    """Parquet numbers the leaves of the schema. A nested column has several, which are adjacent."""
+
+    @classmethod
+    def read(cls, source: pa.NativeFile) -> Self:
+        reader = pq.ParquetReader()
+        reader.open(source, pre_buffer=False)
+        schema = types.schema_of(reader.schema_arrow)
+        leaves: dict[str, list[int]] = {name: [] for name in schema}
+        for leaf, parts in enumerate(reader.column_paths):
+            leaves[parts[0]].append(leaf)
+        return cls(reader.metadata, schema, leaves)
+
+
 class _ParquetFile(OpenFile):
-    def __init__(self, file: File, footer: pq.FileMetaData | None = None) -> None:
+    def __init__(self, file: File, footer: _Footer | None = None) -> None:
         self.file = file
-        self.metadata: pq.FileMetaData = footer
+        self._readers: dict[tuple[int, ...], pq.ParquetReader] = {}
         with naming(file, "Parquet"):
             self._source = file.open()
             try:
-                reader = self.reader()
-                self.schema = types.schema_of(reader.schema_arrow)
+                self.footer = footer or _Footer.read(self._source)
             except BaseException:
                 self.close()
                 raise
-        self.metadata = reader.metadata
+        self.metadata, self.schema, self.leaves = self.footer
         self.rows, self.groups = self.metadata.num_rows, self.metadata.num_row_groups
-        # Parquet numbers the leaves of the schema. A nested column has several, which are adjacent.
-        self.leaves: dict[str, list[int]] = {name: [] for name in self.schema}
-        for leaf, parts in enumerate(reader.column_paths):
-            self.leaves[parts[0]].append(leaf)
 
-    def reader(self, as_dictionaries: Sequence[int] = (), buffer_size: int = 0) -> pq.ParquetReader:
+    def reader(self, as_dictionaries: Sequence[int], buffer_size: int = 0) -> pq.ParquetReader:
         reader = pq.ParquetReader()
         reader.open(
             self._source,
@@ -65,6 +78,13 @@ class _ParquetFile(OpenFile):
             page_checksum_verification=True,
         )
         return reader
+
+    def kept_reader(self, as_dictionaries: Sequence[int]) -> pq.ParquetReader:
+        """Opening one goes through the whole schema, so each thread keeps its own."""
+        key = (threading.get_ident(), *as_dictionaries)
+        if key not in self._readers:
+            self._readers[key] = self.reader(as_dictionaries)
+        return self._readers[key]
 
     def pieces(self, columns: Sequence[str], notes: Notes) -> Iterator[Piece]:
         for index in range(self.groups or 0):
@@ -81,6 +101,7 @@ class _ParquetFile(OpenFile):
         return bounds_of(self.metadata, self.leaves[column][0], self.schema[column])
 
     def close(self) -> None:
+        self._readers.clear()
         self._source.close()
 
 
@@ -93,11 +114,14 @@ class _RowGroup(Piece):
     def read(self, columns: Sequence[str]) -> Frame:
         leaves = [leaf for name in columns for leaf in self.file.leaves[name]]
         with naming(self.file.file, "Parquet"):
-            reader = self.file.reader(self.repetitive(columns))
+            reader = self.file.kept_reader(self.repetitive(columns))
             table = reader.read_row_group(self.group, column_indices=leaves, use_threads=False)
             if table.num_rows != self.rows:
                 raise pa.ArrowInvalid("a row group does not have the rows that the footer says")
-            return Frame.concat(table_to_frames(table)).select(columns)
+            chunks = zip(table.column_names, (column.chunks for column in table.columns), strict=True)
+            return Frame(
+                {name: buffers.concat([*map(buffers.imported, own)]) for name, own in chunks}, self.rows
+            )
 
     def repetitive(self, columns: Sequence[str]) -> list[int]:
         """The leaves of text that is stored as a small dictionary, which is far quicker to keep as one."""
