@@ -1,5 +1,6 @@
 """morselflow's graph and its counters, read into the parts of a Recording."""
 
+import operator
 from typing import NamedTuple
 
 from morselflow.runtime.graph import Graph, GraphNode
@@ -24,7 +25,7 @@ class Counters(NamedTuple):
     read_back_bytes: int = 0
 
     def since(self, earlier: "Counters") -> "Counters":
-        return Counters(*(now - then for now, then in zip(self, earlier, strict=True)))
+        return Counters._make(map(operator.sub, self, earlier))
 
     def as_metrics(self, peak_bytes: int) -> Metrics:
         return Metrics(**self._asdict(), peak_bytes=peak_bytes)

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from bisect import insort
 from collections.abc import Callable, Mapping
 from typing import Self
 
@@ -12,9 +13,11 @@ from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.runtime.observer import Ends, Observer, PhasePlan
 from planscope.recording.model import MemorySample
 
-_FIRST_INTERVAL_SECONDS = 0.01
+_FIRST_INTERVAL_SECONDS = 0.02
 MOST_SAMPLES = 400
 _NEW_HIGH = 1.01
+_RSS_LASTS_NS = 3_000_000
+"""Asking the system is slow, so samples that are this close share its answer."""
 
 
 class MemorySampler(Observer):
@@ -29,6 +32,7 @@ class MemorySampler(Observer):
         self._total = self._highest = 0
         self._climbing: MemorySample | None = None
         self._process = psutil.Process()
+        self._rss = self._rss_until_ns = 0
         self._interval = _FIRST_INTERVAL_SECONDS
         self._lock, self._stopped = threading.Lock(), threading.Event()
         self._timer = threading.Thread(
@@ -108,14 +112,20 @@ class MemorySampler(Observer):
         disks = {n.id: n.compute.memory.disk for n in self._graph.nodes if n.compute.memory.disk.written}
         return MemorySample(
             t_ns=self._now(),
-            rss=self._process.memory_info().rss,
+            rss=self._resident(),
             by_node=held,
             spilled={id: disk.written for id, disk in disks.items()},
             read_back={id: disk.read for id, disk in disks.items()},
         )
 
+    def _resident(self) -> int:
+        if (now_ns := time.perf_counter_ns()) >= self._rss_until_ns:
+            self._rss, self._rss_until_ns = self._process.memory_info().rss, now_ns + _RSS_LASTS_NS
+        return self._rss
+
     def _keep(self, sample: MemorySample) -> None:
-        samples = sorted([*self.samples, sample], key=lambda each: each.t_ns)
+        samples = self.samples.copy()  # Another thread may be reading them.
+        insort(samples, sample, key=lambda each: each.t_ns)
         if len(samples) > MOST_SAMPLES:
             samples = halved(samples)
             self._interval *= 2

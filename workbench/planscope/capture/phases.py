@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import cache
 
 from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.runtime.observer import Ends, Observer, PhasePlan
@@ -24,6 +25,9 @@ class PhaseLog(Observer):
         self._updates = UpdateLog(graph)
         self._counted = [Counters()] * len(graph.nodes)
         self._sent_before: dict[Pipe, tuple[int, int]] = {}
+        # Most pipes and nodes stand still in most phases, so their entries are made once and shared.
+        self._ports = cache(lambda send, recv: Ports(send=send.value, recv=recv.value))
+        self._metrics = cache(Counters.as_metrics)
 
     def now(self) -> int:
         return self._clock() - self.origin
@@ -45,7 +49,7 @@ class PhaseLog(Observer):
             expensive=[n.id for n in phase.runnable if n.compute.is_memory_intensive_pipeline_blocker()],
             updates=self._updates.kept,
             updates_left_out=self._updates.left_out,
-            ports={p.id: Ports(send=p.send_state.value, recv=p.recv_state.value) for p in self._graph.pipes},
+            ports={p.id: self._ports(p.send_state, p.recv_state) for p in self._graph.pipes},
             states={node.id: node.compute.stage.value for node in self._graph.nodes if node.compute.stage},
         )
         with self._lock:
@@ -72,7 +76,7 @@ class PhaseLog(Observer):
 
     def _filled(self, entry: Phase, totals: list[Counters], end_ns: int | None) -> Phase:
         metrics = {
-            node.id: total.since(before).as_metrics(node.compute.memory.recent_peak)
+            node.id: self._metrics(total.since(before), node.compute.memory.recent_peak)
             for node, total, before in zip(self._graph.nodes, totals, self._counted, strict=True)
         }
         flows = {

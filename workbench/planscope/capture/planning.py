@@ -32,11 +32,13 @@ def planned(sinks: Sequence[LogicalNode], build_sides: Mapping[str, Side]) -> Pl
     is_small = sum(1 for _ in post_order(sinks, inputs_of)) <= MAX_LOGICAL_NODES
     written = latest = _lines(sinks) if is_small else None
     disabled = current_settings().disabled_rules
-    steps = []
+    steps, seen = [], list(sinks)
 
     def after_rule(rule: str, roots: Sequence[LogicalNode]) -> None:
-        nonlocal latest
-        before, latest = latest, _lines(roots) if is_small else None
+        nonlocal latest, seen
+        before = latest
+        if is_small and list(roots) != seen:
+            latest, seen = _lines(roots), list(roots)
         steps.append(
             RuleStep(rule=rule, enabled=rule not in disabled, plan=None if latest == before else latest)
         )

@@ -1,27 +1,41 @@
 """Writing down which thread worked for which node, and when."""
 
 import threading
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from morselflow.runtime.executor import Poll
 from morselflow.runtime.graph import Graph
 from morselflow.runtime.observer import Observer, PhasePlan
 from planscope.recording.model import Span
 
+MOST_EXACT_POLLS = 400
 MOST_SPANS = 5_000
-_FINEST_GRAIN_NS = 1 << 17
+_FINEST_GRAIN_NS = 1 << 21
 
 
-class _Work(NamedTuple):
-    thread: int
+@dataclass(slots=True)
+class _Stretch:
+    """Polls that one thread began within one grain of time, added up by their owner."""
+
     start_ns: int
     period: int
-    """Counts the edges of phases. Work is never merged across one."""
-    node: str | None
-    busy_ns: int
-    cpu_ns: int
-    polls: int
+    """Counts the edges of phases. Work is never added up across one."""
+    sums: dict[str | None, tuple[int, int, int]] = field(default_factory=dict)
+    spans: list[Span] | None = None
+    """A live run is asked for its spans several times a second, and most have not changed."""
+
+    def add(self, node: str | None, busy_ns: int, cpu_ns: int, polls: int) -> None:
+        busy, cpu, count = self.sums.get(node, (0, 0, 0))
+        self.sums[node], self.spans = (busy + busy_ns, cpu + cpu_ns, count + polls), None
+
+    def laid_end_to_end(self, thread: int) -> Iterator[Span]:
+        start_ns = self.start_ns
+        for node, (busy_ns, cpu_ns, polls) in self.sums.items():
+            yield Span(
+                thread=thread, node=node, start_ns=start_ns, busy_ns=busy_ns, cpu_ns=cpu_ns, polls=polls
+            )
+            start_ns += busy_ns
 
 
 class SpanLog(Observer):
@@ -31,10 +45,8 @@ class SpanLog(Observer):
         self.grain_ns: int | None = None
         self._origin_ns = origin_ns
         self._ids: dict[object, str] = {node.compute: node.id for node in graph.nodes}
-        self._work: list[_Work] = []
-        self._made: dict[_Work, Span] = {}
-        """A live run is asked for its spans several times a second, and most have not changed."""
-        self._limit = MOST_SPANS
+        self._by_thread: dict[int, list[_Stretch]] = {}
+        self._count, self._limit = 0, MOST_EXACT_POLLS
         self._period = 0
         self._lock = threading.Lock()
 
@@ -47,45 +59,41 @@ class SpanLog(Observer):
     def task_polled(self, poll: Poll) -> None:
         start_ns, node = poll.started_ns - self._origin_ns, self._ids.get(poll.owner)
         with self._lock:
-            self._work.append(
-                _Work(poll.thread, start_ns, self._period, node, poll.elapsed_ns, poll.cpu_ns, 1)
-            )
-            if len(self._work) > self._limit:
+            stretch = self._stretch_for(self._by_thread.setdefault(poll.thread, []), start_ns, self._period)
+            self._count += node not in stretch.sums
+            stretch.add(node, poll.elapsed_ns, poll.cpu_ns, 1)
+            if self._count > self._limit:
                 self._thin(start_ns)
 
     def so_far(self) -> list[Span]:
+        spans: list[Span] = []
         with self._lock:
-            work = sorted(self._work, key=lambda each: each.start_ns)
-        made = self._made = {each: self._made.get(each) or _span(each) for each in work}
-        return list(made.values())
+            for thread, stretches in self._by_thread.items():
+                for stretch in stretches:
+                    stretch.spans = stretch.spans or list(stretch.laid_end_to_end(thread))
+                    spans += stretch.spans
+        return sorted(spans, key=lambda span: span.start_ns)
+
+    def _stretch_for(self, stretches: list[_Stretch], start_ns: int, period: int) -> _Stretch:
+        last = stretches[-1] if stretches else None
+        if last is None or last.period != period or start_ns >= last.start_ns + (self.grain_ns or 0):
+            stretches.append(_Stretch(start_ns, period))
+        return stretches[-1]
 
     def _thin(self, now_ns: int) -> None:
-        grain = self.grain_ns or _FINEST_GRAIN_NS
-        while len(work := _merged(self._work, grain)) > MOST_SPANS // 2 and grain < now_ns:
-            grain *= 2
+        grain = self._regroup(2 * self.grain_ns if self.grain_ns else _FINEST_GRAIN_NS)
+        while self._count > MOST_SPANS // 2 and grain < now_ns:
+            grain = self._regroup(2 * grain)
         # One span for each thread, node and period is the least there can be, and may pass the limit.
-        self._work, self.grain_ns, self._limit = work, grain, max(MOST_SPANS, 2 * len(work))
+        self._limit = max(MOST_SPANS, 2 * self._count)
 
-
-def _span(work: _Work) -> Span:
-    thread, start_ns, _, node, busy_ns, cpu_ns, polls = work
-    return Span(thread=thread, node=node, start_ns=start_ns, busy_ns=busy_ns, cpu_ns=cpu_ns, polls=polls)
-
-
-def _merged(work: list[_Work], grain_ns: int) -> list[_Work]:
-    """Within each stretch, one span a node. They are laid end to end, so a thread's never overlap."""
-    merged = []
-    in_order = sorted(work, key=lambda each: (each.thread, each.start_ns))
-    for (thread, period, _), group in groupby(
-        in_order, lambda w: (w.thread, w.period, w.start_ns // grain_ns)
-    ):
-        stretch = list(group)
-        sums: dict[str | None, tuple[int, int, int]] = {}
-        for each in stretch:
-            busy_ns, cpu_ns, polls = sums.get(each.node, (0, 0, 0))
-            sums[each.node] = busy_ns + each.busy_ns, cpu_ns + each.cpu_ns, polls + each.polls
-        start_ns = stretch[0].start_ns
-        for node, (busy_ns, cpu_ns, polls) in sums.items():
-            merged.append(_Work(thread, start_ns, period, node, busy_ns, cpu_ns, polls))
-            start_ns += busy_ns
-    return merged
+    def _regroup(self, grain_ns: int) -> int:
+        self.grain_ns = grain_ns
+        for thread, stretches in self._by_thread.items():
+            longer = self._by_thread[thread] = list[_Stretch]()
+            for stretch in stretches:
+                merged = self._stretch_for(longer, stretch.start_ns, stretch.period)
+                for node, sums in stretch.sums.items():
+                    merged.add(node, *sums)
+        self._count = sum(len(each.sums) for stretches in self._by_thread.values() for each in stretches)
+        return grain_ns
