@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from morselflow import types
 from morselflow.compute import text_copying
 from morselflow.compute.jit import NO_ROW, Bytes, Flags, Rows, RowsOut, Words, kernel
-from morselflow.compute.loads import BLOCK
+from morselflow.compute.loads import BLOCK, lowest_bit, places_of
 from morselflow.interruption import interruption_point
 from morselflow.types import Type
 
@@ -131,6 +131,11 @@ def plain(array: Array) -> Array:
     return take(array.dictionary, array.indices.view(types.INDEX)) if is_encoded(array) else array
 
 
+def encoded(array: Array) -> Array:
+    """Text as a dictionary, and any other column as it is."""
+    return array.dictionary_encode() if array.type == types.STRING else array
+
+
 def compact(array: Array) -> Array:
     """The column without a dictionary that is longer than itself, which a few rows would keep alive."""
     return plain(array) if is_encoded(array) and len(array.dictionary) > len(array) else array
@@ -226,9 +231,10 @@ def every_row(height: int) -> Rows:
     return _FIRST_ROWS[:height] if height <= len(_FIRST_ROWS) else np.arange(height, dtype=np.uint32)
 
 
-def rows_where(flags: Flags) -> Rows:
+def rows_where(flags: Flags, among: Rows | None = None) -> Rows:
+    """The places of the flags that are set, or the rows that `among` has at those places."""
     rows = allocate(len(flags), np.uint32)
-    return rows[: _set_positions(flags, rows)]
+    return rows[: _set_positions(flags.view(np.uint8), _FIRST_ROWS[:0] if among is None else among, rows)]
 
 
 def true_flags(mask: Array) -> Flags:
@@ -242,10 +248,19 @@ def rows_where_true(mask: Array) -> Rows:
 
 
 @kernel
-def _set_positions(flags: Flags, rows: RowsOut) -> int:
-    # Writing every row and keeping only some leaves the loop without a branch to mispredict.
+def _set_positions(flags: Bytes, among: Rows, rows: RowsOut) -> int:
+    """A block of flags becomes the bits of a word, so that those that are not set cost next to nothing."""
     found = np.uint64(0)
-    for row in range(len(flags)):
-        rows[found] = row
-        found += np.uint64(flags[row])
+    for block in range(0, len(flags), BLOCK):
+        if block + BLOCK <= len(flags):
+            places = places_of(flags, block, np.uint8(1))
+        else:
+            places = 0
+            for place in range(len(flags) - block):
+                places |= np.int64(flags[block + place]) << place
+        while places:
+            own = np.uint32(block + lowest_bit(places))
+            rows[found] = among[own] if len(among) else own
+            found += np.uint64(1)
+            places &= places - 1
     return int(found)

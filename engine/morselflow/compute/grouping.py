@@ -73,18 +73,21 @@ class _Codes(NamedTuple):
 
 def group_rows(columns: list[Array]) -> tuple[Groups, Rows]:
     """Group the rows by one or more keys. Null equals null. Also returns each group's first row."""
-    texts = [column for column in columns if column.type == types.STRING and not column.null_count]
-    others = [column for column in columns if not any(column is text for text in texts)]
-    if not (texts and others):
-        return _number(_combined([_codes_of(column) for column in columns]))
-    # Text often just describes another key, as a name does an id. Checking that is cheaper than hashing it.
-    groups, first_rows = group_rows(others)
-    splitting = [
-        text for text in texts if not _same_in_groups(*buffers.bytes_of(text), groups.ids, first_rows)
-    ]
-    if not splitting:
-        return groups, first_rows
-    return _number(_combined([_codes_of_groups(groups), *map(_codes_of, splitting)]))
+    texts = [column for column in columns if column.type == types.STRING]
+    others = [column for column in columns if column.type != types.STRING] or [texts.pop(0)]
+    groups, first_rows = _number(_combined([_codes_of(column) for column in others]))
+    for text in texts:
+        # Text often just describes other keys, as a name does an id. Checking is cheaper than hashing.
+        if not _is_same_in_groups(text, groups, first_rows):
+            groups, first_rows = _number(_combined([_codes_of_groups(groups), _codes_of(text)]))
+    return groups, first_rows
+
+
+def _is_same_in_groups(text: Array, groups: Groups, first_rows: Rows) -> bool:
+    if not _same_in_groups(*buffers.bytes_of(text), groups.ids, first_rows):
+        return False
+    valid = buffers.validity_of(text)
+    return valid is None or np.array_equal(valid, valid.take(first_rows).take(groups.ids))
 
 
 def partition_rows(
@@ -183,15 +186,15 @@ def _empty_table(entries: int) -> tuple[RowsOut, int]:
 @kernel
 def _number_directly(words: Words, low: int, slots: RowsOut, ids: RowsOut, first_rows: RowsOut) -> int:
     """Keys from a narrow range need no hash: each has a slot of its own."""
-    count = np.uint32(0)
-    for row in range(len(words)):  # Whether a key is new is hard to predict, so there is no branch on it.
+    count = 0
+    for row in range(len(words)):
         slot = np.uint64(words[row] - low)
-        number = slots[slot]
-        first_rows[count] = row
-        count = np.uint32(count + (number == 0))
-        slots[slot] = number = count if number == 0 else number
-        ids[row] = number - 1
-    return int(count)
+        if slots[slot] == 0:
+            first_rows[count] = row
+            count += 1
+            slots[slot] = count
+        ids[row] = slots[slot] - 1
+    return count
 
 
 @kernel

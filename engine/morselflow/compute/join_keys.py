@@ -21,23 +21,28 @@ class JoinKeys:
 
     def __init__(self, build_columns: list[Array], *, nulls_equal: bool) -> None:
         self._columns, self._nulls_equal = build_columns, nulls_equal
-        self.exact = not nulls_equal and all(keys.fits_a_word(column.type) for column in build_columns)
+        self.exact = all(keys.fits_a_word(column.type) for column in build_columns)
         """Whether equal words mean equal keys."""
         self._ranges: list[tuple[int, int]] = []
-        if self.exact and len(build_columns) > 1:
+        if self.exact and (len(build_columns) > 1 or nulls_equal):
             ends = (keys.bounds(keys.ordered_words(each)) if len(each) else (0, 0) for each in build_columns)
             self._ranges = [(low, high - low + 1) for low, high in ends]
-            self.exact = math.prod(span for _, span in self._ranges) < 2**63
+            self.exact = math.prod(span + 1 for _, span in self._ranges) < 2**63
+
+    @property
+    def are_own_words(self) -> bool:
+        return self.exact and not self._ranges
 
     def words(self, columns: list[Array]) -> Words:
         if not self.exact:
             return keys.hash_rows(columns).view(np.int64)
-        if len(columns) == 1:
+        if self.are_own_words:
             return keys.ordered_words(columns[0])
         packed = buffers.allocate(len(columns[0]), np.int64)
         packed.fill(0)
         for column, (low, span) in zip(columns, self._ranges, strict=True):
-            _append_digit(keys.ordered_words(column), low, np.uint64(span), packed)
+            valid = buffers.valid_flags(column)
+            _append_digit(keys.ordered_words(column), valid, low, np.uint64(span), packed)
         return packed
 
     def matchable_rows(self, columns: list[Array]) -> Rows:
@@ -63,12 +68,12 @@ class JoinKeys:
 
 
 @kernel
-def _append_digit(words: Words, low: int, base: Unsigned, packed: WordsOut) -> None:
-    """A value outside the build side's range makes a word that no build row has."""
+def _append_digit(words: Words, valid: Flags, low: int, span: Unsigned, packed: WordsOut) -> None:
+    """Null is the highest digit. A value outside the build side's range makes a word that matches none."""
     for row in range(len(packed)):
-        digit = np.uint64(words[row] - low)
-        fits = (digit < base) & (packed[row] != _NO_KEY)
-        packed[row] = packed[row] * np.int64(base) + np.int64(digit) if fits else _NO_KEY
+        digit = np.uint64(words[row] - low) if valid[row] else span
+        fits = ((digit < span) | (not valid[row])) & (packed[row] != _NO_KEY)
+        packed[row] = packed[row] * (np.int64(span) + 1) + np.int64(digit) if fits else _NO_KEY
 
 
 @kernel

@@ -25,7 +25,6 @@ class JoinTable:
     def __init__(self, key_columns: list[Array], *, nulls_equal: bool, for_pairs: bool = True) -> None:
         self._keys = JoinKeys(key_columns, nulls_equal=nulls_equal)
         self._words, self._rows = self._keys.words(key_columns), self._keys.matchable_rows(key_columns)
-        self._owns_words = len(key_columns) > 1 or not self._keys.exact
         self._bitmap = bitmap = KeyBitmap(self._words)
         self._has_chains = for_pairs or not (self._keys.exact and bitmap.is_exact)
         positions_per_row = bitmap.positions // max(len(self._words), 1)
@@ -39,7 +38,7 @@ class JoinTable:
     def nbytes(self) -> int:
         """The size of the table, without the key columns."""
         parts = (self._rows, self._bitmap.bits, self._heads, self._next)
-        return self._owns_words * self._words.nbytes + sum(part.nbytes for part in parts)
+        return sum(part.nbytes for part in parts) + (0 if self._keys.are_own_words else self._words.nbytes)
 
     def link(self, partition: int, partitions: int) -> None:
         """Chain the build rows of one range of positions. Ranges share no bucket and no byte."""
@@ -89,7 +88,6 @@ def _link(
     words: Words,
     rows: Rows,
     low: int,
-    multiplier: Unsigned,
     shift: Unsigned,
     start: Unsigned,
     end: Unsigned,
@@ -100,7 +98,7 @@ def _link(
 ) -> None:
     # Each row goes to the head of its chain, so going backwards leaves the chains in row order.
     for row in rows[::-1]:
-        position = position_of(words[row], low, multiplier, shift)
+        position = position_of(words[row], low, shift)
         if start <= position < end:
             set_bit(bits, position)
             bucket = position >> np.uint64(bucket_shift)
@@ -113,7 +111,6 @@ def _probe(
     words: Words,
     rows: Rows,
     low: int,
-    multiplier: Unsigned,
     shift: Unsigned,
     bucket_shift: int,
     heads: Rows,
@@ -130,7 +127,7 @@ def _probe(
     while at < len(rows):
         row = rows[np.uint64(at)]
         if build_row == NO_ROW:
-            build_row = heads[position_of(words[row], low, multiplier, shift) >> np.uint64(bucket_shift)]
+            build_row = heads[position_of(words[row], low, shift) >> np.uint64(bucket_shift)]
         while build_row != NO_ROW:
             if build_words[build_row] == words[row]:
                 if found == len(probe_out):

@@ -9,15 +9,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from morselflow.compute import buffers, keys
-from morselflow.compute.jit import Bytes, BytesOut, Rows, RowsOut, Unsigned, Words, inlined, kernel
+from morselflow.compute.jit import Bytes, BytesOut, FlagsOut, Rows, Unsigned, Words, inlined, kernel
 from morselflow.compute.keys import GOLDEN
+from morselflow.compute.narrowing import row_at
 
 
 class Layout(NamedTuple):
-    """The arguments of `position_of`."""
+    """The arguments of `position_of`. With no shift, nothing is hashed."""
 
     low: int
-    multiplier: np.uint64
     shift: np.uint64
 
 
@@ -28,10 +28,10 @@ class KeyBitmap:
         low, high = keys.bounds(words) if len(words) else (0, 0)
         self.is_exact = high - low < max(64 * len(words), 1 << 23)
         if self.is_exact:
-            self.layout, self.positions = Layout(low, np.uint64(1), np.uint64(0)), high - low + 1
+            self.layout, self.positions = Layout(low, np.uint64(0)), high - low + 1
         else:
             bits = max(len(words).bit_length() + 4, 16)
-            self.layout, self.positions = Layout(0, GOLDEN, np.uint64(64 - bits)), 1 << bits
+            self.layout, self.positions = Layout(0, np.uint64(64 - bits)), 1 << bits
         self.bits = np.zeros(self.positions // 8 + 1, np.uint8)
 
     @classmethod
@@ -45,13 +45,14 @@ class KeyBitmap:
 
     def candidates(self, words: Words, rows: Rows) -> Rows:
         """Those of the rows whose word's position is in use."""
-        kept = buffers.allocate(len(rows), np.uint32)
-        return kept[: _candidates(words, rows, *self.layout, self.bits, kept)]
+        passes = buffers.allocate(len(rows), np.bool_)
+        _look_up(words, rows, *self.layout, self.bits, passes)
+        return buffers.rows_where(passes, rows)
 
 
 @inlined
-def position_of(word: int, low: int, multiplier: Unsigned, shift: Unsigned) -> np.uint64:
-    return (np.uint64(word - low) * multiplier) >> shift
+def position_of(word: int, low: int, shift: Unsigned) -> np.uint64:
+    return (np.uint64(word) * GOLDEN) >> shift if shift else np.uint64(word - low)
 
 
 @inlined
@@ -60,18 +61,16 @@ def set_bit(bits: BytesOut, position: np.uint64) -> None:
 
 
 @kernel
-def _add(words: Words, rows: Rows, low: int, multiplier: Unsigned, shift: Unsigned, bits: BytesOut) -> None:
+def _add(words: Words, rows: Rows, low: int, shift: Unsigned, bits: BytesOut) -> None:
     for row in rows:
-        set_bit(bits, position_of(words[row], low, multiplier, shift))
+        set_bit(bits, position_of(words[row], low, shift))
 
 
 @kernel
-def _candidates(
-    words: Words, rows: Rows, low: int, multiplier: Unsigned, shift: Unsigned, bits: Bytes, kept: RowsOut
-) -> int:
-    count, unused = np.uint64(0), np.uint64(8 * len(bits) - 1)
-    for row in rows:
-        position = min(position_of(words[row], low, multiplier, shift), unused)
-        kept[count] = row
-        count += (np.uint64(bits[position >> np.uint64(3)]) >> (position & np.uint64(7))) & np.uint64(1)
-    return int(count)
+def _look_up(words: Words, rows: Rows, low: int, shift: Unsigned, bits: Bytes, passes: FlagsOut) -> None:
+    unused = np.uint64(8 * len(bits) - 1)
+    for place in range(len(rows)):
+        position = min(position_of(words[row_at(rows, place, len(words))], low, shift), unused)
+        passes[place] = (np.uint64(bits[position >> np.uint64(3)]) >> (position & np.uint64(7))) & np.uint64(
+            1
+        )

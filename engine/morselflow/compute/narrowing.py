@@ -1,6 +1,6 @@
 """Narrowing a list of rows down to those whose value passes a test. A null passes none.
 
-Every loop writes each row and counts only those that pass, so it has no branch to mispredict.
+The rows ascend. Each loop only writes a flag for each, so it has no branch to mispredict.
 """
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from morselflow import types
 from morselflow.compute import buffers, keys
 from morselflow.compute.buffers import Array
-from morselflow.compute.jit import Flags, Floats, HalfWords, Rows, RowsOut, Unsigned, Words, inlined, kernel
+from morselflow.compute.jit import Flags, FlagsOut, Floats, HalfWords, Rows, Unsigned, Words, inlined, kernel
 from morselflow.types import Type
 
 
@@ -27,16 +27,15 @@ def within(column: Array, rows: Rows, low: float, high: float) -> Rows:
     """
     if low > high:
         return rows[:0]
-    kept = buffers.allocate(len(rows), np.uint32)
+    passes = buffers.allocate(len(rows), np.bool_)
     if types.is_float(column.type):
-        count = _floats_within(buffers.values_of(column), rows, low, high, kept)
+        _floats_within(buffers.values_of(column), rows, low, high, passes)
     elif types.is_decimal(column.type):
-        count = _words_within(buffers.halves_of(column), 2, rows, int(low), np.uint64(high - low), kept)
-    elif column.type.byte_width == 8:
-        count = _words_within(buffers.values_of(column), 1, rows, int(low), np.uint64(high - low), kept)
+        _decimals_within(buffers.halves_of(column), rows, int(low), np.uint64(high - low), passes)
     else:
-        count = _half_words_within(buffers.values_of(column), rows, int(low), np.uint64(high - low), kept)
-    return not_null(column, kept[:count])
+        test = _words_within if column.type.byte_width == 8 else _half_words_within
+        test(buffers.values_of(column), rows, int(low), np.uint64(high - low), passes)
+    return not_null(column, buffers.rows_where(passes, rows))
 
 
 def not_null(column: Array, rows: Rows) -> Rows:
@@ -45,63 +44,62 @@ def not_null(column: Array, rows: Rows) -> Rows:
 
 
 def flagged(flags: Flags, rows: Rows) -> Rows:
-    kept = buffers.allocate(len(rows), np.uint32)
-    return kept[: _flagged(flags, rows, kept)]
+    """There is a flag for every row of the frame."""
+    if len(rows) == len(flags):
+        return buffers.rows_where(flags)
+    passes = buffers.allocate(len(rows), np.bool_)
+    _flagged(flags, rows, passes)
+    return buffers.rows_where(passes, rows)
 
 
 def with_flagged_entry(column: Array, flags: Flags, rows: Rows) -> Rows:
-    """For a column that is dictionary-encoded, and a flag for each entry of its dictionary."""
-    rows = not_null(column, rows)
-    kept = buffers.allocate(len(rows), np.uint32)
-    return kept[: _with_flagged_entry(buffers.values_of(column.indices), flags, rows, kept)]
+    """For a column that is dictionary-encoded and has no nulls, and a flag for each entry."""
+    passes = buffers.allocate(len(rows), np.bool_)
+    _with_flagged_entry(buffers.values_of(column.indices), flags, rows, passes)
+    return buffers.rows_where(passes, rows)
 
 
 @inlined
-def _is_within(value: int, low: int, span: Unsigned) -> np.uint64:
-    """Below `low` the difference wraps around to a huge one, so one comparison tests both ends."""
-    return np.uint64(np.uint64(value - low) <= span)
+def row_at(rows: Rows, place: int, height: int) -> np.uint64:
+    """If all rows are left, a loop need not look at them, and can be compiled to take several at a step."""
+    return np.uint64(place) if len(rows) == height else np.uint64(rows[place])
+
+
+# Below `low` the difference wraps around to a huge one, so one comparison tests both ends of a range.
 
 
 @kernel
-def _words_within(words: Words, step: int, rows: Rows, low: int, span: Unsigned, kept: RowsOut) -> int:
-    count = np.uint64(0)
-    for row in rows:
-        kept[count] = row
-        count += _is_within(words[row * np.uint64(step)], low, span)
-    return int(count)
+def _words_within(values: Words, rows: Rows, low: int, span: Unsigned, passes: FlagsOut) -> None:
+    for place in range(len(rows)):
+        passes[place] = np.uint64(values[row_at(rows, place, len(values))] - low) <= span
 
 
 @kernel
-def _half_words_within(values: HalfWords, rows: Rows, low: int, span: Unsigned, kept: RowsOut) -> int:
-    count = np.uint64(0)
-    for row in rows:
-        kept[count] = row
-        count += _is_within(values[row], low, span)
-    return int(count)
+def _half_words_within(values: HalfWords, rows: Rows, low: int, span: Unsigned, passes: FlagsOut) -> None:
+    for place in range(len(rows)):
+        passes[place] = np.uint64(values[row_at(rows, place, len(values))] - low) <= span
 
 
 @kernel
-def _floats_within(values: Floats, rows: Rows, low: float, high: float, kept: RowsOut) -> int:
-    count, is_open = np.uint64(0), high == np.inf
-    for row in rows:
-        kept[count] = row
-        count += np.uint64((not values[row] < low) & ((values[row] <= high) | is_open))
-    return int(count)
+def _decimals_within(halves: Words, rows: Rows, low: int, span: Unsigned, passes: FlagsOut) -> None:
+    for place in range(len(rows)):
+        passes[place] = np.uint64(halves[np.uint64(2) * rows[place]] - low) <= span
 
 
 @kernel
-def _flagged(flags: Flags, rows: Rows, kept: RowsOut) -> int:
-    count = np.uint64(0)
-    for row in rows:
-        kept[count] = row
-        count += np.uint64(flags[row])
-    return int(count)
+def _floats_within(values: Floats, rows: Rows, low: float, high: float, passes: FlagsOut) -> None:
+    for place in range(len(rows)):
+        value = values[row_at(rows, place, len(values))]
+        passes[place] = (not value < low) & ((value <= high) | (high == np.inf))
 
 
 @kernel
-def _with_flagged_entry(entries: HalfWords, flags: Flags, rows: Rows, kept: RowsOut) -> int:
-    count = np.uint64(0)
-    for row in rows:
-        kept[count] = row
-        count += np.uint64(flags[np.uint32(entries[row])])
-    return int(count)
+def _flagged(flags: Flags, rows: Rows, passes: FlagsOut) -> None:
+    for place in range(len(rows)):
+        passes[place] = flags[rows[place]]
+
+
+@kernel
+def _with_flagged_entry(entries: HalfWords, flags: Flags, rows: Rows, passes: FlagsOut) -> None:
+    for place in range(len(rows)):
+        passes[place] = flags[np.uint32(entries[row_at(rows, place, len(entries))])]

@@ -23,6 +23,20 @@ VALUES = {
     "text": (pa.large_string(), ["", "a", "a longer text"]),
     "coded": (pa.large_string(), ["x", "y", "z"]),
 }
+NUMBERS = [
+    0,
+    7,
+    2**40,
+    0.01,
+    0.015,
+    -1.0,
+    1e300,
+    math.nan,
+    Decimal("0.005"),
+    Decimal("7.500"),
+    Decimal("-1e30"),
+]
+OF_OTHER_TYPES = {"short": NUMBERS, "money": NUMBERS}
 COMPARISONS = [operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne]
 
 
@@ -39,7 +53,7 @@ def term(generator):
     name = generator.choice(list(VALUES))
 
     def comparison():
-        sides = [pl.col(name), pl.lit(generator.choice(VALUES[name][1]))]
+        sides = [pl.col(name), pl.lit(generator.choice(VALUES[name][1] + OF_OTHER_TYPES.get(name, [])))]
         return generator.choice(COMPARISONS)(*generator.sample(sides, 2))
 
     def branch():
@@ -52,7 +66,7 @@ def term(generator):
 def test_a_filter_keeps_the_rows_where_its_condition_is_true(seed):
     generator = random.Random(seed)
     frame = pl.LazyFrame(table(generator))
-    for _ in range(25):
+    for _ in range(40):
         condition = reduce(operator.and_, [term(generator) for _ in range(generator.randint(1, 3))])
         flags = frame.select("id", flag=condition).collect().rows()
         assert frame.filter(condition).collect()["id"].to_list() == [id for id, flag in flags if flag], (

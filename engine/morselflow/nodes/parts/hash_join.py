@@ -14,6 +14,8 @@ from morselflow.expressions.program import Program
 from morselflow.logical.join import LEFT, RIGHT, Join
 from morselflow.types import Schema
 
+_LEAST_CODED_ROWS = 256
+
 Matcher = Callable[[list[Array], int], Iterator[Pairs]]
 """As `JoinTable.matches`."""
 
@@ -50,6 +52,7 @@ class HashJoin:
         self._sides, self._build, self._probe = sides, build, 1 - build
         self._rows, self._matches = rows, matches
         self._payload = renamed(rows, sides[build].outputs)
+        self._coded_payload: Frame | None = None
         self._matched = np.zeros(rows.height, np.bool_) if sides[build].keeps_unmatched else None
 
     def probe(self, frame: Frame, most_rows: int, matched: FlagsOut | None = None) -> Iterator[Frame]:
@@ -62,9 +65,19 @@ class HashJoin:
         is_outer = side.keeps_unmatched and matched is None
         own = renamed(frame, side.outputs)
         for probe_rows, build_rows in with_unmatched(batches, frame.height) if is_outer else batches:
-            built = self._payload.take(build_rows, with_gaps=is_outer)
+            built = self._payload_for(len(build_rows)).take(build_rows, with_gaps=is_outer)
             each_once = np.array_equal(probe_rows, buffers.every_row(frame.height))
             yield _combined(self._probe, own if each_once else own.take(probe_rows), built)
+
+    def _payload_for(self, rows: int) -> Frame:
+        """Text that will be repeated many times over goes as a dictionary, and so is never copied."""
+        payload = self._payload
+        if rows < max(4 * payload.height, _LEAST_CODED_ROWS):
+            return payload
+        if self._coded_payload is None:
+            coded = {name: buffers.encoded(column) for name, column in payload.columns.items()}
+            self._coded_payload = Frame(coded, payload.height)
+        return self._coded_payload
 
     def _marking(self, batches: Iterator[Pairs], probe_matched: FlagsOut | None) -> Iterator[Pairs]:
         for batch in batches:
