@@ -151,8 +151,8 @@ def test_a_dataframe_and_a_series_borrow_the_lazy_methods():
     frame = pl.DataFrame({"g": ["a", "b", "a"], "n": [1, 2, 3]})
     assert frame.group_by("g").agg(pl.col("n").sum()).sort("g").rows() == [("a", 4), ("b", 2)]
     assert ((frame["n"] * 2).to_list(), frame["n"].max(), (10 - frame["n"] > 8).sum()) == ([2, 4, 6], 3, 1)
-    with pytest.raises(AttributeError, match="'DataFrame' object has no attribute 'pivot'"):
-        frame.pivot  # noqa: B018
+    with pytest.raises(AttributeError, match="'DataFrame' object has no attribute 'transpose'"):
+        frame.transpose  # noqa: B018
 
 
 def test_a_dataframe_gives_its_columns_as_a_dict():

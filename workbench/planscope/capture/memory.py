@@ -16,8 +16,8 @@ from planscope.recording.model import MemorySample
 _FIRST_INTERVAL_SECONDS = 0.02
 MOST_SAMPLES = 400
 _NEW_HIGH = 1.01
-_RSS_LASTS_NS = 3_000_000
-"""Asking the system is slow, so samples that are this close share its answer."""
+_RSS_LASTS_NS, _RSS_LASTS_BYTES = 20_000_000, 8_000_000
+"""Asking the system is slow, so samples that are this close, in time and in bytes held, share its answer."""
 
 
 class MemorySampler(Observer):
@@ -32,7 +32,7 @@ class MemorySampler(Observer):
         self._total = self._highest = 0
         self._climbing: MemorySample | None = None
         self._process = psutil.Process()
-        self._rss = self._rss_until_ns = 0
+        self._rss = self._rss_until_ns = self._held_at_rss = 0
         self._interval = _FIRST_INTERVAL_SECONDS
         self._lock, self._stopped = threading.Lock(), threading.Event()
         self._timer = threading.Thread(
@@ -99,6 +99,7 @@ class MemorySampler(Observer):
     def _sample_until_stopped(self) -> None:
         while not self._stopped.wait(self._interval):
             if self._now() > self.samples[-1].t_ns:  # The clock of a paused run stands still.
+                self._rss_until_ns = 0
                 self._sample()
 
     def _sample(self) -> None:
@@ -112,15 +113,17 @@ class MemorySampler(Observer):
         disks = {n.id: n.compute.memory.disk for n in self._graph.nodes if n.compute.memory.disk.written}
         return MemorySample(
             t_ns=self._now(),
-            rss=self._resident(),
+            rss=self._resident(sum(held.values())),
             by_node=held,
             spilled={id: disk.written for id, disk in disks.items()},
             read_back={id: disk.read for id, disk in disks.items()},
         )
 
-    def _resident(self) -> int:
-        if (now_ns := time.perf_counter_ns()) >= self._rss_until_ns:
-            self._rss, self._rss_until_ns = self._process.memory_info().rss, now_ns + _RSS_LASTS_NS
+    def _resident(self, held: int) -> int:
+        now_ns = time.perf_counter_ns()
+        if now_ns >= self._rss_until_ns or abs(held - self._held_at_rss) > _RSS_LASTS_BYTES:
+            self._rss, self._held_at_rss = self._process.memory_info().rss, held
+            self._rss_until_ns = now_ns + _RSS_LASTS_NS
         return self._rss
 
     def _keep(self, sample: MemorySample) -> None:
