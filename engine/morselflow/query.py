@@ -1,5 +1,6 @@
 """A query's way from a logical plan to its results: optimize, lower, connect and run."""
 
+import gc
 import threading
 import traceback
 from collections.abc import Callable, Sequence
@@ -39,8 +40,15 @@ Engine = Literal["auto", "streaming", "in-memory"]
 
 def warm_up() -> None:
     """Do the one-off work that would otherwise be charged to the first node that needs it."""
-    load_kernels()
-    pa.scalar(0)  # pyarrow imports pandas, if it is installed, when it first converts a Python value.
+    collects = gc.isenabled()
+    try:
+        if collects:
+            gc.disable()  # Loading makes very many objects and little garbage, so collecting only slows it.
+        load_kernels()
+        pa.scalar(0)  # pyarrow imports pandas, if it is installed, when it first converts a Python value.
+    finally:
+        if collects:
+            gc.enable()
 
 
 class Query:

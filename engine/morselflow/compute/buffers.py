@@ -257,7 +257,7 @@ def _set_positions(flags: Bytes, among: Rows, rows: RowsOut) -> int:
         else:
             places = 0
             for place in range(len(flags) - block):
-                places |= np.int64(flags[block + place]) << place
+                places |= int(flags[block + place] != 0) << place
         while places:
             own = np.uint32(block + lowest_bit(places))
             rows[found] = among[own] if len(among) else own

@@ -90,7 +90,8 @@ class MemoryManager:
         if self.held + self.queued + nbytes > self._level:
             self._level = int(self.limit * _SHARE_WHILE_SPILLING)
             self._spill_down_to(self._level - self.queued - nbytes)
-        if self.held > self.limit // 2:  # Arrow's allocator keeps freed memory for a while, and that adds up.
+        # Arrow's allocator keeps freed memory for a while, and that adds up.
+        if self.held > self.limit // 2 or self._level < self.limit:
             self._taken_since_release += nbytes
             if self._taken_since_release > _RELEASE_EVERY_BYTES:
                 self._taken_since_release = 0

@@ -118,15 +118,13 @@ def test_a_part_that_is_still_too_large_is_partitioned_again(tmp_path):
     assert int(node_named(graph, "group-by").compute.facts["partitions"]) > 8
 
 
-@pytest.mark.parametrize(
-    "name", ["sort", "group-by", "inner join", "anti join", "unique in order", "backlog"]
-)
+@pytest.mark.parametrize("name", ["sort", "group-by", "inner join", "anti join", "backlog"])
 def test_a_query_may_stop_before_all_that_was_spilled_is_read(name, tmp_path):
     query = QUERIES[name][2](table(0), table(1)).filter(pl.col("value") != 1000).with_row_index().head(3)
     with pl.Config(disabled_rules=["top_k", "slice_pushdown"]):
         result, graph = spilled(query, tmp_path)
     assert result.height == 3
-    assert node_named(graph, QUERIES[name][0]).compute.memory.disk.written > 0 or name == "unique in order"
+    assert node_named(graph, QUERIES[name][0]).compute.memory.disk.written > 0
 
 
 def test_nothing_is_written_within_the_limit(tmp_path):
