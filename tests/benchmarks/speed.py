@@ -3,6 +3,7 @@
 tpch        The 22 queries from Parquet, with decimal columns and with floats.
 memory      The same, with each engine's tables in memory.
 operators   Single operators from files, without nulls and with a tenth of every column null.
+decoding    Only our decoding of the columns that each query reads, over Polars' time for the whole query.
 scale       Our time at ten times the scale, over our time.
 threads     Our speed on two threads, over that on one.
 recording   Our time under `planscope.record`, over our time.
@@ -14,6 +15,8 @@ median of those turns, and covers planning too. A peak is that of a new process 
 import argparse
 import os
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 from tests.benchmarks.measuring import ENGINES, in_new_process, in_turns, peak_megabytes, summary
@@ -81,7 +84,29 @@ def operators(args):
             compare(f"operators, {share:.0%} nulls", workload, args)
 
 
-def against_ourselves(title, args, versions):
+def decoding(args):
+    from morselflow.logical.node import inputs_of
+    from morselflow.logical.plan import Scan
+    from morselflow.traversal import post_order
+    from tests.support.rules import planned
+
+    def decode(scans):
+        with ThreadPoolExecutor(args.threads) as pool:
+            for scan in scans:
+                columns = sorted({*scan.columns, *(scan.predicate.columns if scan.predicate else ())})
+                with closing(scan.dataset.open(0)) as file:
+                    pieces = file.pieces(columns, None)
+                    sum(pool.map(lambda piece, columns=columns: piece.read(columns).height, pieces))
+
+    def versions(workload, name):
+        plan = planned(workload.builder("morselflow", name)()).logical_plan
+        scans = [node for node in post_order(plan, inputs_of) if isinstance(node, Scan)]
+        return [lambda: decode(scans), workload.action("polars", name)]
+
+    two_versions("decoding alone over all of Polars' time", args, versions)
+
+
+def two_versions(title, args, versions):
     """`versions` gives two actions for a query of TPC-H. The ratio is the first's time over the second's."""
     print(title)
     workload, ratios = Tpch.at(args.scale, args.threads, floats=args.columns == "float"), {}
@@ -96,7 +121,7 @@ def against_ourselves(title, args, versions):
 
 def scale(args):
     large = Tpch.at(10 * args.scale, args.threads, floats=args.columns == "float")
-    against_ourselves(
+    two_versions(
         f"scale {large.scale:g} over scale {args.scale:g}",
         args,
         lambda small, name: [each.action("morselflow", name) for each in (large, small)],
@@ -114,7 +139,7 @@ def threads(args):
         action = workload.action("morselflow", name)
         return [lambda: on(1, action), lambda: on(2, action)]
 
-    against_ourselves("time on 1 thread over time on 2", args, versions)
+    two_versions("time on 1 thread over time on 2", args, versions)
 
 
 def recording(args):
@@ -124,11 +149,11 @@ def recording(args):
         build = workload.builder("morselflow", name)
         return [lambda: planscope.record(build()), workload.action("morselflow", name)]
 
-    against_ourselves("with recording over without", args, versions)
+    two_versions("with recording over without", args, versions)
 
 
 def main():
-    parts = {part.__name__: part for part in (tpch, memory, operators, scale, threads, recording)}
+    parts = {part.__name__: part for part in (tpch, memory, operators, decoding, scale, threads, recording)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", help="all by default")
     parser.add_argument("--only", nargs="+", help="the beginnings of some names, such as q03 or join")

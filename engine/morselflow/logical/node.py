@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from morselflow.exceptions import InvalidOperationError
@@ -65,11 +66,7 @@ class LogicalNode:
         return replace(self, **{name: swapped(value) for name, value in self._fields().items()})
 
     def _fields(self) -> dict[str, Any]:
-        return {
-            each.name: getattr(self, each.name)
-            for each in fields(self)
-            if each.name not in ("source", "schema")
-        }
+        return {name: getattr(self, name) for name in _field_names(type(self))}
 
     def signature(self) -> object:
         """Equal for nodes that compute the same thing from the very same inputs."""
@@ -77,6 +74,11 @@ class LogicalNode:
         return type(self), tuple(
             tuple(value.items()) if isinstance(value, Mapping) else value for value in values
         )
+
+
+@cache
+def _field_names(kind: type[LogicalNode]) -> list[str]:
+    return [each.name for each in fields(kind) if each.name not in ("source", "schema")]
 
 
 def _items(value: Any) -> Iterable[Any]:

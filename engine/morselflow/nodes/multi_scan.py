@@ -48,7 +48,9 @@ class MultiScanNode(ComputeNode):
         return self._all_is_cut and not self._cut and self._emitted == self._claimed
 
     def update_state(self, recv: Ports, send: Ports, state: ExecutionState) -> None:
-        if send[0] is DONE or self._all_is_sent():
+        if self.stage is Stage.DONE:
+            send[0] = DONE
+        elif send[0] is DONE or self._all_is_sent():
             self.stage, send[0] = Stage.DONE, DONE
             self.close()
         else:

@@ -1,6 +1,7 @@
 """Writing down which thread worked for which node, and when."""
 
 import threading
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -45,6 +46,7 @@ class SpanLog(Observer):
         self.grain_ns: int | None = None
         self._origin_ns = origin_ns
         self._ids: dict[object, str] = {node.compute: node.id for node in graph.nodes}
+        self._waiting = deque[tuple[Poll, int]]()
         self._by_thread: dict[int, list[_Stretch]] = {}
         self._count, self._limit = 0, MOST_EXACT_POLLS
         self._period = 0
@@ -57,17 +59,28 @@ class SpanLog(Observer):
         self._period += 1
 
     def task_polled(self, poll: Poll) -> None:
-        start_ns, node = poll.started_ns - self._origin_ns, self._ids.get(poll.owner)
-        with self._lock:
-            stretch = self._stretch_for(self._by_thread.setdefault(poll.thread, []), start_ns, self._period)
+        """Polls are added up in batches, which costs far less than between two kernels."""
+        self._waiting.append((poll, self._period))
+        if len(self._waiting) > MOST_EXACT_POLLS:
+            with self._lock:
+                if self.grain_ns is None:
+                    self._thin(0)
+                self._add_waiting()
+
+    def _add_waiting(self) -> None:
+        while self._waiting:
+            (thread, owner, started_ns, elapsed_ns, cpu_ns, _), period = self._waiting.popleft()
+            start_ns, node = started_ns - self._origin_ns, self._ids.get(owner)
+            stretch = self._stretch_for(self._by_thread.setdefault(thread, []), start_ns, period)
             self._count += node not in stretch.sums
-            stretch.add(node, poll.elapsed_ns, poll.cpu_ns, 1)
+            stretch.add(node, elapsed_ns, cpu_ns, 1)
             if self._count > self._limit:
                 self._thin(start_ns)
 
     def so_far(self) -> list[Span]:
         spans: list[Span] = []
         with self._lock:
+            self._add_waiting()
             for thread, stretches in self._by_thread.items():
                 for stretch in stretches:
                     stretch.spans = stretch.spans or list(stretch.laid_end_to_end(thread))
