@@ -63,7 +63,7 @@ class MemorySampler(Observer):
         self._sample()
 
     def phase_ended(self) -> None:
-        self._sample()
+        self._sample(afresh=True)
 
     def _after_work(self, node: GraphNode) -> None:
         """The timer would miss a peak that comes and goes within one call, as a fallback's does."""
@@ -99,11 +99,12 @@ class MemorySampler(Observer):
     def _sample_until_stopped(self) -> None:
         while not self._stopped.wait(self._interval):
             if self._now() > self.samples[-1].t_ns:  # The clock of a paused run stands still.
-                self._rss_until_ns = 0
-                self._sample()
+                self._sample(afresh=True)
 
-    def _sample(self) -> None:
+    def _sample(self, *, afresh: bool = False) -> None:
         with self._lock:
+            if afresh:
+                self._rss_until_ns = 0
             sample = self._take({})
             self._highest = max(self._highest, sample.held or 0)
             self._keep(sample)
