@@ -11,6 +11,7 @@ from planscope.recording.model import Flow, Metrics, Node, Phase, Pipe
 
 _CUSTOM = {"group_by.actual_groups": "groups", "group_by.estimated_groups": "groups, by Polars' estimate"}
 _UNITS = ("rows", "morsels")
+_NOT_UPDATED = Metrics(state_updates=0)
 
 
 def add_totals(nodes: Mapping[str, Node], wiring: Wiring, measured: Mapping[str, NodeMetrics]) -> None:
@@ -70,12 +71,14 @@ def add_shares(nodes: Mapping[str, Node], wiring: Wiring, phases: Sequence[Phase
         for phase in open_in:
             phase.flows[pipe.id] = Flow(rows=pipe.rows, morsels=pipe.morsels) if is_exact else Flow()
     for id, node in nodes.items():
-        for unit, (way, pipes) in product(_UNITS, (("in", wiring.inputs[id]), ("out", wiring.outputs[id]))):
-            shares = _shares(getattr(node.metrics, f"{unit}_{way}"), unit, pipes, phases)
-            for phase, share in zip(phases, shares, strict=True):
-                if id not in phase.metrics:
-                    phase.metrics[id] = Metrics(state_updates=0)
-                setattr(phase.metrics[id], f"{unit}_{way}", share)
+        ways = (("in", wiring.inputs[id]), ("out", wiring.outputs[id]))
+        shares = {
+            f"{unit}_{way}": _shares(getattr(node.metrics, f"{unit}_{way}"), unit, pipes, phases)
+            for unit, (way, pipes) in product(_UNITS, ways)
+        }
+        for phase, *own in zip(phases, *shares.values(), strict=True):
+            known = phase.metrics.get(id, _NOT_UPDATED)
+            phase.metrics[id] = known.model_copy(update=dict(zip(shares, own, strict=True)))
 
 
 def is_open(pipe: Pipe, phase: Phase, running: Container[str]) -> bool:

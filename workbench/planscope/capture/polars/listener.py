@@ -8,12 +8,13 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from planscope.capture.polars.entry import Entry
-from planscope.capture.polars.session import SAMPLE_SECONDS, Session
+from planscope.capture.polars.session import Session
 from planscope.capture.tap.wire import Sender
 from planscope.recording.model import Status
 
 # Polars writes a line in many pieces. To wake for each would slow it, so they are left to gather.
-_GATHER_SECONDS = 0.001
+_GATHER_SECONDS = 0.002
+_SAMPLE_SECONDS = 0.02
 _READ_BYTES = 1 << 20
 
 
@@ -66,7 +67,7 @@ class Listener:
             os.close(self._reading_end)  # Or a writer could wait for ever.
 
     def _sample(self) -> None:
-        while not self._stopped.wait(SAMPLE_SECONDS):
+        while not self._stopped.wait(_SAMPLE_SECONDS):
             self._take(b"")
 
     def _take(self, data: bytes) -> None:

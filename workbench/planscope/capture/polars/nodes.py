@@ -11,7 +11,7 @@ from planscope.capture.polars import fallbacks, labels
 from planscope.capture.polars.names import names_for, renamed
 from planscope.capture.polars.reading import Context, Reading
 from planscope.capture.polars.steps import Step
-from planscope.recording.model import Node, TableTraits, Traits
+from planscope.recording.model import Metrics, Node, TableTraits, Traits
 
 _READERS = labels.READERS | fallbacks.READERS
 _MAX_LINE = 2_000
@@ -31,8 +31,9 @@ _REASONS = {
 
 def nodes_of(steps: Sequence[Step], context: Context) -> list[Node]:
     """`steps` has inputs before their consumers."""
-    names = names_for(_readings(steps, context, {}))
-    readings = _readings(steps, context, names)
+    readings = _readings(steps, context, {})
+    if names := names_for(readings):
+        readings = _readings(steps, context, names)
     return [_node(step, reading, context) for step, reading in zip(steps, readings, strict=True)]
 
 
@@ -69,6 +70,7 @@ def _node(step: Step, reading: Reading, context: Context) -> Node:
         columns=None
         if reading.columns is None
         else {name: " or ".join(context.types.get(name, ["unknown"])) for name in reading.columns},
+        metrics=Metrics(),
         traits=Traits(reads=reading.reads, python=python or None, table=_table(step, context)),
     )
 

@@ -17,7 +17,6 @@ from planscope.capture.polars.trace import Trace
 from planscope.capture.tap.wire import Receiver
 from planscope.recording.model import CodeLine, MemorySample, Outcome, Status
 
-SAMPLE_SECONDS = 0.01
 _LONGEST_LINE = 100_000
 _MAKES_A_TABLE = re.compile(r"(Frame|Series|from_\w+)\(")
 
@@ -53,12 +52,11 @@ class Session:
         for part in self._receiver.take(data):
             if isinstance(part, bytes):
                 *lines, self._unfinished_line = (self._unfinished_line + part).split(b"\n")
-                for line in lines:
-                    self._take_line(line + b"\n", t_ns)
+                self._take_lines([line + b"\n" for line in lines], t_ns)
             else:
                 self._take_event(part)
         if len(self._unfinished_line) > _LONGEST_LINE or not self._open:
-            self._take_line(self._unfinished_line, t_ns)
+            self._take_lines([self._unfinished_line], t_ns)
             self._unfinished_line = b""
         if resident:
             self.peak = max(self.peak, resident)
@@ -66,17 +64,18 @@ class Session:
             for entry in self._open.values():
                 self._sample(entry, t_ns, is_due=bool(data))
 
-    def _take_line(self, line: bytes, t_ns: int) -> None:
-        """The query that began last gets it. If another is running too, the replay shows whether rightly."""
+    def _take_lines(self, lines: list[bytes], t_ns: int) -> None:
+        """The query that began last gets them. If another runs too, the replay shows whether rightly."""
         entry = next((entry for entry in reversed(self._open.values()) if entry.streams), None)
-        text = line.decode(errors="replace")
-        start = log.start_of_line(text)
-        if entry and start is not None:
-            entry.trace.lines.append(log.Line(text[start:], t_ns - entry.started_ns))
-        if (entry and entry.is_verbose) or (start is None and not log.is_chatter(text)):
-            self.echo(line)
-        elif start:  # The script had left a line of its own unfinished.
-            self.echo(text[:start].encode())
+        for line in lines:
+            text = line.decode(errors="replace")
+            start = log.start_of_line(text)
+            if entry and start is not None:
+                entry.trace.lines.append(log.Line(text[start:], t_ns - entry.started_ns))
+            if (entry and entry.is_verbose) or (start is None and not log.is_chatter(text)):
+                self.echo(line)
+            elif start:  # The script had left a line of its own unfinished.
+                self.echo(text[:start].encode())
 
     def _take_event(self, event: dict[str, Any]) -> None:
         match event["event"]:
@@ -153,7 +152,9 @@ class Session:
         entry = self._open.pop(key)
         trace, wall_ns = entry.trace, at_ns - entry.started_ns
         self._sample(entry, time.monotonic_ns(), is_due=True)
-        trace.lines = [line._replace(t_ns=min(line.t_ns or 0, wall_ns)) for line in trace.lines]
+        trace.lines = [
+            line if (line.t_ns or 0) <= wall_ns else line._replace(t_ns=wall_ns) for line in trace.lines
+        ]
         for sample in trace.memory:
             sample.t_ns = min(sample.t_ns, wall_ns)
         trace.wall_ns = wall_ns

@@ -13,12 +13,12 @@ import psutil
 from rich.filesize import decimal
 
 from planscope.capture import tap
-from planscope.capture.polars.session import SAMPLE_SECONDS
 from planscope.capture.processes import ended_by, kill_family
 from planscope.capture.tap.child import WHERE_ARE_YOU
 from planscope.recording.model import Status
 
 _STARTUP = Path(tap.__file__).parent / "startup"
+_CHECK_SECONDS = 0.01
 _CENSUS_SECONDS = 0.5  # Finding a process's descendants means reading the whole process table.
 _LAST_WORDS_SECONDS = 0.02
 
@@ -59,7 +59,7 @@ class ScriptProcess:
             if self._family_memory() > self._max_memory:
                 self._stop(ask_where=not is_in_a_query())
                 break
-            time.sleep(SAMPLE_SECONDS)
+            time.sleep(_CHECK_SECONDS)
         return self._popen.wait()
 
     @contextmanager

@@ -13,6 +13,8 @@ from planscope.capture.script.process import ScriptProcess
 
 # Lines get their times when they are read, so the thread that writes recordings must give way quickly.
 _SWITCH_SECONDS = 0.0005
+_OBJECTS_PER_COLLECTION = 50_000
+"""More than a recording has, so that one is written and gone before it is ever searched."""
 
 
 class ScriptRun(NamedTuple):
@@ -27,7 +29,8 @@ class ScriptRun(NamedTuple):
 def record_script(process: ScriptProcess, path: Path) -> ScriptRun:
     """Raises OSError if the script cannot be started."""
     gc.freeze()  # Searching the libraries for garbage would take time from the script.
-    usual_interval = sys.getswitchinterval()
+    usual_interval, usual_thresholds = sys.getswitchinterval(), gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     sys.setswitchinterval(_SWITCH_SECONDS)
     listener = Listener(process.resident)
     folder = Folder(path, listener)
@@ -41,6 +44,7 @@ def record_script(process: ScriptProcess, path: Path) -> ScriptRun:
             listener.stop(status, message)
             folder.close()
             sys.setswitchinterval(usual_interval)
+            gc.set_threshold(*usual_thresholds)
             gc.unfreeze()
     return ScriptRun(
         128 - code if code < 0 else code, message if code < 0 else None, listener.session, folder
