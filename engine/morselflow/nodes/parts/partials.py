@@ -84,11 +84,14 @@ class Partials:
 
     def _merge_settled(self) -> None:
         """Merge the results before which no lane can still bring another, so that row order is kept."""
+        growth = 2
         if settled := self.pile(before=min(self._lane_seqs)):
             with settled.loaded() as rows:
-                self._keep(-1, self._merge(rows))
-        self._merge_at_rows = max(self._merge_at_rows, 2 * self._rows)
-        self._merge_at_bytes = max(self._merge_at_bytes, 2 * self._nbytes)
+                self._keep(-1, merged := self._merge(rows))
+                if merged.height > 0.9 * rows.height:  # Keys seldom repeat, so merging gains little.
+                    growth = 8
+        self._merge_at_rows = max(self._merge_at_rows, growth * self._rows)
+        self._merge_at_bytes = max(self._merge_at_bytes, growth * self._nbytes)
         self._merge_at_frames = max(_MERGE_AT_FRAMES, 2 * len(self._kept))
 
     def _shrink_raw(self, before: float) -> None:
