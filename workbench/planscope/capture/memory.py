@@ -16,7 +16,7 @@ from planscope.recording.model import MemorySample
 _FIRST_INTERVAL_SECONDS = 0.02
 MOST_SAMPLES = 400
 _NEW_HIGH = 1.01
-_RSS_LASTS_NS, _RSS_LASTS_BYTES = 20_000_000, 8_000_000
+_RSS_LASTS_NS, _RSS_LASTS_BYTES = 3_000_000, 1_000_000
 """Asking the system is slow, so samples that are this close, in time and in bytes held, share its answer."""
 
 
