@@ -5,7 +5,8 @@
       scan b, filter: x > 1           scan b, filter: x > 1
 
 The keys are known only once the join has built its table, and only if it builds on that side. Until then, and
-otherwise, every row passes. A filter travels down the plan wherever a condition on its column could.
+otherwise, every row passes. A filter travels down the plan wherever a condition on its column could,
+but not past an expression that can fail.
 """
 
 from collections.abc import Sequence
@@ -53,6 +54,8 @@ def join_filters(roots: Sequence[LogicalNode]) -> list[LogicalNode]:
             filters = _for_scan(wishes, largest[node])
             taken.update(own for _, own in filters)
             return replace(node, join_filters=filters) if filters else node
+        if any(expression.can_fail for expression in node.expressions()):
+            wishes = []  # It could fail on a group that has lost only some of its rows.
         is_by_row = isinstance(node, plan.Filter) and node.predicate.elementwise
         down, offered = [wishes] if is_by_row else route(node, wishes).down, []
         for side, index in _filtering_keys(node):

@@ -61,6 +61,7 @@ BELOW = {
     "a group-by": (lambda rows: rows.group_by("k", "j").agg(n.sum()), True),
     "a union": (lambda rows: pl.concat([rows, rows.filter(n > 5)]), True),
     "a computed key": (lambda rows: rows.with_columns(k + 1), False),
+    "a cast that can fail": (lambda rows: rows.with_columns(n.cast(pl.Int16)), False),
     "a slice": (lambda rows: rows.sort("n").head(2500), False),
     "a running total": (lambda rows: rows.with_columns(n.cum_sum()), False),
     "a filter by the mean": (lambda rows: rows.filter(n > n.mean()), False),
