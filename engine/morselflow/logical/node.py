@@ -66,7 +66,8 @@ class LogicalNode:
         return replace(self, **{name: swapped(value) for name, value in self._fields().items()})
 
     def _fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _field_names(type(self))}
+        kind: type = type(self)
+        return {name: getattr(self, name) for name in _field_names(kind)}
 
     def signature(self) -> object:
         """Equal for nodes that compute the same thing from the very same inputs."""
@@ -77,7 +78,7 @@ class LogicalNode:
 
 
 @cache
-def _field_names(kind: type[LogicalNode]) -> list[str]:
+def _field_names(kind: type) -> list[str]:
     return [each.name for each in fields(kind) if each.name not in ("source", "schema")]
 
 
