@@ -26,7 +26,8 @@ class KeyBitmap:
 
     def __init__(self, words: Words) -> None:
         low, high = keys.bounds(words) if len(words) else (0, 0)
-        self.is_exact = high - low < max(64 * len(words), 1 << 23)
+        # While the bitmap stays within a megabyte, it may be more generous for each key.
+        self.is_exact = high - low < max(64 * len(words), min(256 * len(words), 1 << 23), 1 << 16)
         if self.is_exact:
             self.layout, self.positions = Layout(low, np.uint64(0)), high - low + 1
         else:
