@@ -1,13 +1,15 @@
 """What `planscope record` costs Polars on TPC-H: `uv run python -m tests.benchmarks.recording_polars`.
 
-One script runs the 22 queries twice, and times the second pass itself, which leaves start-up out. It runs
-by itself and under `planscope record`, in turn. A figure is the median of those turns.
+The same script runs twice, by itself and under `planscope record`. Each process runs the 22 queries once to
+warm up. Then they take turns to run them again, so that a slow minute of the machine slows both. While one
+runs, the other waits, and all its recordings have been written.
 """
 
 import argparse
 import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,43 +18,62 @@ from tests.support.gallery import TPCH
 from tests.support.polars_runs import assert_fully_attributed, gallery_script
 from tests.workbench.serving import PLANSCOPE
 
+PASSES = 4
 TIMING = """
 pl.Config.set_engine_affinity("streaming")
-for _ in range(2):
+for _ in sys.stdin:
     started = time.perf_counter()
     for text in texts:
         run(text)
-print(time.perf_counter() - started, pl.__version__)
+    print(time.perf_counter() - started, flush=True)
 """
 
 
-def timed(*command):
-    seconds, version = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    return float(seconds), version
+def start(*command):
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True)
+
+
+def one_pass(process):
+    print(file=process.stdin, flush=True)
+    seconds = float(process.stdout.readline())
+    time.sleep(0.1)  # For the last recording to be written.
+    return seconds
+
+
+def turn(script, python, runs):
+    """The seconds of a pass in a fresh pair of processes: plain, and recorded."""
+    with (
+        start(python, script) as plain,
+        start(PLANSCOPE, "record", script, "-o", runs, "--python", python) as recorded,
+    ):
+        seconds = {plain: [], recorded: []}
+        for number in range(1 + PASSES):
+            for process in (plain, recorded) if number % 2 else (recorded, plain):
+                seconds[process].append(one_pass(process))
+        recordings = list(map(planscope.load, runs.iterdir()))  # The script has not ended yet.
+    assert len(recordings) == (1 + PASSES) * len(TPCH)
+    for recording in recordings:
+        assert_fully_attributed(recording)
+    return [statistics.mean(passes[1:]) for passes in seconds.values()]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1)
-    parser.add_argument("--turns", type=int, default=5)
+    parser.add_argument("--turns", type=int, default=7)
     parser.add_argument("--python", default=sys.executable, help="an interpreter with another Polars")
     args = parser.parse_args()
     turns = []
     with TemporaryDirectory() as folder:
         script = Path(folder) / "tpch.py"
         script.write_text(gallery_script(TPCH, args.scale) + TIMING)
-        for turn in range(args.turns):
-            runs = Path(folder) / str(turn)
-            plain, version = timed(args.python, script)
-            recorded, _ = timed(PLANSCOPE, "record", script, "-o", runs, "--python", args.python)
-            recordings = list(map(planscope.load, runs.iterdir()))
-            assert len(recordings) == 2 * len(TPCH)
-            for recording in recordings:
-                assert_fully_attributed(recording)
+        for number in range(args.turns):
+            plain, recorded = turn(script, args.python, Path(folder) / str(number))
             turns.append((plain, recorded))
-            print(f"plain {plain:.2f} s, recorded {recorded:.2f} s", flush=True)
-    plain, recorded = map(statistics.median, zip(*turns, strict=True))
-    print(f"Polars {version}, scale {args.scale:g}: {plain:.2f} s, and {recorded:.2f} s when recorded")
+            print(f"plain {plain:.2f} s, recorded {recorded:.2f} s: {recorded / plain - 1:+.1%}", flush=True)
+    plain, recorded = map(statistics.mean, zip(*turns, strict=True))
+    print(f"scale {args.scale:g}: {plain:.2f} s, and {recorded:.2f} s when recorded")
     print(f"recording adds {recorded / plain - 1:.1%}")
 
 

@@ -16,6 +16,7 @@ from planscope.analysis.blocked import waits_of
 from planscope.analysis.compare import compare
 from planscope.capture.polars.assembly import recording_of
 from planscope.capture.polars.in_process import PolarsRecorder
+from planscope.capture.polars.log import Passage
 from planscope.queries.job import Job, Options
 from planscope.queries.query_file import from_gallery
 from planscope.recording.redaction import redacted
@@ -117,6 +118,11 @@ def test_a_version_without_an_observer_keeps_its_plan_and_its_phases(monkeypatch
     assert {node.metrics.rows_out for node in recording.nodes} == {None}
 
 
+def without_the_second_update(passages):
+    lines = "".join(passage.text for passage in passages).splitlines()
+    return list(map(Passage, lines[:3] + lines[5:]))
+
+
 def miscounted(metrics):
     snapshot = msgpack.unpackb(metrics)
     snapshot["nodes"][0]["total_state_updates"] += 1
@@ -126,8 +132,8 @@ def miscounted(metrics):
 @pytest.mark.parametrize(
     ("part", "damage", "note", "has_phases", "has_metrics"),
     [
-        ("lines", lambda lines: lines[:3] + lines[5:], "log does not fit", False, True),
-        ("lines", lambda lines: [], "log does not fit", False, True),
+        ("log", without_the_second_update, "log does not fit", False, True),
+        ("log", lambda _: [], "log does not fit", False, True),
         ("metrics", miscounted, "state updates that Polars counted", False, True),
         ("metrics", lambda _: msgpack.packb({"new": 1}), "metrics are left out", True, False),
         ("physical", lambda _: b"\xc1", "properties, such as file names, are left out", True, True),

@@ -13,7 +13,7 @@ _PORT = re.compile(r"\d+/")
 
 def without_secrets(text: str) -> str:
     """The text with *** for each URL's password and query string. Where in doubt, more is hidden."""
-    return _AFTER_SCHEME.sub(_hide, text)
+    return _AFTER_SCHEME.sub(_hide, text) if "://" in text else text
 
 
 def _hide(found: re.Match[str]) -> str:

@@ -125,7 +125,7 @@ class _Assembly:
     def _replayed(self, wiring: Wiring, measured: dict[str, NodeMetrics]) -> Replay:
         trace = self._trace
         try:
-            played = replay(wiring, rounds_of(trace.lines))
+            played = replay(wiring, rounds_of(trace.log))
             counts = Counter(each.step.id for fixpoint in played.fixpoints for each in fixpoint.calls)
             agrees = all(counts[id] == told.total_state_updates for id, told in measured.items())
             is_complete = trace.outcome is None and all(told.done for told in measured.values())

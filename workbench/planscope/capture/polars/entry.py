@@ -48,7 +48,7 @@ class Entry:
 
     def frozen(self) -> "Entry":
         """A copy that another thread can read while this one grows."""
-        trace = replace(self.trace, lines=list(self.trace.lines), memory=list(self.trace.memory))
+        trace = replace(self.trace, log=list(self.trace.log), memory=list(self.trace.memory))
         return replace(self, trace=trace)
 
     def forget_details(self) -> None:

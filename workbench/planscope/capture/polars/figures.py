@@ -1,7 +1,7 @@
 """Polars' metrics, which are totals by node, and what follows from them exactly for pipes and phases."""
 
 from collections.abc import Container, Mapping, Sequence
-from itertools import product
+from functools import cache
 
 from rich.filesize import decimal
 
@@ -11,7 +11,7 @@ from planscope.recording.model import Flow, Metrics, Node, Phase, Pipe
 
 _CUSTOM = {"group_by.actual_groups": "groups", "group_by.estimated_groups": "groups, by Polars' estimate"}
 _UNITS = ("rows", "morsels")
-_NOT_UPDATED = Metrics(state_updates=0)
+_COUNTS = {f"{unit}_{way}": (unit, way) for unit in _UNITS for way in ("in", "out")}
 
 
 def add_totals(nodes: Mapping[str, Node], wiring: Wiring, measured: Mapping[str, NodeMetrics]) -> None:
@@ -63,35 +63,47 @@ def _count_pipes(nodes: Mapping[str, Node], wiring: Wiring, unit: str) -> None:
 def add_shares(nodes: Mapping[str, Node], wiring: Wiring, phases: Sequence[Phase]) -> None:
     """A pipe that was open in only one phase carried everything then. Otherwise the shares are unknown."""
     runs = [set(phase.running) for phase in phases]
+    flows: dict[str, dict[int, Flow]] = {}
     for pipe in wiring.pipes:
-        open_in = [
-            phase for phase, running in zip(phases, runs, strict=True) if is_open(pipe, phase, running)
-        ]
-        is_exact = len(open_in) == 1 and not open_in[0].inferred
-        for phase in open_in:
-            phase.flows[pipe.id] = Flow(rows=pipe.rows, morsels=pipe.morsels) if is_exact else Flow()
+        open_in = [at for at, running in enumerate(runs) if is_open(pipe, phases[at], running)]
+        is_exact = len(open_in) == 1 and not phases[open_in[0]].inferred
+        flow = Flow(rows=pipe.rows, morsels=pipe.morsels) if is_exact else Flow()
+        flows[pipe.id] = dict.fromkeys(open_in, flow)
+        for at in open_in:
+            phases[at].flows[pipe.id] = flow
+
+    @cache  # Most nodes do the same in most phases: nothing.
+    def metrics(updates: int | None, *counts: int | None) -> Metrics:
+        return Metrics(state_updates=updates, **dict(zip(_COUNTS, counts, strict=True)))
+
     for id, node in nodes.items():
-        ways = (("in", wiring.inputs[id]), ("out", wiring.outputs[id]))
-        shares = {
-            f"{unit}_{way}": _shares(getattr(node.metrics, f"{unit}_{way}"), unit, pipes, phases)
-            for unit, (way, pipes) in product(_UNITS, ways)
-        }
-        for phase, *own in zip(phases, *shares.values(), strict=True):
-            known = phase.metrics.get(id, _NOT_UPDATED)
-            phase.metrics[id] = known.model_copy(update=dict(zip(shares, own, strict=True)))
+        ways = {"in": wiring.inputs[id], "out": wiring.outputs[id]}
+        shares = [
+            _shares(getattr(node.metrics, name), unit, [flows[pipe.id] for pipe in ways[way]])
+            for name, (unit, way) in _COUNTS.items()
+        ]
+        for at, phase in enumerate(phases):
+            updates = phase.metrics[id].state_updates if id in phase.metrics else 0
+            phase.metrics[id] = metrics(updates, *[by_phase.get(at, 0) for by_phase in shares])
 
 
 def is_open(pipe: Pipe, phase: Phase, running: Container[str]) -> bool:
+    if pipe.receiver not in running or pipe.sender not in running:
+        return False
     ports = phase.ports[pipe.id]
-    return pipe.receiver in running and pipe.sender in running and ports.send == ports.recv == "ready"
+    return ports.send == ports.recv == "ready"
 
 
-def _shares(total: int | None, unit: str, pipes: Sequence[Pipe], phases: Sequence[Phase]) -> list[int | None]:
-    """What each phase added to a node's total. A receiver that stops early takes less than was sent."""
-    carried = [
-        [getattr(phase.flows[pipe.id], unit) for pipe in pipes if pipe.id in phase.flows] for phase in phases
-    ]
-    shares = [None if None in counts else sum(counts) for counts in carried]
-    if None in shares or sum(filter(None, shares)) == total:
+def _shares(total: int | None, unit: str, pipes: Sequence[Mapping[int, Flow]]) -> dict[int, int | None]:
+    """What each phase with an open pipe added to a node's total.
+
+    A receiver that stops early takes less than was sent.
+    """
+    shares: dict[int, int | None] = {}
+    for flows in pipes:
+        for at, flow in flows.items():
+            so_far, count = shares.get(at, 0), getattr(flow, unit)
+            shares[at] = None if so_far is None or count is None else so_far + count
+    if None in shares.values() or sum(filter(None, shares.values())) == total:
         return shares
-    return [(total if sum(map(bool, carried)) == 1 else None) if counts else 0 for counts in carried]
+    return dict.fromkeys(shares, total if len(shares) == 1 else None)

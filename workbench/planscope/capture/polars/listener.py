@@ -15,6 +15,7 @@ from planscope.recording.model import Status
 # Polars writes a line in many pieces. To wake for each would slow it, so they are left to gather.
 _GATHER_SECONDS = 0.002
 _SAMPLE_SECONDS = 0.02
+_SAMPLE_LASTS_SECONDS = 0.004  # Asking the system for a process's memory is slow.
 _READ_BYTES = 1 << 20
 
 
@@ -32,7 +33,7 @@ class Listener:
         self._stderr = os.dup(2)
         self.session = Session(self._echo)
         self._lock = threading.Lock()
-        self._resident = resident
+        self._resident, self._sampled_at = resident, 0.0
         self._stopped = threading.Event()
         self._threads = [
             threading.Thread(target=work, name="planscope-listener", daemon=True)
@@ -67,12 +68,17 @@ class Listener:
             os.close(self._reading_end)  # Or a writer could wait for ever.
 
     def _sample(self) -> None:
-        while not self._stopped.wait(_SAMPLE_SECONDS):
-            self._take(b"")
+        """Reads take samples too, so this only fills the silences."""
+        while not self._stopped.wait(self._sampled_at + _SAMPLE_SECONDS - time.monotonic()):
+            if time.monotonic() - self._sampled_at >= _SAMPLE_SECONDS:
+                self._take(b"")
 
     def _take(self, data: bytes) -> None:
         with self._lock:
-            self.session.take(data, time.monotonic_ns(), self._resident(self.session.pid))
+            resident, now = None, time.monotonic()
+            if now - self._sampled_at >= _SAMPLE_LASTS_SECONDS:
+                resident, self._sampled_at = self._resident(self.session.pid), now
+            self.session.take(data, time.monotonic_ns(), resident)
 
     def _echo(self, data: bytes) -> None:
         with suppress(OSError):

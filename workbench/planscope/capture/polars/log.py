@@ -16,7 +16,11 @@ _OF_THE_SCHEDULER = re.compile(
     rf"|polars-stream: (?:(updating graph state)|running {_NAME} in subgraph|(done running graph phase))"
 )
 _OF_A_NODE = re.compile(
-    r"\[(equi-join|group-by)\]: |(sort|window): |(choosing )?(semi/anti-join )?build side"
+    r"\[(?:equi-join|group-by)\]: |(?:sort|window): |(?:choosing )?(?:semi/anti-join )?build side"
+)
+_TOLD = re.compile(rf"{_OF_THE_SCHEDULER.pattern}|({_OF_A_NODE.pattern}).*")
+_PASSAGE = re.compile(
+    rb"(?:updating \S+ (?:before|after): \[.*\n|polars-stream: running \S+ in subgraph\n)+|.*\n?"
 )
 _CHATTER = re.compile(
     r"""
@@ -43,13 +47,15 @@ Ends = tuple[list[PortState], list[PortState]]
 """The states at a node's inputs, and at its outputs."""
 
 
-class Line(NamedTuple):
+class Passage(NamedTuple):
+    """One or more lines of the log."""
+
     text: str
     t_ns: int | None = None
     """When it arrived, if it was read live."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Call:
     """One state update."""
 
@@ -78,6 +84,11 @@ class Round:
     """Whether its lines came in an order that one query cannot give."""
 
 
+def passages_in(data: bytes) -> list[bytes]:
+    """Line by line, but the scheduler's lines, of which there are thousands, stay together."""
+    return _PASSAGE.findall(data)[:-1]
+
+
 def start_of_line(text: str) -> int | None:
     """Where a line that `rounds_of` has a use for begins in this text, if one does."""
     found = _OF_THE_SCHEDULER.search(text) or _OF_A_NODE.match(text)
@@ -89,16 +100,11 @@ def is_chatter(text: str) -> bool:
     return bool(_CHATTER.match(text))
 
 
-def rounds_of(lines: Iterable[Line]) -> list[Round]:
+def rounds_of(passages: Iterable[Passage]) -> list[Round]:
     rounds: list[Round] = []
     unanswered: Call | None = None
-    for text, t_ns in lines:
-        found = _OF_THE_SCHEDULER.search(text)
-        if found is None:
-            if rounds and (remark := _OF_A_NODE.search(text)):
-                (unanswered or rounds[-1]).remarks.append(text[remark.start() :][:500])
-            continue
-        name, when, inputs, outputs, amount, unit, opens, running, closes = found.groups()
+    for found, t_ns in ((found, t_ns) for text, t_ns in passages for found in _TOLD.finditer(text)):
+        name, when, inputs, outputs, amount, unit, opens, running, closes, speaker = found.groups()
         if opens:
             rounds.append(Round(t_ns))
             unanswered = None
@@ -106,6 +112,9 @@ def rounds_of(lines: Iterable[Line]) -> list[Round]:
         if not rounds:
             continue
         current = rounds[-1]
+        if speaker:
+            (unanswered or current).remarks.append(found[0][:500])
+            continue
         expects_answer = unanswered is not None
         current.is_garbled |= current.has_ended or expects_answer != (when == "after")
         if when == "before":

@@ -44,16 +44,21 @@ def _readings(steps: Sequence[Step], context: Context, names: Mapping[str, str])
     )
     readings: dict[Step, Reading] = {}
     for step in steps:
-        shown = replace(step, label=renamed((step.label or "")[:_MAX_LABEL], names))
         inputs = [readings[source] for source in step.inputs]
-        readings[step] = labels.as_it_is(shown, inputs, context)
-        if step.label is not None and step.family in _READERS:
-            # In another version a property may have another shape. The label then stands as it is.
-            with suppress(TypeError, AttributeError, LookupError):
-                readings[step] = _READERS[step.family](shown, inputs, context)
-        if shown.projection is not None:
-            readings[step].columns = shown.projection
+        label = (step.label or "")[:_MAX_LABEL]
+        shown = replace(step, label=renamed(label, names))
+        reading = readings[step] = _read(shown, inputs, context)
+        if (projection := shown.projection) is not None:
+            reading.columns = projection
     return list(readings.values())
+
+
+def _read(step: Step, inputs: Sequence[Reading], context: Context) -> Reading:
+    if step.label and step.family in _READERS:
+        # In another version a property may have another shape. The label then stands as it is.
+        with suppress(TypeError, AttributeError, LookupError):
+            return _READERS[step.family](step, inputs, context)
+    return labels.as_it_is(step, inputs, context)
 
 
 def _node(step: Step, reading: Reading, context: Context) -> Node:

@@ -1,13 +1,15 @@
 """A replayed log as a Recording's phases."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import cache
 from itertools import zip_longest
 
 from planscope.capture.polars.replay import Attributed, Fixpoint, Replay
 from planscope.capture.polars.running import Running, running_in
 from planscope.capture.polars.steps import MisfitError, Wiring
 from planscope.capture.updates import MOST_UPDATES, QUICK_NS
-from planscope.recording.model import Metrics, Phase, Ports, Update
+from planscope.recording.model import Metrics, Phase, Ports, PortState, Update
 
 _NOTHING = Running([], [], [], is_inferred=False)
 
@@ -16,6 +18,9 @@ def phases_of(wiring: Wiring, played: Replay) -> list[Phase]:
     """Raises MisfitError. A fixpoint that the log breaks off in gives no entry."""
     phases: list[Phase] = []
     calls = 0
+    # Most phases are alike in most places, so equal parts are made once.
+    ports = cache(lambda send, recv: Ports(send=send, recv=recv))
+    metrics = cache(lambda count: Metrics(state_updates=count))
     for fixpoint, following in zip_longest(played.fixpoints, played.fixpoints[1:]):
         round = fixpoint.round
         if not round.running and not fixpoint.is_final:
@@ -29,7 +34,7 @@ def phases_of(wiring: Wiring, played: Replay) -> list[Phase]:
             each for place, each in enumerate(fixpoint.calls, calls) if place < MOST_UPDATES or _tells(each)
         ]
         calls += len(fixpoint.calls)
-        phases.append(_phase(fixpoint, running, kept))
+        phases.append(_phase(fixpoint, running, kept, ports, metrics))
     return phases
 
 
@@ -37,7 +42,13 @@ def _tells(attributed: Attributed) -> bool:
     return bool(attributed.changes) or (attributed.call.busy_ns or 0) >= QUICK_NS
 
 
-def _phase(fixpoint: Fixpoint, running: Running, kept: list[Attributed]) -> Phase:
+def _phase(
+    fixpoint: Fixpoint,
+    running: Running,
+    kept: list[Attributed],
+    ports: Callable[[PortState, PortState], Ports],
+    metrics: Callable[[int], Metrics],
+) -> Phase:
     round = fixpoint.round
     updates = Counter(each.step.id for each in fixpoint.calls)
     # A saved log may have been cut between two of the lines that list what runs.
@@ -50,8 +61,8 @@ def _phase(fixpoint: Fixpoint, running: Running, kept: list[Attributed]) -> Phas
         running=running.nodes,
         runnable=running.runnable,
         blockers=running.blockers,
-        ports={id: Ports(send=send, recv=fixpoint.recv[id]) for id, send in fixpoint.send.items()},
-        metrics={id: Metrics(state_updates=count) for id, count in updates.items()},
+        ports={id: ports(send, fixpoint.recv[id]) for id, send in fixpoint.send.items()},
+        metrics={id: metrics(count) for id, count in updates.items()},
         updates=[
             Update(
                 node=each.step.id,

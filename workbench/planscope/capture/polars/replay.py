@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
-from planscope.capture.polars.log import Call, Round
+from planscope.capture.polars.log import Call, Ends, Round
 from planscope.capture.polars.steps import MisfitError, Step, Wiring
 from planscope.recording.model import PortState
 
@@ -25,7 +25,7 @@ _DISTINCT = (
 )
 
 
-@dataclass
+@dataclass(slots=True)
 class Attributed:
     step: Step
     call: Call
@@ -65,44 +65,70 @@ class Replay:
 
 def replay(wiring: Wiring, rounds: Sequence[Round]) -> Replay:
     """Raises MisfitError if the log is not of this plan. It may stop anywhere."""
-    played = Replay()
-    send: dict[str, PortState] = {pipe.id: "blocked" for pipe in wiring.pipes}
-    recv = dict(send)
-    for number, round in enumerate(rounds, 1):
-        if round.is_garbled or played.has_finished:
-            raise MisfitError(f"the lines of phase {number} are out of order")
-        fixpoint = Fixpoint(round, [], send := dict(send), recv := dict(recv), is_reached=False)
-        played.fixpoints.append(fixpoint)
-        _settle(wiring, fixpoint, played.names, number)
-        goes_on = round.running or round.has_ended or round is not rounds[-1]
-        if goes_on and not (fixpoint.is_reached and round.running):
-            raise MisfitError(f"lines are missing before phase {number}")
-    return played
+    player = _Player(wiring)
+    for round in rounds:
+        player.play(round, is_last=round is rounds[-1])
+    return player.played
 
 
-def _settle(wiring: Wiring, fixpoint: Fixpoint, names: dict[str, str], number: int) -> None:
-    steps = {step.id: step for step in wiring.steps}
-    waiting = dict.fromkeys(steps)  # A stack that holds no node twice.
-    send, recv = fixpoint.send, fixpoint.recv
-    for call in fixpoint.round.calls:
-        if not waiting:
-            raise MisfitError(f"there are too many state updates before phase {number}")
-        id, _ = waiting.popitem()
-        inputs, outputs = wiring.inputs[id], wiring.outputs[id]
-        far = [send[pipe.id] for pipe in inputs], [recv[pipe.id] for pipe in outputs]
-        if call.far != far or names.setdefault(id, call.name) != call.name or not _may_be(steps[id], call):
-            raise MisfitError(f"an update of {call.name} before phase {number} is not the one that is due")
-        fixpoint.calls.append(attributed := Attributed(steps[id], call, {}))
-        if call.own is None:
-            return
-        if list(map(len, call.own)) != list(map(len, far)) or not {*call.own[0], *call.own[1]} <= _STATES:
-            raise MisfitError(f"{call.name} replies with unknown ports before phase {number}")
-        for pipes, states, ends in zip((inputs, outputs), call.own, (recv, send), strict=True):
+class _Player:
+    def __init__(self, wiring: Wiring) -> None:
+        self.played = Replay()
+        self._wiring = wiring
+        self._nodes = {
+            step.id: (step, [p.id for p in wiring.inputs[step.id]], [p.id for p in wiring.outputs[step.id]])
+            for step in wiring.steps
+        }
+        self._send: dict[str, PortState] = {pipe.id: "blocked" for pipe in wiring.pipes}
+        self._recv = dict(self._send)
+        self._waiting: dict[str, None] = {}
+        """The nodes that are due an update: a stack that holds none twice."""
+        self._phase = 0
+
+    def play(self, round: Round, *, is_last: bool) -> None:
+        self._phase += 1
+        if round.is_garbled or self.played.has_finished:
+            raise MisfitError(f"the lines of phase {self._phase} are out of order")
+        self._waiting = dict.fromkeys(self._nodes)
+        calls = [self._attribute(call) for call in round.calls]
+        is_reached = not self._waiting and not (calls and calls[-1].call.own is None)
+        self.played.fixpoints.append(Fixpoint(round, calls, dict(self._send), dict(self._recv), is_reached))
+        goes_on = round.running or round.has_ended or not is_last
+        if goes_on and not (is_reached and round.running):
+            raise MisfitError(f"lines are missing before phase {self._phase}")
+
+    def _attribute(self, call: Call) -> Attributed:
+        if not self._waiting:
+            raise MisfitError(f"there are too many state updates before phase {self._phase}")
+        step, inputs, outputs = self._nodes[self._waiting.popitem()[0]]
+        sent, received = self._send.get, self._recv.get
+        if call.far != ([*map(sent, inputs)], [*map(received, outputs)]) or not self._is_named(step, call):
+            raise MisfitError(
+                f"an update of {call.name} before phase {self._phase} is not the one that is due"
+            )
+        if call.own is None or call.own == ([*map(received, inputs)], [*map(sent, outputs)]):
+            return Attributed(step, call, {})
+        return Attributed(step, call, self._change_ports(step, call.name, call.own))
+
+    def _is_named(self, step: Step, call: Call) -> bool:
+        """The first line that a node gets settles what the log calls it."""
+        names = self.played.names
+        if step.id not in names and _may_be(step, call):
+            names[step.id] = call.name
+        return names.get(step.id) == call.name
+
+    def _change_ports(self, step: Step, name: str, own: Ends) -> dict[str, PortState]:
+        """The node at the other end of each changed port is due an update."""
+        sides = self._wiring.inputs[step.id], self._wiring.outputs[step.id]
+        if list(map(len, own)) != list(map(len, sides)) or not {*own[0], *own[1]} <= _STATES:
+            raise MisfitError(f"{name} replies with unknown ports before phase {self._phase}")
+        changes = {}
+        for pipes, states, ends in zip(sides, own, (self._recv, self._send), strict=True):
             for pipe, state in zip(pipes, states, strict=True):
                 if ends[pipe.id] != state:
-                    ends[pipe.id] = attributed.changes[pipe.id] = state
-                    waiting.setdefault(pipe.sender if ends is recv else pipe.receiver)
-    fixpoint.is_reached = not waiting
+                    ends[pipe.id] = changes[pipe.id] = state
+                    self._waiting.setdefault(pipe.sender if ends is self._recv else pipe.receiver)
+        return changes
 
 
 def _may_be(step: Step, call: Call) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from planscope.capture.polars.assembly import recording_of
 from planscope.capture.polars.dot import engine_of, read_dot
 from planscope.capture.polars.facts import add_facts
-from planscope.capture.polars.log import Line, Round, rounds_of
+from planscope.capture.polars.log import Passage, Round, rounds_of
 from planscope.capture.polars.phases import phases_of
 from planscope.capture.polars.replay import replay
 from planscope.capture.polars.steps import MisfitError, wire
@@ -29,7 +29,7 @@ def from_dot(dot: str) -> Recording:
 def add_log(recording: Recording, dot: str, log: str) -> None:
     """Add the phases of the log's last query that fits the plan. Raises MisfitError if it has no query."""
     wiring = wire(read_dot(dot))
-    queries = list(_queries(rounds_of(map(Line, log.splitlines()))))
+    queries = list(_queries(rounds_of(map(Passage, log.splitlines()))))
     if not queries:
         raise MisfitError("it has no line `polars-stream: updating graph state`")
     for number in range(len(queries), 0, -1):

@@ -27,6 +27,8 @@ class Session:
 
     echo: Callable[[bytes], object]
     """Takes what was written to stderr during a query, and is not Polars' log."""
+    on_finish: Callable[[], object] = lambda: None
+    """Called when a query has ended."""
     entries: list[Entry] = field(default_factory=list)
     pid: int | None = None
     version: str | None = None
@@ -47,16 +49,16 @@ class Session:
         return list(self._open.values())
 
     def take(self, data: bytes, t_ns: int, resident: int | None) -> None:
-        """`data` has just arrived, and may be nothing. `resident` is the process's memory now."""
+        """`data` has just arrived, and may be nothing. `resident` is the memory now, if it was read."""
         self._resident = resident or self._resident
         for part in self._receiver.take(data):
             if isinstance(part, bytes):
-                *lines, self._unfinished_line = (self._unfinished_line + part).split(b"\n")
-                self._take_lines([line + b"\n" for line in lines], t_ns)
+                lines, line_end, self._unfinished_line = (self._unfinished_line + part).rpartition(b"\n")
+                self._take_lines(lines + line_end, t_ns)
             else:
                 self._take_event(part)
         if len(self._unfinished_line) > _LONGEST_LINE or not self._open:
-            self._take_lines([self._unfinished_line], t_ns)
+            self._take_lines(self._unfinished_line, t_ns)
             self._unfinished_line = b""
         if resident:
             self.peak = max(self.peak, resident)
@@ -64,16 +66,16 @@ class Session:
             for entry in self._open.values():
                 self._sample(entry, t_ns, is_due=bool(data))
 
-    def _take_lines(self, lines: list[bytes], t_ns: int) -> None:
+    def _take_lines(self, lines: bytes, t_ns: int) -> None:
         """The query that began last gets them. If another runs too, the replay shows whether rightly."""
         entry = next((entry for entry in reversed(self._open.values()) if entry.streams), None)
-        for line in lines:
-            text = line.decode(errors="replace")
+        for passage in log.passages_in(lines):
+            text = passage.decode(errors="replace")
             start = log.start_of_line(text)
             if entry and start is not None:
-                entry.trace.lines.append(log.Line(text[start:], t_ns - entry.started_ns))
+                entry.trace.log.append(log.Passage(text[start:], t_ns - entry.started_ns))
             if (entry and entry.is_verbose) or (start is None and not log.is_chatter(text)):
-                self.echo(line)
+                self.echo(passage)
             elif start:  # The script had left a line of its own unfinished.
                 self.echo(text[:start].encode())
 
@@ -127,7 +129,7 @@ class Session:
                 entry.dot_file = event.get("dot_file") and Path(event["dot_file"])
                 entry.streams = True
             case "drawn":
-                entry.streams, entry.dot_file = bool(trace.dot or trace.lines), None
+                entry.streams, entry.dot_file = bool(trace.dot or trace.log), None
             case "unstreamed":
                 entry.streams = False
             case "reported":
@@ -152,12 +154,11 @@ class Session:
         entry = self._open.pop(key)
         trace, wall_ns = entry.trace, at_ns - entry.started_ns
         self._sample(entry, time.monotonic_ns(), is_due=True)
-        trace.lines = [
-            line if (line.t_ns or 0) <= wall_ns else line._replace(t_ns=wall_ns) for line in trace.lines
-        ]
+        trace.log = [log.Passage(text, min(t_ns or 0, wall_ns)) for text, t_ns in trace.log]
         for sample in trace.memory:
             sample.t_ns = min(sample.t_ns, wall_ns)
         trace.wall_ns = wall_ns
+        self.on_finish()
 
     def _sample(self, entry: Entry, t_ns: int, *, is_due: bool) -> None:
         if self._resident is None:

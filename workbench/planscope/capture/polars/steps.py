@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
-
-import networkx as nx
 
 from morselflow.traversal import post_order
 from planscope.recording.model import Pipe, StyleName
@@ -62,9 +61,10 @@ class Wiring:
 
 def wire(steps: Sequence[Step]) -> Wiring:
     """Give the steps their ids, and connect them. The sinks must be in Polars' order."""
-    graph: nx.DiGraph[Step] = nx.DiGraph((source, step) for step in steps for source in step.inputs)
-    if not nx.is_directed_acyclic_graph(graph):
-        raise MisfitError("its edges form a loop")
+    try:
+        TopologicalSorter({step: step.inputs for step in steps}).prepare()
+    except CycleError:
+        raise MisfitError("its edges form a loop") from None
     consumed = {source for step in steps for source in step.inputs}
     sinks = [step for step in steps if step not in consumed]
     ordered = list(post_order(sinks, lambda step: step.inputs))

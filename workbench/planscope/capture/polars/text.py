@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 _COLUMN = re.compile(r'col\("(.{0,200}?)"\)', re.DOTALL)
 _ALIAS = re.compile(r'\.alias\("((?:(?!"\)).){0,200})"\)\Z', re.DOTALL)
 _TOKEN = re.compile(r'"[^"]*"|[][(){}]|, ')
-_LITERAL_TYPE = re.compile(r"dyn (?:int|float): ")
 
 
 def col(name: str) -> str:
@@ -28,7 +27,7 @@ def brief(expression: str) -> str:
 
 
 def tidy(text: str) -> str:
-    return _LITERAL_TYPE.sub("", text)
+    return text.replace("dyn int: ", "").replace("dyn float: ", "")
 
 
 def named(expression: str) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from planscope.capture.polars.log import Line
+from planscope.capture.polars.log import Passage
 from planscope.capture.polars.reading import FunctionCall
 from planscope.recording.model import CodeLine, MemorySample, Outcome
 
@@ -22,7 +22,7 @@ class Trace:
     metrics: bytes | None = None
     calls: list[FunctionCall] = field(default_factory=list)
     types: dict[str, list[str]] = field(default_factory=dict)
-    lines: list[Line] = field(default_factory=list)
+    log: list[Passage] = field(default_factory=list)
     memory: list[MemorySample] = field(default_factory=list)
     thinned_to_ns: int | None = None
     has_overlapped: bool = False

@@ -11,8 +11,8 @@ from planscope.capture.polars.entry import Entry
 from planscope.capture.polars.listener import Listener
 from planscope.recording.model import Outcome
 
-_TICK_SECONDS = 0.05
-_DRAFT_SECONDS = 0.1
+_TICK_SECONDS = 0.1
+_DRAFT_SECONDS = 0.25
 _DRAFTING_SHARE = 0.02
 _NUMBERED = re.compile(r"(\d{4,18})-.*\.json")
 
@@ -43,18 +43,23 @@ class Folder:
         """How many of the session's entries have been given a file, or passed over."""
         self._unfinished: list[Entry] = []
         self._pace, self._draft_at = Pace(_DRAFT_SECONDS, _DRAFTING_SHARE), 0.0
-        self._closed = threading.Event()
+        self._is_closed, self._woken = False, threading.Event()
+        # Until the next query has been planned a core is idle, so the best time to write is at once.
+        listener.session.on_finish = self._woken.set
         self._thread = threading.Thread(target=self._keep_writing, name="planscope-folder", daemon=True)
         self._thread.start()
 
     def close(self) -> None:
         """Write what is left. The listener must have stopped."""
-        self._closed.set()
+        self._is_closed = True
+        self._woken.set()
         self._thread.join()
         self._write()
 
     def _keep_writing(self) -> None:
-        while not self._closed.wait(_TICK_SECONDS):
+        while not self._is_closed:
+            self._woken.wait(_TICK_SECONDS)
+            self._woken.clear()
             self._write()
 
     def _write(self) -> None:

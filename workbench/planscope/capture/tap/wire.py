@@ -9,13 +9,14 @@ from __future__ import annotations
 import json
 import os
 import re
+import select
 import threading
 import time
 from collections.abc import Iterator
 from typing import Any
 
 _OPEN, _CLOSE = b"\x00\x1e", b"\x1f"
-_ATOMIC_BYTES = 512  # The least that POSIX promises.
+_ATOMIC_BYTES = getattr(select, "PIPE_BUF", 512)  # Windows names none.
 _PAYLOAD_BYTES = _ATOMIC_BYTES - len(_OPEN + _CLOSE)
 _FRAME = re.compile(rb"\x00\x1e([ -\x7f\t\n]*)\x1f")
 _UNFINISHED_FRAME = re.compile(rb"\x00(\x1e[ -\x7f\t\n]*)?\Z")
