@@ -76,6 +76,21 @@ sys.exit(7)
     assert own == plain.stderr == "from Python\nfrom C\n" and "job.py:9" in table
 
 
+def test_what_polars_logs_of_its_readers_and_join_filters_stays_off_stderr(record, python):
+    script = """
+import polars as pl
+rows = pl.LazyFrame().select(n=pl.int_range(3_000_000)).with_columns(m=pl.col("n") % 97)
+rows.sink_parquet("rows.parquet")
+few = pl.scan_parquet("rows.parquet").head(10_000)
+few.sink_parquet("few.parquet"), few.sink_csv("rows.csv"), few.sink_ndjson("rows.json")
+pl.scan_parquet("rows.parquet").join(pl.scan_parquet("few.parquet").filter(m=5), on="n").collect()
+pl.scan_csv("rows.csv").select(pl.len()).collect()
+pl.scan_ndjson("rows.json").tail(2).with_row_index().collect()
+"""
+    run = record(script, "--python", python, "--streaming")
+    assert run.code == 0 and run.err.lstrip().startswith("query"), run.err
+
+
 def test_a_module_and_both_engines_in_one_run(record):
     script = (
         START + 'import morselflow\nprint(morselflow.LazyFrame({"n": [2, 1]}).sort("n").collect().rows())\n'

@@ -25,6 +25,10 @@ _PASSAGE = re.compile(
 _CHATTER = re.compile(
     r"""
     \[(?:[A-Z][a-z]*){2,}(?:\[[\w-]+\])?\]:\  | \[(?:equi-join|semi-anti-join|sort|(?:scalar-)?window|ooc)\]
+    | \[(?:CSV|NDJson)\ [A-Z]\w+(?:\ \d+)?\]:\  | MorselStreamReverser:
+    | (?:publishing\ )?runtime\ filter\ (?:for|on|over)\  | dropping\ bloom\ filter:
+    # Reading from the cloud.
+    | \[(?:InFlightConcurrency|PipelineBudget|EvictionManager|dns_cache|file_cache|madvise)[] ]
     | io-sink\[ | polars-stream:\  | start_reader_impl:\  | memory\ prefetch\ function:
     | total\ memory:\ [\d.]+\ GiB
     | async\ (?:thread\ count|download_chunk_size|upload_chunk_size) | blocking\ thread\ count
