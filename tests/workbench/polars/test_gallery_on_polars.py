@@ -5,6 +5,7 @@ import json
 import planscope_gallery
 from planscope.analysis.findings import findings_of
 from planscope.recording.graph import input_pipes
+from planscope.recording.redaction import redacted
 from tests.support.gallery import TPCH
 from tests.support.polars_runs import assert_fully_attributed, gallery_script
 from tests.workbench.runs import SCALE
@@ -38,6 +39,7 @@ def test_every_line_of_every_query_is_attributed(record, python):
         assert_fully_attributed(recording)
         assert_reads_as_the_user_wrote_it(recording, columns)
         assert_rows_add_up(recording)
+        assert_redaction_keeps_the_figures(recording)
 
     for rule in RULES.split():
         name = f"findings/{rule.replace('-', '_')}"
@@ -68,3 +70,8 @@ def assert_rows_add_up(recording):
         shares = [phase.metrics[node.id].rows_in for phase in recording.phases]
         assert None in shares or sum(shares) == node.metrics.rows_in
         assert node.metrics.peak_bytes is None and node.metrics.cpu_ns is None
+
+
+def assert_redaction_keeps_the_figures(recording):
+    for node, public in zip(recording.nodes, redacted(recording).nodes, strict=True):
+        assert node.facts.keys() - public.facts.keys() <= {"runs as"}

@@ -11,6 +11,7 @@ import planscope
 from planscope.analysis.compare import compare
 from planscope.analysis.findings import findings_of
 from planscope.app.folders import RunFolder, most_telling
+from planscope.recording.redaction import redacted
 from tests.workbench.serving import PLANSCOPE
 from tests.workbench.waiting import until
 
@@ -44,6 +45,8 @@ def test_the_recording_points_to_the_node_that_was_filling_memory(record, python
 
     first = findings_of(killed)[0]
     assert (first.rule, first.node, first.source.line) == ("out-of-memory", culprit.id, 5)
+    public = findings_of(redacted(killed))[0]
+    assert (public.rule, public.node, public.evidence) == (first.rule, first.node, first.evidence)
     assert first.title in run.err and "It was in the query at job.py:5" in run.err
     assert ('pl.col("x").rle_id()' if kind == "columnar-function" else 'pl.struct("x").hash()') in run.err
 

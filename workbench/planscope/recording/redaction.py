@@ -36,10 +36,17 @@ _COPIED: dict[type[Part], str] = {
     model.Optimization: "steps build_sides",
     model.RuleStep: "rule enabled",
 }
-_FACTS = {"build side": "left|right", "sorted runs": r"[\d,]+", "partitions": r"[\d,]+"} | {
-    f"{parts} {fate}": r"[\d,]+( of [\d,]+)?"
-    for parts in ("files", "row groups", "record batches", "blocks")
-    for fate in ("read", "skipped")
+_FIGURES = re.compile(r"(?:[\d,. ]|of|left|right|bytes?|[kMGT]B)+")
+_FACTS = {
+    *("build side", "sorted runs", "partitions", "partitions in memory", "rows in the result", model.GROWTH),
+    *("rows sampled", "rows built on", "groups", "memory granted", "memory wanted"),
+    *(f"bytes {what}" for what in ("read", "written", "buffered", "built on")),
+    *(f"{what}, by Polars' estimate" for what in ("keys", "table", "groups")),
+    *(
+        f"{parts} {fate}"
+        for parts in ("files", "row groups", "record batches", "blocks")
+        for fate in ("read", "skipped")
+    ),
 }
 _PLAIN_PROSE = re.compile(r"holds [a-z ,-]+")
 _QUOTED_OPTIONS = re.compile(r"""\(.*["'].*""", re.DOTALL)  # Of a type, such as an Enum's values.
@@ -88,7 +95,7 @@ class _Aliases:
 def _describe(copy: Node, node: Node, columns: Collection[str], aliases: _Aliases) -> None:
     """Give the copy what can be kept of the node's text."""
     lines = node.detail
-    if node.kind.startswith("multi-scan"):
+    if node.family == "multi-scan":
         table = node.traits.table
         copy.subject = aliases.of("table", table.files if table else node.subject or node.id)
         lines = [line for line in lines if line.startswith(("filter: ", "slice: ", "project: "))]
@@ -107,9 +114,7 @@ def _describe(copy: Node, node: Node, columns: Collection[str], aliases: _Aliase
     if node.columns is not None:
         copy.columns = {name: _QUOTED_OPTIONS.sub("", dtype) for name, dtype in node.columns.items()}
     copy.facts = {
-        name: value
-        for name, value in node.facts.items()
-        if name in _FACTS and re.fullmatch(_FACTS[name], value)
+        name: value for name, value in node.facts.items() if name in _FACTS and _FIGURES.fullmatch(value)
     }
     if node.traits.python is not None:
         copy.traits.python = [masked(call, ()) for call in node.traits.python]
