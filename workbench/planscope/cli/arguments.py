@@ -8,7 +8,7 @@ import typer
 import morselflow
 import planscope_gallery
 from morselflow.api.tables import tables_in
-from morselflow.config import current_settings
+from morselflow.config import DEFAULT_MORSEL_ROWS, current_settings
 from morselflow.text import printable
 from planscope.capture.opening import load
 from planscope.cli.exits import fail
@@ -41,7 +41,8 @@ ScaleOption = Annotated[
 ]
 ThreadsOption = Annotated[int | None, typer.Option(help="The engine's threads.  [default: one a core]")]
 MorselRowsOption = Annotated[
-    int | None, typer.Option(help="The most rows that a source puts in a morsel.  [default: 100000]")
+    int | None,
+    typer.Option(help=f"The most rows that a source puts in a morsel.  [default: {DEFAULT_MORSEL_ROWS}]"),
 ]
 MemoryLimitOption = Annotated[
     str | None,
