@@ -98,10 +98,9 @@ class _Standstill:
     def _holding_up(self, node: str, *, lacks_rows: bool) -> list[str]:
         """The pipes that a node waits on, when asked why it has no rows or else why it takes none."""
         # A join that is building has two empty inputs, but is waiting only for the one that it would accept.
-        wanted = [id for id in self.starved[node] if self.phase.ports[id].recv == "ready"] or self.starved[
-            node
-        ]
-        return (wanted or self.offered[node]) if lacks_rows else (self.offered[node] or wanted)
+        starved, offered = self.starved[node], self.offered[node]
+        wanted = [id for id in starved if self.phase.ports[id].recv == "ready"] or starved
+        return (wanted or offered) if lacks_rows else (offered or wanted)
 
     def _cause(self, node: str, activities: Activities) -> str:
         name = name_of(activities.nodes[node])

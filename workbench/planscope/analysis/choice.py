@@ -1,6 +1,6 @@
 """Why a phase ran the blockers that it did. The reason is checked against the recorded ports."""
 
-from planscope.analysis.naming import in_words, name_of
+from planscope.analysis.naming import in_words, name_of, paragraph
 from planscope.recording.model import Phase, Recording
 
 
@@ -34,7 +34,7 @@ def choice_sentence(recording: Recording, phase: Phase) -> str | None:
             )
     else:
         sentences = [f"{names(passed_over)} could have run too", "the recording does not say why not"]
-    return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences)
+    return paragraph(sentences)
 
 
 def _reason(recording: Recording, phase: Phase, picked: str, rivals: list[str]) -> str | None:

@@ -8,7 +8,10 @@ from pydantic import BaseModel, computed_field
 
 from planscope.analysis.findings import Finding, findings_of
 from planscope.analysis.matching import match_nodes, text_of
-from planscope.recording.model import Metrics, Node, Recording, Status, StyleName
+from planscope.analysis.memory import resident_sizes
+from planscope.recording.model import Metrics, Node, Recording, Status, StyleName, phase_count
+
+NodeStatus = Literal["same", "changed", "added", "removed"]
 
 
 class Change(BaseModel):
@@ -24,7 +27,7 @@ class Change(BaseModel):
 
 
 class NodeChange(BaseModel):
-    status: Literal["same", "changed", "added", "removed"]
+    status: NodeStatus
     """Of what the node does. Its figures may differ even where that is the same."""
     a: str | None
     b: str | None
@@ -77,9 +80,9 @@ def compare(a: Recording, b: Recording) -> Comparison:
         busy_ns=change(lambda run: _total([node.metrics.busy_ns for node in run.nodes])),
         peak_bytes=change(_peak),
         peak_growth=change(_growth),
-        peak_resident=change(lambda run: max(_resident(run), default=None)),
+        peak_resident=change(lambda run: max(resident_sizes(run), default=None)),
         result_rows=change(_result_rows),
-        phases=change(lambda run: sum(bool(phase.running) for phase in run.phases) if run.phases else None),
+        phases=change(lambda run: phase_count(run) if run.phases else None),
         findings_gone=[f for f in before if (f.rule, pairs.get(f.node)) not in kept],
         findings_new=[f for f in after if (f.rule, f.node) not in kept],
     )
@@ -89,15 +92,10 @@ def _node_change(a: Node | None, b: Node | None) -> NodeChange:
     shown = b or a
     assert shown is not None
     removed, added = (_lines_only_in(a, b), _lines_only_in(b, a)) if a and b else ([], [])
+    in_both: NodeStatus = "changed" if removed or added else "same"
     before, after = (node.metrics if node else Metrics() for node in (a, b))
     return NodeChange(
-        status="added"
-        if a is None
-        else "removed"
-        if b is None
-        else "changed"
-        if removed or added
-        else "same",
+        status="added" if a is None else "removed" if b is None else in_both,
         a=a.id if a else None,
         b=b.id if b else None,
         kind=shown.kind,
@@ -126,12 +124,8 @@ def _peak(recording: Recording) -> int | None:
     return max((sample.held for sample in recording.memory if sample.held is not None), default=None)
 
 
-def _resident(recording: Recording) -> list[int]:
-    return [sample.rss for sample in recording.memory if sample.rss is not None]
-
-
 def _growth(recording: Recording) -> int | None:
-    resident = _resident(recording)
+    resident = resident_sizes(recording)
     return max(resident) - resident[0] if resident else None
 
 

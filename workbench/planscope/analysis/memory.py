@@ -20,6 +20,11 @@ class Peak(BaseModel):
     """The growth in resident memory since the first sample that no node accounts for."""
 
 
+def resident_sizes(recording: Recording) -> list[int]:
+    """The process's memory, in each sample that has it."""
+    return [sample.rss for sample in recording.memory if sample.rss is not None]
+
+
 def peak_of(recording: Recording) -> Peak | None:
     samples = recording.memory
     if all(sample.rss is None and sample.by_node is None for sample in samples):

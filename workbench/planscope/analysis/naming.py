@@ -1,7 +1,7 @@
 """What to call a node in a sentence."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from morselflow.text import printable
 from planscope.recording.model import Node
@@ -34,7 +34,7 @@ _NOUNS = {
 
 
 def is_scan(node: Node) -> bool:
-    return node.kind.startswith("multi-scan")
+    return node.family == "multi-scan"
 
 
 def name_of(node: Node) -> str:
@@ -62,3 +62,12 @@ def in_words(names: Sequence[str]) -> str:
         phrases[2:] = [f"{sum(list(counts.values())[2:])} others"]
     *others, last = phrases
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the names in the rest of the text alone."""
+    return text[0].upper() + text[1:]
+
+
+def paragraph(sentences: Iterable[str | None]) -> str:
+    return " ".join(f"{capitalized(text)}." for text in sentences if text)

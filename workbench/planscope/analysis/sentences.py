@@ -6,7 +6,7 @@ Everything said is read from the phase's own entry: its blockers, node states an
 import networkx as nx
 
 from planscope.analysis.activities import Activities
-from planscope.analysis.naming import in_words, name_of
+from planscope.analysis.naming import in_words, name_of, paragraph
 from planscope.recording.graph import Graph, graph_of
 from planscope.recording.model import Phase, Recording
 
@@ -47,7 +47,7 @@ class _Narrator:
             sentences = [self._rest(phase)]
         if phase is self.recording.phases[-1]:
             sentences.append(self._ending(phase))
-        return " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences if text)
+        return paragraph(sentences)
 
     def _flowing(self, phase: Phase) -> Graph:
         """The running nodes, and the pipes between them that are ready at both ends."""

@@ -27,7 +27,7 @@ Queries = morselflow.LazyFrame | Sequence[morselflow.LazyFrame]
 
 def plan(query: Queries) -> Recording:
     """The plan alone, with the status "not-run"."""
-    return _recording_of(_planned(query, {}), Outcome(status="not-run"), None)
+    return _recording_of(_planned_frames(query, {}), Outcome(status="not-run"), None)
 
 
 class _Run(NamedTuple):
@@ -88,7 +88,7 @@ class Recorder:
         self._cancelled.set()
 
     def _planned(self, query: Queries, build_sides: Mapping[str, Side]) -> Planned:
-        return _planned(query, build_sides)
+        return _planned_frames(query, build_sides)
 
     def _execute(self, query: Query, observers: list[Observer]) -> list[pa.Table]:
         return query.run(observers, self._cancelled, self._brake)
@@ -132,7 +132,7 @@ def _no_later_than(end_ns: int, sample: MemorySample) -> MemorySample:
     return sample if sample.t_ns <= end_ns else sample.model_copy(update={"t_ns": end_ns})
 
 
-def _planned(query: Queries, build_sides: Mapping[str, Side]) -> Planned:
+def _planned_frames(query: Queries, build_sides: Mapping[str, Side]) -> Planned:
     frames = query if isinstance(query, list | tuple) else [query]
     return planned(resolve_to_sinks(recipes_of(frames)), build_sides)  # type: ignore[arg-type]
 

@@ -52,8 +52,8 @@ def planned(sinks: Sequence[LogicalNode], build_sides: Mapping[str, Side]) -> Pl
         and isinstance(join := origins.get(node.id), Join)
         and join.options.ordered_side is None
     }
-    for id in sorted(build_sides.keys() - joins.keys()):
-        raise ConfigError(f"{printable(id)} is not a join whose build side can be forced")
+    if others := build_sides.keys() - joins.keys():
+        raise ConfigError(f"{printable(min(others))} is not a join whose build side can be forced")
     if build_sides:
         sides: dict[LogicalNode, Side] = {joins[id]: side for id, side in build_sides.items()}
         query = Query(_forced(query.logical_plan, sides), optimized=False)

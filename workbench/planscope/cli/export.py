@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from morselflow.text import printable
-from planscope.capture.opening import load
-from planscope.cli.arguments import LogOption
+from planscope.cli.arguments import LogOption, recording_with_plan
 from planscope.cli.exits import fail, refusing_bad_input
 from planscope.cli.outputs import PLAN_FORMATS, check_target, ending_of, write_bytes, write_plan
 from planscope.recording.model import Recording
@@ -50,12 +49,10 @@ def export(
         ending, name = ending_of(output, _RUN_FORMATS), printable(str(file))
         if ending and phase is not None:
             fail(f"--phase is for {' or '.join(PLAN_FORMATS)}. A {ending} file holds every phase.")
-        recording = load(file, log=log)
+        recording = recording_with_plan(file, log)
         recording = redacted(recording) if redact else recording
         if output.exists() and output.samefile(file):
             fail(f"Cannot write {name}: it is the recording itself.")
-        if not recording.nodes:
-            fail(f"{name} holds no plan: its query ended before one was made.")
         if phase is not None and not 1 <= phase <= len(recording.phases):
             known = f"it takes 1 to {len(recording.phases)}" if recording.phases else "it holds no phases"
             fail(f"--phase {phase} is not in {name}: {known}.")

@@ -7,6 +7,7 @@ import typer
 
 from morselflow.config import current_settings
 from morselflow.text import printable
+from planscope.analysis.figures import plural
 from planscope.cli.exits import QUERY_FAILED, fail, refusing_bad_input, stop_if_failed
 from planscope.lessons.folder import built_in_lessons, lessons_at
 from planscope.lessons.running import run_lesson
@@ -39,5 +40,4 @@ def lessons(
         if mistakes := [mistake for each in taught for mistake in each.guide.mistakes]:
             fail("\n".join(mistakes), QUERY_FAILED)
         write_site(site_of(taught), output)
-    count = "1 lesson" if len(taught) == 1 else f"{len(taught)} lessons"
-    typer.echo(printable(f"Wrote {count}. Open {output / 'index.html'}"))
+    typer.echo(printable(f"Wrote {plural(len(taught), 'lesson')}. Open {output / 'index.html'}"))

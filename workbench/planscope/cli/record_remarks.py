@@ -28,11 +28,11 @@ def remarks(run: ScriptRun, *, streaming: bool) -> Iterator[str]:
         if streaming or not is_before_2(session.version):
             remedy = 'Leave out any engine="in-memory".'
         yield (
-            f"{_queries(unstreamed)} ran on the in-memory engine of Polars {session.version}, which has no "
-            f"phases to record. {remedy}"
+            f"{plural(unstreamed, 'query')} ran on the in-memory engine of Polars {session.version}, "
+            f"which has no phases to record. {remedy}"
         )
     if session.missed:
-        yield f"{_queries(session.missed)} ran with background=True, which Polars does not report on."
+        yield f"{plural(session.missed, 'query')} ran with background=True, which Polars does not report on."
 
 
 def last_word(run: ScriptRun, output: Path) -> str | None:
@@ -89,7 +89,3 @@ def _why_nothing_ran(run: ScriptRun) -> str:
 
 def for_a_shell(path: Path) -> str:
     return printable(shlex.quote(str(path)))
-
-
-def _queries(number: int) -> str:
-    return "1 query" if number == 1 else f"{number:,} queries"

@@ -100,10 +100,7 @@ class Remote:
         assert self.debugger.tracker is not None
         try:
             self._set[condition] = _breakpoint(condition, self.debugger.tracker)
-        except (
-            Exception,
-            SystemExit,
-        ) as error:  # An expression is the user's Python, and can raise anything.
+        except (Exception, SystemExit) as error:  # An expression is the user's Python.
             self._set[condition] = printable(str(error).partition("\n")[0] or type(error).__name__, 500)
 
     def _set_waiting(self) -> None:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from morselflow.text import did_you_mean, listing
 from planscope.capture.preview import Preview
 from planscope.lessons.settings import whole_number
-from planscope.recording.model import Flow, Metrics, Node, Recording
+from planscope.recording.model import Flow, Metrics, Node, Recording, phase_count
 
 Value = int | str | list[str] | set[str]
 """A set holds the ids of nodes."""
@@ -66,10 +66,10 @@ class Figures:
         return exact or fitting
 
     def _of_run(self) -> dict[str, Value | None]:
-        phases = self._recording.phases
-        lists = {name: getattr(phases[self._at], name) for name in ("running", "blockers", "runnable")}
+        phase = self._recording.phases[self._at]
+        lists = {name: getattr(phase, name) for name in ("running", "blockers", "runnable")}
         return {
-            "phases": sum(bool(phase.running) for phase in phases),
+            "phases": phase_count(self._recording),
             **{name: None if ids is None else set(ids) for name, ids in lists.items()},
         }
 
@@ -152,7 +152,7 @@ def _words_of(node: Node) -> set[str]:
     return {
         node.id,
         kind,
-        kind.partition("[")[0],
+        node.family.lower(),
         *re.findall(r"\w+", f"{kind} {node.subject or ''}".lower()),
     }
 

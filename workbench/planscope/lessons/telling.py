@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from planscope.analysis.figures import plural
 from planscope.capture.preview import Preview
 from planscope.lessons.claims import verdict_on
 from planscope.lessons.figures import Figures
 from planscope.lessons.lesson import Lesson, Question, Section, located
 from planscope.lessons.prose import link_to
 from planscope.queries.job import Options
-from planscope.recording.model import Recording
+from planscope.recording.model import Recording, phase_count
 from planscope.render.guide import Guide, Step, Verdict
 
 _SETTINGS = {
@@ -37,12 +38,12 @@ def guide_to(
 ) -> Guide:
     """With no `changes`, this is the lesson's own run, and whatever does not fit it is a mistake."""
     mistakes: list[tuple[int, str]] = []
-    count = sum(bool(phase.running) for phase in recording.phases)
+    count = phase_count(recording)
     finished = recording.outcome.status == "ok"
 
     def verdicts(section: Section) -> list[Verdict]:
         if section.phases and section.phases.stop > count:
-            phases = "1 phase" if count == 1 else f"{count} phases"
+            phases = plural(count, "phase")
             problem = f'there is no phase {section.phases.stop}: the run has {phases}, and then "End".'
             mistakes.append((section.line, problem))
             return [Verdict(claim=f"phases >= {section.phases.stop}", holds=False, found=str(count))]

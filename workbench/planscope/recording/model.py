@@ -332,6 +332,11 @@ class Recording(Part):
         return notebook_frame(self)
 
 
+def phase_count(recording: Recording) -> int:
+    """The entry that a finished run ends with is not a phase: nothing runs in it."""
+    return sum(bool(phase.running) for phase in recording.phases)
+
+
 def frames_of(recording: Recording) -> list[Any]:
     """Its result as a list, whether that is of one query, of several or of none."""
     result = recording.result

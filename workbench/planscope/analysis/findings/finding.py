@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from planscope.analysis.naming import capitalized
 from planscope.recording.model import Node, Source
 
 
@@ -43,7 +44,7 @@ class Fault:
             rule=rule,
             node=self.node.id,
             source=self.node.source,
-            title=self.title[0].upper() + self.title[1:],
+            title=capitalized(self.title),
             evidence=self.evidence,
             advice=self.advice,
             rewrite=None if is_sql else self.rewrite,

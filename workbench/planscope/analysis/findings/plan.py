@@ -135,3 +135,6 @@ class Plan:
             lambda pipe: pipe.sender == multiplexer.id or self.nodes[pipe.sender].kind == "select",
         )
         return [node for node in readers if node.kind == "columnar-function" or node.detail[:1] == ["select"]]
+
+    def multiplexers_waiting_for(self, fallback: Node) -> list[Node]:
+        return [fork for fork in self.of_kind("multiplexer") if fallback in self.fallbacks_behind(fork)]

@@ -1,7 +1,7 @@
 """Phrases that several rules use."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from morselflow.text import listing, printable
 from planscope.analysis.figures import plural, size
@@ -26,6 +26,11 @@ def operation(node: Node) -> str:
 def culprit_name(node: Node) -> str:
     """A red node goes by what it does, and any other by its name."""
     return operation(node) if is_fallback(node) else name_of(node)
+
+
+def pairing(sent: int, inputs: Sequence[int]) -> str:
+    """A sentence on a join's rows."""
+    return f"It made {sent:,} rows from {inputs[0]:,} on the left and {inputs[1]:,} on the right."
 
 
 def workload(node: Node) -> str:

@@ -12,14 +12,13 @@ _AGGREGATE = re.compile(r"AGGREGATE\[maintain_order: (true|false)\] \[(.*)\] BY 
 _UNIQUE = re.compile(
     r"UNIQUE\[maintain_order: (true|false), keep_strategy: (\w+)\] BY (?:None|Some\(\[(.*)\]\))"
 )
-_LONGEST_LABEL = 20_000
 _UNKNOWN = "..."
 _METHODS = {"python_udf": "map_batches", "fill_null_with_strategy": "fill_null"}
 _WITHOUT_OPTIONS = ("is_unique", "is_duplicated", "is_last_distinct", "product", "pct_change")
 
 
 def _in_memory_map(step: Step, inputs: Sequence[Reading], context: Context) -> Reading:
-    text = tidy(" ".join(step.lines))[:_LONGEST_LABEL]
+    text = tidy(" ".join(step.lines))
     if text == "OPAQUE_PYTHON":
         return Reading(["map", "map_batches(...)"], subject="map", python=["map_batches(...)"])
     if step.lines[:1] == ["SELECT ["]:
@@ -103,10 +102,8 @@ def _arguments(function: str, options: list[str | bool] | None, others: list[str
     """As they are written in Python, without the defaults."""
     match function, options, others:
         case "rank", [method, descending, *_], []:
-            given = [f"method={method!r}"] * (method != "average") + ["descending=True"] * (
-                descending is True
-            )
-            return ", ".join(given)
+            given = [f"method={method!r}"] * (method != "average")
+            return ", ".join(given + ["descending=True"] * (descending is True))
         case "quantile", [interpolation], [str(share)]:
             return f"quantile={share}, interpolation={interpolation!r}"
         case "fill_null_with_strategy", [strategy, *_], []:

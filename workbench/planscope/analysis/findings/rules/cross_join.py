@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from planscope.analysis.findings.finding import Fault
 from planscope.analysis.findings.plan import Plan
+from planscope.analysis.findings.wording import pairing
 
 
 def cross_join(plan: Plan) -> Iterator[Fault]:
@@ -14,7 +15,7 @@ def cross_join(plan: Plan) -> Iterator[Fault]:
             continue
         evidence = "It has no keys, and neither input is known to be a single row."
         if inputs and sent is not None:
-            evidence = f"It made {sent:,} rows from {inputs[0]:,} on the left and {inputs[1]:,} on the right."
+            evidence = pairing(sent, inputs)
         after = next(plan.chain_after(node), None)
         if after and after.kind == "filter":
             kept = after.metrics.rows_out

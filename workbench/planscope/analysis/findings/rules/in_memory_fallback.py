@@ -17,7 +17,7 @@ def in_memory_fallback(plan: Plan) -> Iterator[Fault]:
     for node in filter(is_fallback, plan.nodes.values()):
         advice, code = _advice(plan, node)
         title = f"{operation(node)} falls back to memory"
-        multiplexers = [fork for fork in plan.of_kind("multiplexer") if node in plan.fallbacks_behind(fork)]
+        multiplexers = plan.multiplexers_waiting_for(node)
         yield Fault(node, title, _cause(node) + workload(node), advice, code, multiplexers)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from planscope.analysis.figures import plural, ratio
 from planscope.analysis.findings.finding import Fault
 from planscope.analysis.findings.plan import Plan
-from planscope.analysis.findings.wording import names
+from planscope.analysis.findings.wording import names, pairing
 from planscope.analysis.naming import name_of
 from planscope.recording.model import KeyTraits, Node
 
@@ -30,11 +30,10 @@ def join_explosion(plan: Plan) -> Iterator[Fault]:
             continue
         if sent < max(_FEWEST_ROWS, _GROWTH[node.kind] * sum(inputs)):
             continue
-        evidence = f"It made {sent:,} rows from {inputs[0]:,} on the left and {inputs[1]:,} on the right."
         yield Fault(
             node,
             f"{name_of(node)} multiplies rows {ratio(sent / max(inputs))} times",
-            evidence + _rows_per_key(node.traits.repeated_keys, sent),
+            pairing(sent, inputs) + _rows_per_key(node.traits.repeated_keys, sent),
             _advice(plan, node),
             burdens=plan.given_more_than(max(inputs), node),
         )

@@ -9,6 +9,7 @@ from planscope.analysis.findings.rewrites.groups import WINDOWS, aggregate_first
 from planscope.analysis.findings.rewrites.steps import TO_A_FILE
 from planscope.analysis.findings.rules.large_join_sample import needless_sample
 from planscope.analysis.findings.wording import culprit_name, workload
+from planscope.analysis.memory import resident_sizes
 from planscope.analysis.naming import in_words
 from planscope.recording.model import GROWTH, Node
 
@@ -58,11 +59,11 @@ def _blamed(plan: Plan) -> tuple[Node, str] | None:
 
 
 def _circumstances(plan: Plan, node: Node) -> Iterator[str]:
-    if resident := [sample.rss for sample in plan.recording.memory if sample.rss]:
+    if resident := resident_sizes(plan.recording):
         first, peak = resident[0], max(resident)
         earlier = f", of which {size(first)} were in use before the query began"
         yield f"The process reached {size(peak)}{earlier * (first > _NOTABLE_SHARE * peak)}."
-    if any(node in plan.fallbacks_behind(fork) for fork in plan.of_kind("multiplexer")):
+    if plan.multiplexers_waiting_for(node):
         yield "Until it has its result, the multiplexer before it keeps all the other columns."
     ahead = [
         culprit_name(later)

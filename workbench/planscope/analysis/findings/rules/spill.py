@@ -15,9 +15,8 @@ def spill(plan: Plan) -> Iterator[Fault]:
         if not (written := node.metrics.spilled_bytes):
             continue
         read = node.metrics.read_back_bytes
-        evidence = f"It wrote {size(written)} to disk" + (
-            "" if read is None else f" and read {size(read)} back"
-        )
+        evidence = f"It wrote {size(written)} to disk"
+        evidence += "" if read is None else f" and read {size(read)} back"
         evidence += "." if limit is None else f", under a memory limit of {size(limit)}."
         evidence += "".join(
             f" It worked on {node.facts[pieces]} {pieces}."
