@@ -1,6 +1,6 @@
 """Column types. The engine names each of Polars' types by one Arrow type: the one that Polars exports."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import TypeAlias
 
 import pyarrow as pa
@@ -148,3 +148,9 @@ def require_distinct(names: list[str], remedy: str = "Give one of them another n
         if name in seen:
             raise DuplicateError(f'two columns would be named "{name}". {remedy}')
         seen.add(name)
+
+
+def unused_name(wanted: str, taken: Container[str]) -> str:
+    while wanted in taken:
+        wanted += "_"
+    return wanted

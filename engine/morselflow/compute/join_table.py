@@ -40,6 +40,11 @@ class JoinTable:
         parts = (self._rows, self._bitmap.bits, self._heads, self._next)
         return sum(part.nbytes for part in parts) + (0 if self._keys.are_own_words else self._words.nbytes)
 
+    @property
+    def bitmap_of_its_key(self) -> KeyBitmap | None:
+        """Once it is linked, if its words are one key's own values, and not packed or hashed."""
+        return self._bitmap if self._keys.are_own_words else None
+
     def link(self, partition: int, partitions: int) -> None:
         """Chain the build rows of one range of positions. Ranges share no bucket and no byte."""
         bitmap = self._bitmap

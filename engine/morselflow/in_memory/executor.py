@@ -15,9 +15,9 @@ from morselflow.compute.jit import NO_ROW
 from morselflow.compute.ordering import OrderCheck
 from morselflow.compute.sorting import Direction, sorted_rows
 from morselflow.exceptions import ComputeError, SchemaError, ShapeError, located
+from morselflow.in_memory.dynamic_group_by import group_by_windows
 from morselflow.in_memory.expressions import Evaluator
 from morselflow.in_memory.join import asof_join_frames, join_frames, range_join_frames
-from morselflow.in_memory.windows import group_by_windows
 from morselflow.interruption import interruption_point
 from morselflow.io.sinks import Writer
 from morselflow.logical import plan

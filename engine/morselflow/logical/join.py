@@ -15,7 +15,7 @@ from morselflow.expressions.tree import Expression, Extent, column
 from morselflow.logical.node import LogicalNode, brief
 from morselflow.logical.plan import JoinFilter, Select
 from morselflow.source import Source
-from morselflow.types import Schema
+from morselflow.types import Schema, unused_name
 
 How = Literal["inner", "left", "right", "full", "semi", "anti", "cross"]
 Order = Literal["none", "left", "right", "left_right", "right_left"]
@@ -49,6 +49,10 @@ class JoinOptions:
         if self.ordered_side is not None:
             return 1 - self.ordered_side
         return {"force_left": LEFT, "force_right": RIGHT}.get(self.build_side)
+
+    @property
+    def is_forced(self) -> bool:
+        return self.build_side.startswith("force")
 
     def preferred_build_side(self, default: T) -> int | T:
         return {"prefer_left": LEFT, "prefer_right": RIGHT}.get(self.build_side, default)
@@ -189,12 +193,6 @@ def join(
     for name, other in hidden.items():
         columns[name] = Coalesce().bind([columns[name], column(other, node.schema[other])])
     return Select((node,), columns, keeps_height=True, source=source)
-
-
-def unused_name(wanted: str, taken: Sequence[str] | Schema) -> str:
-    while wanted in taken:
-        wanted += "_"
-    return wanted
 
 
 def _matched(left: Expression, right: Expression) -> tuple[Expression, Expression]:

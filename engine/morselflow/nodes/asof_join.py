@@ -3,6 +3,7 @@
 import numpy as np
 
 from morselflow.compute import buffers
+from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
 from morselflow.compute.joining import renamed, side_by_side
 from morselflow.compute.ordering import OrderCheck, searchable
@@ -40,18 +41,7 @@ class AsOfJoinNode(LockstepNode):
             self._advance_right()
         nearby, left = self._nearby.get(), self._left.peek()
         [right_keys], [left_keys] = self._right_key.run(nearby), self._left_key.run(left)
-        rows = left.height
-        if not self._right.exhausted:
-            # A left key is settled once a greater right key has been seen, with one greater still after it:
-            # "nearest" takes the last of equal keys.
-            known, distinct = (
-                buffers.rows_where(buffers.valid_flags(left_keys)),
-                np.unique(searchable(right_keys)),
-            )
-            unsettled = (
-                known if len(distinct) < 2 else known[searchable(left_keys.drop_null()) >= distinct[-2]]
-            )
-            rows = int(unsettled[0]) if len(unsettled) else rows
+        rows = left.height if self._right.exhausted else _settled_rows(left_keys, right_keys)
         self._needs_right = rows < left.height
         self._left_check([left_keys[:rows].drop_null()])
         matches = self._join.matching.match(left_keys[:rows], right_keys)
@@ -69,3 +59,15 @@ class AsOfJoinNode(LockstepNode):
         self._nearby = self.memory.hold(
             Frame.concat([nearby.slice(first_kept), new.filter(new_keys.is_valid())])
         )
+
+
+def _settled_rows(left_keys: Array, right_keys: Array) -> int:
+    """How many left rows, from the first on, no right row that is still to come could match.
+
+    A key is settled once a greater right key has been seen, with one greater still after it, since "nearest"
+    takes the last of equal keys. A null matches nothing, so it is always settled.
+    """
+    unsettled = buffers.rows_where(buffers.valid_flags(left_keys))
+    if len(distinct := np.unique(searchable(right_keys))) >= 2:
+        unsettled = unsettled[searchable(left_keys.drop_null()) >= distinct[-2]]
+    return int(unsettled[0]) if len(unsettled) else len(left_keys)

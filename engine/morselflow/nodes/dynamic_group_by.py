@@ -5,7 +5,7 @@ import numpy as np
 from morselflow.compute import calendar
 from morselflow.compute.frame import Frame
 from morselflow.compute.time_windows import Windows
-from morselflow.in_memory.windows import aggregate_windows, index_ticks, order_check
+from morselflow.in_memory.dynamic_group_by import aggregate_windows, index_ticks, order_check
 from morselflow.logical.ordered import DynamicGroupBy
 from morselflow.nodes.parts.serial import SerialNode
 

@@ -11,17 +11,12 @@ If the table would not fit the memory limit, `spilling/second_pass.py` takes ove
 from collections.abc import AsyncIterator, Sequence
 
 from morselflow.logical.join import LEFT, RIGHT, SIDE_NAMES, Join
-from morselflow.nodes.parts.buffers import Inbox, Outbox, Stream
-from morselflow.nodes.parts.build_side import (
-    KeyFilters,
-    build_table,
-    concatenate,
-    empty_filters,
-    fill_filters,
-)
+from morselflow.nodes.parts.build_side import KeyFilters, build_table, empty_filters, fill_filters
 from morselflow.nodes.parts.hash_join import HashJoin, sides_of
+from morselflow.nodes.parts.inbox import Inbox
 from morselflow.nodes.parts.merger import Merger
-from morselflow.nodes.parts.pile import Pile
+from morselflow.nodes.parts.outbox import Outbox, Stream
+from morselflow.nodes.parts.pile import Pile, concatenate
 from morselflow.nodes.parts.repeated_keys import WatchedTable
 from morselflow.nodes.parts.sampling import Sampler
 from morselflow.nodes.parts.streaming import finish, forward
@@ -30,6 +25,7 @@ from morselflow.nodes.spilling.second_pass import SecondPass
 from morselflow.runtime.channel import Receiver, Sender
 from morselflow.runtime.morsel import Morsel, SourceToken
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
+from morselflow.runtime.pipe import RecvPort, SendPort
 from morselflow.runtime.ports import BLOCKED, DONE, READY, Ports
 from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
@@ -92,17 +88,17 @@ class EquiJoinNode(ComputeNode):
             finish(recv, send)
 
     def _choose_build_side(self, supply: Ports, state: ExecutionState) -> None:
-        if (fixed := self._options.fixed_build_side) is not None:
-            forced = self._options.build_side.startswith("force")
-            choice: tuple[int, str] | None = (
-                fixed,
-                "build_side= says so" if forced else "the other must keep its order",
-            )
-        else:
+        choice: tuple[int, str] | None
+        if (fixed := self._options.fixed_build_side) is None:
             choice = self._sampler.choice(supply)
+        elif self._options.is_forced:
+            choice = fixed, "build_side= says so"
+        else:
+            choice = fixed, "the other must keep its order"
         if choice is not None:
-            self._build, self._probe = choice[0], 1 - choice[0]
-            self.facts.update({"build side": SIDE_NAMES[self._build], "chosen because": choice[1]})
+            side, why = choice
+            self._build, self._probe = side, 1 - side
+            self.facts.update({"build side": SIDE_NAMES[side], "chosen because": why})
             self.stage = Stage.BUILDING
 
     def _end_building(self, state: ExecutionState) -> None:
@@ -119,8 +115,8 @@ class EquiJoinNode(ComputeNode):
             return
         rows = await concatenate(self, pile, self._input_schemas[self._build], state)
         keys = self._sides[self._build].keys.run(rows)
-        fill_filters(self, self._filters, self._build, keys)
         table = await build_table(self, keys, self._options.nulls_equal, state)
+        fill_filters(self, self._filters, self._build, keys, table)
         watched = WatchedTable(self, table, rows.height, self._build)
         self._table = HashJoin(self._sides, self._build, rows, watched.matches)
         self.memory.claimed = 0
@@ -138,29 +134,33 @@ class EquiJoinNode(ComputeNode):
         elif build_input is not None:
             self._inboxes[self._build].spawn(self, build_input, state)
         elif output is not None and self.stage is Stage.PROBING:
-            token = SourceToken()
-            receivers = probe_input.parallel() if probe_input else None
-            for lane, sender in enumerate(output.parallel()):
-                live = receivers[lane : lane + 1] if receivers else []
-                state.spawn_task(self, self._probe_lane(live, sender, token, state), sender, *live)
+            self._spawn_probes(probe_input, output, state)
         elif output is not None:
             self._unmatched.spawn(self, output, state)
+
+    def _spawn_probes(self, port: RecvPort | None, output: SendPort, state: ExecutionState) -> None:
+        """The *live* morsels, those that were not sampled, are numbered after the replayed ones."""
+        token = SourceToken()
+        receivers = port.parallel(seq_offset=self._replay.next_seq) if port else []
+        for lane, sender in enumerate(output.parallel()):
+            live = receivers[lane : lane + 1]
+            state.spawn_task(self, self._probe_lane(live, sender, token, state), sender, *live)
 
     async def _probe_lane(
         self, live: list[Receiver], sender: Sender, token: SourceToken, state: ExecutionState
     ) -> None:
         rows = state.settings.morsel_rows
         # A lane's morsels are not neighbours, so merging them changes the order of rows.
-        merger = Merger(self.memory, rows if self._options.ordered_side is None else 0)
+        merger = Merger(self.memory, rows, merges=self._options.ordered_side is None)
         morsel = None
-        async for morsel in self._probe_morsels(live, token):
+        async for morsel in self._replayed_then_live(live, token):
             assert self._table is not None
             if not await forward(morsel, merger.merged(self._table.probe(morsel.frame, rows)), sender):
                 return
         if morsel is not None:
             await forward(morsel, merger.rest(), sender)
 
-    async def _probe_morsels(self, live: list[Receiver], token: SourceToken) -> AsyncIterator[Morsel]:
+    async def _replayed_then_live(self, live: list[Receiver], token: SourceToken) -> AsyncIterator[Morsel]:
         # While live morsels are on their way the replay cannot pause, or they would overtake it.
         while (replayed := self._replay.next_morsel(token)) is not None:
             yield replayed
@@ -168,7 +168,6 @@ class EquiJoinNode(ComputeNode):
                 return
         for receiver in live:
             async for morsel in receiver:
-                morsel.seq += self._replay.next_seq
                 yield morsel
 
     async def _unmatched_rows(self, state: ExecutionState) -> Stream:

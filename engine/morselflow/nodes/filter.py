@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from morselflow.compute.frame import Frame
 from morselflow.expressions.condition import Condition
 from morselflow.expressions.tree import Expression
-from morselflow.nodes.parts.streaming import MapNode
+from morselflow.nodes.parts.parallel import ParallelNode
 
 
-class FilterNode(MapNode):
+class FilterNode(ParallelNode):
     name = "filter"
 
     def __init__(self, predicate: Expression, columns: Iterable[str]) -> None:
@@ -16,5 +16,5 @@ class FilterNode(MapNode):
         self._condition = Condition(predicate)
         self._columns = list(columns)
 
-    def transform(self, frame: Frame) -> Frame:
-        return frame.select(self._columns).keep(self._condition.rows(frame))
+    def step(self, frame: Frame) -> list[Frame]:
+        return [frame.select(self._columns).keep(self._condition.rows(frame))]

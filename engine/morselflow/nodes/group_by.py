@@ -6,9 +6,8 @@ from morselflow.compute.frame import Frame
 from morselflow.compute.grouping import group_rows, partition_rows
 from morselflow.compute.joining import side_by_side
 from morselflow.expressions.aggregation import Aggregation
-from morselflow.logical.join import unused_name
 from morselflow.nodes.parts.blocking import BlockingNode
-from morselflow.nodes.parts.buffers import Stream
+from morselflow.nodes.parts.outbox import Stream
 from morselflow.nodes.parts.partials import MERGE_AT_MORSELS, Partials
 from morselflow.nodes.parts.pile import Pile
 from morselflow.nodes.spilling.keyed import Keying
@@ -17,6 +16,7 @@ from morselflow.nodes.spilling.partitions import Input, Partitioning
 from morselflow.runtime.node import Inputs
 from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
+from morselflow.types import unused_name
 
 _MOST_PARTITIONS = 64
 

@@ -12,13 +12,14 @@ from morselflow.compute.frame import Frame
 from morselflow.compute.grouping import group_rows
 from morselflow.compute.join_table import JoinTable
 from morselflow.expressions.tree import Expression
-from morselflow.nodes.parts.buffers import Stream
-from morselflow.nodes.parts.columnwise import ColumnNode
+from morselflow.nodes.parts.columnwise import VALUES, ColumnNode
+from morselflow.nodes.parts.outbox import Stream
 from morselflow.nodes.parts.pile import Pile
 from morselflow.nodes.spilling.keyed import Keying
 from morselflow.nodes.spilling.order import in_order
 from morselflow.nodes.spilling.partitions import Input, Partitioning
 from morselflow.runtime.memory import MemoryAccount
+from morselflow.runtime.memory_manager import MemoryManager
 from morselflow.runtime.node import Inputs, Outputs
 from morselflow.runtime.state import ExecutionState
 
@@ -36,9 +37,9 @@ class _Seen:
 
     def add(self, values: Frame) -> Array:
         """Returns which rows were new."""
-        _, rows = group_rows([values["0"]])
+        _, rows = group_rows([values[VALUES]])
         for _, table in self._tables:
-            rows = rows[~table.contains([values.take(rows)["0"]])]
+            rows = rows[~table.contains([values.take(rows)[VALUES]])]
         if len(rows):
             self._remember(values.take(rows))
         is_first = np.zeros(values.height, np.bool_)
@@ -48,7 +49,7 @@ class _Seen:
     def _remember(self, new: Frame) -> None:
         while self._tables and self._tables[-1][0].height <= 2 * new.height:
             new = Frame.concat([self.pop(), new])
-        table = JoinTable([new["0"]], nulls_equal=True)
+        table = JoinTable([new[VALUES]], nulls_equal=True)
         table.link(0, 1)
         self._tables.append((new, table))
         self._memory.add(new.nbytes + table.nbytes)
@@ -67,6 +68,7 @@ class IsFirstDistinctNode(ColumnNode):
     name = "is-first-distinct"
     reason = "passes rows on at once, though it remembers each distinct value"
     can_spill = True
+    _manager: MemoryManager
 
     def __init__(self, output: str, expression: Expression) -> None:
         super().__init__(output, expression)
@@ -101,14 +103,19 @@ class IsFirstDistinctNode(ColumnNode):
             for part in parts:
                 for portion in part.portions(state.memory):
                     with portion.loaded() as rows:
-                        is_first = seen.add(rows.select(["0"]))
+                        is_first = seen.add(rows.select([VALUES]))
                         if part is parts[1]:
                             yield Frame({"position": rows["position"], "first": is_first}, rows.height)
             seen.clear()
 
-        inputs = [Input(self._answered, Keying(["0"])), Input(self._unanswered, Keying(["0"]), "position")]
-        partitioning = Partitioning(
-            self, state, answer, lambda parts: max(parts, key=lambda part: part.nbytes)
-        )
+        inputs = [
+            Input(self._answered, Keying([VALUES])),
+            Input(self._unanswered, Keying([VALUES]), "position"),
+        ]
+        partitioning = Partitioning(self, state, answer, to_load=_largest)
         async for frame in await in_order(self, await partitioning.streams(inputs), ["position"], state):
             yield self.as_output(frame["first"])
+
+
+def _largest(parts: list[Pile]) -> Pile:
+    return max(parts, key=lambda part: part.nbytes)

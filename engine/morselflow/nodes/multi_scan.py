@@ -14,10 +14,10 @@ from morselflow.logical.plan import Scan
 from morselflow.nodes.parts.merger import Merger
 from morselflow.runtime.channel import Sender
 from morselflow.runtime.executor import Reason, Signal
-from morselflow.runtime.memory import SpillFrame
 from morselflow.runtime.morsel import Morsel, SourceToken
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
 from morselflow.runtime.ports import DONE, READY, Ports
+from morselflow.runtime.spill_frame import SpillFrame
 from morselflow.runtime.state import ExecutionState
 from morselflow.scanning.key_filter import FilteredColumn
 from morselflow.scanning.reader import ScanReader, Work
@@ -145,7 +145,7 @@ class MultiScanNode(ComputeNode):
     async def _emit(self, sender: Sender, morsel_rows: int) -> None:
         """What filters leave of several pieces goes as one morsel."""
         token, drops_rows = SourceToken(), self._scan.predicate or self._scan.join_filters
-        merger = Merger(self.memory, morsel_rows if drops_rows else 0)
+        merger = Merger(self.memory, morsel_rows, merges=bool(drops_rows))
 
         async def send(frames: Iterable[Frame]) -> bool:
             for frame in frames:

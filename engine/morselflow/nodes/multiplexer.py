@@ -10,10 +10,10 @@ from collections import Counter, deque
 from morselflow.nodes.parts.streaming import finish
 from morselflow.runtime.channel import Receiver, Sender
 from morselflow.runtime.executor import Reason, Signal
-from morselflow.runtime.memory import SpillFrame
 from morselflow.runtime.morsel import Morsel, SourceToken
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs
 from morselflow.runtime.ports import BLOCKED, DONE, READY, Ports
+from morselflow.runtime.spill_frame import SpillFrame
 from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
 

@@ -5,8 +5,8 @@ from collections import deque
 from morselflow.compute.frame import Frame
 from morselflow.nodes.parts.blocking import BlockingNode
 from morselflow.runtime.channel import Receiver
-from morselflow.runtime.memory import SpillFrame
 from morselflow.runtime.node import Inputs
+from morselflow.runtime.spill_frame import SpillFrame
 from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from morselflow.nodes.parts.blocking import BlockingNode
-from morselflow.nodes.parts.buffers import Inbox, Stream
-from morselflow.runtime.memory import SpillFrame
+from morselflow.nodes.parts.inbox import Inbox
+from morselflow.nodes.parts.outbox import Stream
 from morselflow.runtime.node import Inputs
+from morselflow.runtime.spill_frame import SpillFrame
 from morselflow.runtime.state import ExecutionState
 
 

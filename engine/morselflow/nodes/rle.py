@@ -6,7 +6,7 @@ from morselflow.compute import buffers
 from morselflow.compute.frame import Frame
 from morselflow.compute.ordering import run_starts
 from morselflow.expressions.ops.sequences import runs_as_struct
-from morselflow.nodes.parts.columnwise import ColumnNode
+from morselflow.nodes.parts.columnwise import VALUES, ColumnNode
 
 
 class RleNode(ColumnNode):
@@ -16,13 +16,15 @@ class RleNode(ColumnNode):
 
     def step(self, frame: Frame) -> list[Frame]:
         rows = Frame.concat([*self.take_carried(), self.arguments(frame)])
-        starts = buffers.rows_where(run_starts([rows["0"]]))
+        starts = buffers.rows_where(run_starts([rows[VALUES]]))
         lengths = np.diff(starts, append=rows.height)
         lengths[0] += self._open_length - 1
         self._open_length = int(lengths[-1])
         self.carry(rows.take(starts[-1:]))
-        return [self.as_output(runs_as_struct(lengths[:-1], rows.take(starts[:-1])["0"], self.dtype))]
+        return [self.as_output(runs_as_struct(lengths[:-1], rows.take(starts[:-1])[VALUES], self.dtype))]
 
     def flush(self) -> list[Frame]:
         length = np.array([self._open_length])
-        return [self.as_output(runs_as_struct(length, run["0"], self.dtype)) for run in self.take_carried()]
+        return [
+            self.as_output(runs_as_struct(length, run[VALUES], self.dtype)) for run in self.take_carried()
+        ]

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from morselflow.compute.frame import Frame
 from morselflow.expressions.program import Projection
 from morselflow.expressions.tree import Expression
-from morselflow.nodes.parts.streaming import MapNode
+from morselflow.nodes.parts.parallel import ParallelNode
 
 
-class SelectNode(MapNode):
+class SelectNode(ParallelNode):
     def __init__(self, columns: Mapping[str, Expression], *, extend: bool = False) -> None:
         super().__init__()
         self.name = "with-columns" if extend else "select"
         self._project = Projection(columns)
         self._extend = extend
 
-    def transform(self, frame: Frame) -> Frame:
+    def step(self, frame: Frame) -> list[Frame]:
         computed = self._project(frame)
-        return Frame(frame.columns | computed.columns, frame.height) if self._extend else computed
+        return [Frame(frame.columns | computed.columns, frame.height) if self._extend else computed]

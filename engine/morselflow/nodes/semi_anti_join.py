@@ -6,7 +6,7 @@ from morselflow.compute.jit import Flags
 from morselflow.compute.joining import renamed
 from morselflow.logical.join import Join
 from morselflow.nodes.parts.build_side import KeyFilters
-from morselflow.nodes.parts.keyed_join import KeyKeepingJoin
+from morselflow.nodes.parts.key_keeping_join import KeyKeepingJoin
 
 
 class SemiAntiJoinNode(KeyKeepingJoin):

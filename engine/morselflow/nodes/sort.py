@@ -8,9 +8,8 @@ from morselflow.compute.frame import Frame
 from morselflow.compute.jit import Rows
 from morselflow.compute.sorting import Direction, SortKeys, split_by_range
 from morselflow.expressions.tree import Expression
-from morselflow.nodes.parts.build_side import concatenate
 from morselflow.nodes.parts.gathering import GatheringNode
-from morselflow.nodes.parts.pile import Pile
+from morselflow.nodes.parts.pile import Pile, concatenate
 from morselflow.nodes.spilling.keyed import keying
 from morselflow.nodes.spilling.runs import ExternalSort
 from morselflow.runtime.state import ExecutionState

@@ -11,17 +11,15 @@ from morselflow.compute.joining import side_by_side
 from morselflow.expressions.ops.window import Over, OverTime
 from morselflow.expressions.tree import Expression
 from morselflow.in_memory.expressions import Evaluator
-from morselflow.logical.join import unused_name
-from morselflow.nodes.parts.buffers import Stream
-from morselflow.nodes.parts.build_side import concatenate
 from morselflow.nodes.parts.gathering import GatheringNode
-from morselflow.nodes.parts.pile import Pile
+from morselflow.nodes.parts.outbox import Stream
+from morselflow.nodes.parts.pile import Pile, concatenate
 from morselflow.nodes.spilling.keyed import keying
 from morselflow.nodes.spilling.order import beside, in_order
 from morselflow.nodes.spilling.partitions import Input, Partitioning
 from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
-from morselflow.types import Schema
+from morselflow.types import Schema, unused_name
 
 
 class WindowNode(GatheringNode):

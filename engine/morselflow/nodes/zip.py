@@ -15,11 +15,13 @@ class Fit(Enum):
     """How an input is made to fit the others' length."""
 
     STRICT = auto()
+    """It must have that length."""
     SCALAR = auto()
     """It has exactly one row, which is repeated."""
     MAY_BE_SCALAR = auto()
     """It is repeated if it turns out to have exactly one row."""
     NULL_EXTEND = auto()
+    """If it is shorter, it is padded with nulls."""
 
 
 class ZipNode(LockstepNode):

@@ -146,9 +146,11 @@ def _(op: IsFirstDistinct, part: Part) -> Branch:
 
 @lower_part.register
 def _(op: Explode, part: Part) -> Branch:
-    return _one_node(
-        part, lambda name, expression: FunctionNode(lambda f: Evaluator(f).select({name: expression}))
-    )
+    def make(name: str, expression: Expression) -> ComputeNode:
+        morsel_rows = part.builder.settings.morsel_rows
+        return FunctionNode(lambda frame: Evaluator(frame).select({name: expression}), morsel_rows)
+
+    return _one_node(part, make)
 
 
 @lower_part.register

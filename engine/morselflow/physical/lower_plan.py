@@ -168,7 +168,7 @@ def _(node: MapFrame, inputs: Streams, builder: Builder) -> PhysicalNode:
         raise NotStreamableError(f"{cause}, and a pipe's must be known before", node.source)
     if not node.streamable:
         return fall_back(node, inputs, builder, [f"{node.label} is not marked streamable=True"])
-    compute = FunctionNode(node.function)
+    compute = FunctionNode(node.function, builder.settings.morsel_rows)
     return builder.add(compute, inputs, node.schema, node.describe(), traits=running_whole(node))
 
 

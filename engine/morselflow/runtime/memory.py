@@ -9,8 +9,6 @@ from morselflow.compute.frame import Frame
 from morselflow.runtime.metrics import DiskTraffic
 from morselflow.runtime.spill_frame import SpillFrame
 
-__all__ = ["MemoryAccount", "SpillFrame"]
-
 
 class MemoryAccount:
     """The bytes that one node holds in memory between polls: buffered frames, hash tables and results.

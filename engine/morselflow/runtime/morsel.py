@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from morselflow.compute.frame import Frame
 from morselflow.runtime.executor import Reason, Signal
-from morselflow.runtime.memory import SpillFrame
+from morselflow.runtime.spill_frame import SpillFrame
 
 
 class SourceToken:

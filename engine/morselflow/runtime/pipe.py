@@ -27,24 +27,28 @@ class RecvPort:
         self.channels: list[Channel] = []
         self.is_serial = False
         self.wants_order = True
+        self._seq_offset = 0
         self._watcher = watcher
 
     def serial(self, *, maintain_order: bool = True) -> Receiver:
         self.is_serial, self.wants_order = True, maintain_order
         return self._open(1)[0]
 
-    def parallel(self) -> list[Receiver]:
+    def parallel(self, *, seq_offset: int = 0) -> list[Receiver]:
+        """`seq_offset` is added to each morsel's number, to put it after others that the node sends."""
+        self._seq_offset = seq_offset
         return self._open(self.state.settings.lanes)
 
     def _open(self, lanes: int) -> list[Receiver]:
         self.channels = [Channel(Signal(str(self.pipe))) for _ in range(lanes)]
-        return [Receiver(channel, partial(self._count, lane)) for lane, channel in enumerate(self.channels)]
+        return [Receiver(each, partial(self._on_receive, lane)) for lane, each in enumerate(self.channels)]
 
-    def _count(self, lane: int, morsel: Morsel) -> None:
+    def _on_receive(self, lane: int, morsel: Morsel) -> None:
         self.pipe.received.count(morsel.height, morsel.seq)
         if self.pipe.link in _BUFFERING:
             self.state.memory.count_queued(-morsel.data.nbytes)
         self._watcher(self.pipe, lane, morsel)
+        morsel.seq += self._seq_offset
 
 
 class SendPort:

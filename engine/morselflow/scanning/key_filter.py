@@ -17,11 +17,9 @@ from morselflow.expressions.tree import Expression, column
 class KnownKeys:
     """A row that they turn away has no match. One that they let pass may still have none."""
 
-    def __init__(self, build_keys: Array) -> None:
-        present = build_keys.drop_null()
-        self._bitmap = KeyBitmap.of(keys.ordered_words(present))
-        self._least, self._most = pc.min_max(present).values()
-        self.nbytes = self._bitmap.bits.nbytes
+    def __init__(self, build_keys: Array, bitmap: KeyBitmap) -> None:
+        self._bitmap = bitmap
+        self._least, self._most = pc.min_max(build_keys).values()
 
     def narrow(self, probe_keys: Array, rows: Rows) -> Rows:
         return narrowing.not_null(probe_keys, self._bitmap.candidates(keys.ordered_words(probe_keys), rows))

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 
-from morselflow.nodes.parts.buffers import Outbox
+from morselflow.nodes.parts.outbox import Outbox
 from morselflow.nodes.parts.streaming import finish
 from morselflow.runtime.executor import Work
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage

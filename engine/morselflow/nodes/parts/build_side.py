@@ -2,35 +2,18 @@
 
 from collections.abc import Mapping
 
-from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
-from morselflow.compute.frame import Frame
 from morselflow.compute.join_table import JoinTable
+from morselflow.compute.key_bitmap import KeyBitmap
+from morselflow.compute.keys import ordered_words
 from morselflow.logical.plan import JoinFilter
-from morselflow.nodes.parts.pile import Pile
 from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.state import ExecutionState
 from morselflow.scanning.key_filter import KeyFilter, KnownKeys
-from morselflow.types import Schema
 
 _ROWS_PER_PARTITION = 50_000
 
 KeyFilters = Mapping[JoinFilter, KeyFilter]
-
-
-async def concatenate(node: ComputeNode, pile: Pile, schema: Schema, state: ExecutionState) -> Frame:
-    """The pile as one frame, with a task for each column. The node holds it from now on."""
-    nbytes, rows = pile.nbytes, pile.rows
-    with pile.taken() as frames:
-        if len(frames) > 1:
-            node.memory.add(nbytes)
-            names = list(frames[0].columns)
-            columns = await state.map_in_parallel(
-                node, lambda name: buffers.concat([f[name] for f in frames]), names
-            )
-            return Frame(dict(zip(names, columns, strict=True)), rows)
-    node.memory.add(nbytes)
-    return frames[0] if frames else Frame.empty(schema)
 
 
 async def build_table(
@@ -44,12 +27,17 @@ async def build_table(
     return table
 
 
-def fill_filters(node: ComputeNode, filters: KeyFilters, side: int, keys: list[Array]) -> None:
-    """Tell the scans of the probe side which keys there are. `keys` must be those of the whole build side."""
+def fill_filters(
+    node: ComputeNode, filters: KeyFilters, side: int, keys: list[Array], table: JoinTable
+) -> None:
+    """Tell the scans of the probe side which keys there are. `table` must have the whole build side."""
     for planned, shared in filters.items():
         if planned.side == side:
-            shared.known = KnownKeys(keys[planned.key])
-            node.memory.add(shared.known.nbytes)
+            key, bitmap = keys[planned.key], table.bitmap_of_its_key
+            if bitmap is None:
+                bitmap = KeyBitmap.of(ordered_words(key.drop_null()))
+                node.memory.add(bitmap.bits.nbytes)
+            shared.known = KnownKeys(key, bitmap)
 
 
 def empty_filters(filters: KeyFilters) -> None:

@@ -10,6 +10,9 @@ from morselflow.expressions.program import Projection
 from morselflow.expressions.tree import Expression, WholeColumn
 from morselflow.nodes.parts.serial import SerialNode
 
+VALUES = "0"
+"""A frame of arguments names them by their places. This is the first: the column that is worked on."""
+
 
 class ColumnNode(SerialNode):
     """`expression` is the operation applied to element-wise arguments."""
@@ -28,10 +31,6 @@ class ColumnNode(SerialNode):
         return Frame({self._output: values}, len(values))
 
 
-def as_argument(values: Array) -> Frame:
-    return Frame({"0": values}, len(values))
-
-
 class RunningNode(ColumnNode):
     """For an operation that can go on from its last result that was not null, put in front of a morsel."""
 
@@ -40,7 +39,7 @@ class RunningNode(ColumnNode):
         results = self.evaluate(Frame.concat([*carried, self.arguments(frame)]))
         known = buffers.rows_where(buffers.valid_flags(results))
         if len(known):
-            self.carry(as_argument(results).take(known[-1:]))
+            self.carry(Frame({VALUES: results}, len(results)).take(known[-1:]))
         return [self.as_output(results[len(carried) :])]
 
 

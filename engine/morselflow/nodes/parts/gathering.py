@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from morselflow.compute.frame import Frame, bytes_to_concatenate
 from morselflow.nodes.parts.blocking import BlockingNode
-from morselflow.nodes.parts.buffers import Inbox
+from morselflow.nodes.parts.inbox import Inbox
 from morselflow.runtime.node import Inputs, Stage
 from morselflow.runtime.state import ExecutionState
 from morselflow.types import Schema

@@ -6,10 +6,11 @@ from collections import deque
 from morselflow.compute.frame import Frame
 from morselflow.nodes.parts.streaming import finish
 from morselflow.runtime.channel import Receiver, Sender
-from morselflow.runtime.memory import MemoryAccount, SpillFrame
+from morselflow.runtime.memory import MemoryAccount
 from morselflow.runtime.morsel import Morsel, SourceToken
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
 from morselflow.runtime.ports import BLOCKED, DONE, READY, Ports
+from morselflow.runtime.spill_frame import SpillFrame
 from morselflow.runtime.state import ExecutionState
 
 

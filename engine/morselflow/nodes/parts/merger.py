@@ -6,20 +6,27 @@ from morselflow.compute.frame import Frame
 from morselflow.runtime.memory import MemoryAccount
 
 _MOST_PATIENCE = 64
+"""In turns. A *turn* is a call of `merged` after which some rows are held."""
 
 
 def is_small(rows: int, morsel_rows: int) -> bool:
     return 8 * rows < morsel_rows
 
 
+def adds_up(rows: int, morsel_rows: int) -> bool:
+    """Whether small frames with so many rows in all are worth a morsel."""
+    return 2 * rows >= morsel_rows
+
+
 class Merger:
     """Holds small frames back until they add up. Rows keep their order.
 
     The first go on at once, and it waits for more turns each time, so a `head` is not kept waiting for long.
+    Without `merges`, every frame goes on as it comes.
     """
 
-    def __init__(self, memory: MemoryAccount, morsel_rows: int) -> None:
-        self._memory, self._morsel_rows = memory, morsel_rows
+    def __init__(self, memory: MemoryAccount, morsel_rows: int, *, merges: bool) -> None:
+        self._memory, self._morsel_rows, self._merges = memory, morsel_rows, merges
         self._held: list[Frame] = []
         self._rows = self._nbytes = 0
         self._turns, self._patience = 0, 1
@@ -27,12 +34,12 @@ class Merger:
     def merged(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         """What to send now, given all that was made of one morsel."""
         for frame in frames:
-            if not is_small(frame.height, self._morsel_rows):
+            if not (self._merges and is_small(frame.height, self._morsel_rows)):
                 yield from self.rest()
                 yield frame
             elif frame.height:
                 self._hold(frame)
-                if 2 * self._rows >= self._morsel_rows:
+                if adds_up(self._rows, self._morsel_rows):
                     yield from self.rest()
         self._turns += bool(self._held)
         if self._turns >= self._patience:

@@ -7,18 +7,26 @@ from itertools import groupby
 from typing import NamedTuple
 
 from morselflow.compute.frame import Frame
-from morselflow.nodes.parts.merger import is_small
+from morselflow.nodes.parts.merger import adds_up, is_small
 from morselflow.nodes.parts.pile import Pile
 from morselflow.runtime.channel import Receiver
-from morselflow.runtime.memory import SpillFrame
+from morselflow.runtime.memory_manager import MemoryManager
 from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.pipe import RecvPort
+from morselflow.runtime.spill_frame import SpillFrame
 from morselflow.runtime.state import ExecutionState
 
 MERGE_AT_MORSELS = 20
 """A usual `merge_at_rows`, in morsels."""
 
 _MERGE_AT_FRAMES = 256
+
+_GROWTH, _GROWTH_OF_RARE_KEYS = 2, 8
+"""The next merge waits for so many times what the last one left. If that kept nearly every row, keys seldom
+repeat and merging gains little, so it waits longer."""
+
+_SETTLED = -1
+"""In place of a sequence number, once no lane can bring an earlier one. Such entries keep their order."""
 
 Shrink = Callable[[Frame], Frame]
 
@@ -33,9 +41,11 @@ class _Entry(NamedTuple):
 class Partials:
     """`partial` shrinks one morsel. `merge` shrinks several partial results that are laid end to end.
 
-    A merge happens once `merge_at_rows` rows are waiting, or twice as many as the last merge left, so the
-    total work stays in step with the input. When one would not fit in memory, merging ends for good.
-    Small morsels are left as they are until their neighbours have come, and are then shrunk together.
+    A merge happens once `merge_at_rows` rows are waiting, and some times more than the last merge left, so
+    the total work stays in step with the input. When one would not fit in memory, merging ends for good.
+
+    Small morsels are left *raw* until their neighbours have come, and are then shrunk together. A `Merger`
+    cannot do that: neighbours come on different lanes, and `first` and `last` need the rows in order.
     """
 
     def __init__(self, node: ComputeNode, partial: Shrink, merge: Shrink, merge_at_rows: int) -> None:
@@ -56,23 +66,18 @@ class Partials:
             state.spawn_task(self._node, self._collect(lane, receiver, state), receiver)
 
     async def _collect(self, lane: int, receiver: Receiver, state: ExecutionState) -> None:
-        morsel_rows, memory = state.settings.morsel_rows, self._node.memory
+        morsel_rows = state.settings.morsel_rows
         async for morsel in receiver:
             has_room = self._raw_rows < morsel_rows and self._raw_bytes < state.memory.portion // 8
             is_raw = has_room and is_small(morsel.height, morsel_rows)
             self._keep(morsel.seq, morsel.frame if is_raw else self._partial(morsel.frame), is_raw=is_raw)
             self._lane_seqs[lane] = morsel.seq
             morsel.release()
-            if self._merging.acquire(blocking=False):
-                if 2 * self._raw_rows >= morsel_rows or not has_room:
+            if self._merging.acquire(blocking=False):  # One lane merges, and the others go on collecting.
+                if adds_up(self._raw_rows, morsel_rows) or not has_room:
                     self._shrink_raw(before=min(self._lane_seqs))
                 if self._is_due():
-                    self._merges_fit = not memory.can_spill or state.memory.admits(
-                        memory, self._nbytes, self._rows
-                    )
-                    if self._merges_fit:
-                        self._merge_settled()
-                    memory.claimed = 0
+                    self._merge_if_it_fits(state.memory)
                 self._merging.release()
 
     def _is_due(self) -> bool:
@@ -82,30 +87,39 @@ class Partials:
             or len(self._kept) > self._merge_at_frames
         )
 
+    def _merge_if_it_fits(self, manager: MemoryManager) -> None:
+        memory = self._node.memory
+        self._merges_fit = not memory.can_spill or manager.admits(memory, self._nbytes, self._rows)
+        if self._merges_fit:
+            self._merge_settled()
+        memory.claimed = 0
+
     def _merge_settled(self) -> None:
         """Merge the results before which no lane can still bring another, so that row order is kept."""
-        growth = 2
+        growth = _GROWTH
         if settled := self.pile(before=min(self._lane_seqs)):
             with settled.loaded() as rows:
-                self._keep(-1, merged := self._merge(rows))
-                if merged.height > 0.9 * rows.height:  # Keys seldom repeat, so merging gains little.
-                    growth = 8
+                self._keep(_SETTLED, merged := self._merge(rows))
+                if merged.height > 0.9 * rows.height:
+                    growth = _GROWTH_OF_RARE_KEYS
         self._merge_at_rows = max(self._merge_at_rows, growth * self._rows)
         self._merge_at_bytes = max(self._merge_at_bytes, growth * self._nbytes)
         self._merge_at_frames = max(_MERGE_AT_FRAMES, 2 * len(self._kept))
 
     def _shrink_raw(self, before: float) -> None:
+        """Settle the entries before that number. Raw ones that are neighbours become one partial result."""
         memory = self._node.memory
         for is_raw, run in groupby(self._take(before), key=lambda entry: entry.is_raw):
             if is_raw:
-                self._keep(-1, self._partial(Frame.concat(Pile(memory, (each.data for each in run)).drain())))
+                frames = Pile(memory, (entry.data for entry in run)).drain()
+                self._keep(_SETTLED, self._partial(Frame.concat(frames)))
             else:
-                self._put_back(*(entry._replace(seq=-1) for entry in run))
+                self._put_back(*(entry._replace(seq=_SETTLED) for entry in run))
 
     def pile(self, before: float = math.inf) -> Pile:
         """Take the results out, in order."""
         self._shrink_raw(before)
-        return Pile(self._node.memory, (entry.data for entry in self._take(before=0)))
+        return Pile(self._node.memory, (entry.data for entry in self._take(before=_SETTLED + 1)))
 
     def drain(self) -> list[Frame]:
         return self.pile().drain()

@@ -6,8 +6,12 @@ from contextlib import contextmanager
 
 from morselflow.compute import buffers
 from morselflow.compute.frame import Frame
-from morselflow.runtime.memory import MemoryAccount, SpillFrame
+from morselflow.runtime.memory import MemoryAccount
 from morselflow.runtime.memory_manager import MemoryManager
+from morselflow.runtime.node import ComputeNode
+from morselflow.runtime.spill_frame import SpillFrame
+from morselflow.runtime.state import ExecutionState
+from morselflow.types import Schema
 
 
 class Pile:
@@ -87,3 +91,18 @@ class Pile:
                 whole = Frame.concat(frames)
                 frames.clear()
             yield whole
+
+
+async def concatenate(node: ComputeNode, pile: Pile, schema: Schema, state: ExecutionState) -> Frame:
+    """The pile as one frame, with a task for each column. The node holds it from now on."""
+    nbytes, rows = pile.nbytes, pile.rows
+    with pile.taken() as frames:
+        if len(frames) > 1:
+            node.memory.add(nbytes)
+            names = list(frames[0].columns)
+            columns = await state.map_in_parallel(
+                node, lambda name: buffers.concat([f[name] for f in frames]), names
+            )
+            return Frame(dict(zip(names, columns, strict=True)), rows)
+    node.memory.add(nbytes)
+    return frames[0] if frames else Frame.empty(schema)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from morselflow import text
 from morselflow.logical.join import LEFT, RIGHT
-from morselflow.nodes.parts.buffers import Inbox
+from morselflow.nodes.parts.inbox import Inbox
 from morselflow.runtime.channel import Receiver
 from morselflow.runtime.executor import Signal
 from morselflow.runtime.node import ComputeNode, Inputs
@@ -32,10 +32,8 @@ class Sampler:
         for side in (RIGHT, LEFT):
             if supply[side] is DONE and self.rows[side] <= self.rows[1 - side]:
                 more = "" if supply[1 - side] is DONE else " or more"
-                return (
-                    side,
-                    f"it has {text.rows(self.rows[side])}, and the other {self.rows[1 - side]:,}{more}",
-                )
+                own, other = self.rows[side], self.rows[1 - side]
+                return side, f"it has {text.rows(own)}, and the other {other:,}{more}"
         if min(self.rows) < SAMPLE_LIMIT:
             return None
         if self._preferred is not None:

@@ -4,11 +4,11 @@ from abc import abstractmethod
 from collections.abc import Iterable
 
 from morselflow.compute.frame import Frame
-from morselflow.nodes.parts.buffers import Outbox, Stream
+from morselflow.nodes.parts.outbox import Outbox, Stream
 from morselflow.nodes.parts.streaming import finish, mirror, transform_lane
-from morselflow.runtime.memory import SpillFrame
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
 from morselflow.runtime.ports import DONE, READY, Ports
+from morselflow.runtime.spill_frame import SpillFrame
 from morselflow.runtime.state import ExecutionState
 
 

@@ -1,6 +1,5 @@
-"""Nodes that turn each morsel into its output at once."""
+"""Passing port states and morsels through a node that turns each morsel into its output at once."""
 
-from abc import abstractmethod
 from collections.abc import Callable, Iterable
 
 from morselflow.compute.frame import Frame
@@ -37,11 +36,8 @@ async def forward(morsel: Morsel, frames: Iterable[Frame], sender: Sender) -> bo
         morsel.release()
 
 
-async def transform_lane(
-    receiver: Receiver, sender: Sender, transform: Transform, seq_offset: int = 0
-) -> None:
+async def transform_lane(receiver: Receiver, sender: Sender, transform: Transform) -> None:
     async for morsel in receiver:
-        morsel.seq += seq_offset
         if not await forward(morsel, transform(morsel.frame), sender):
             return
 
@@ -57,18 +53,5 @@ def spawn_lanes(
     """Run `transform` on every lane, from the one input that is in this phase to the output."""
     [source], [target] = [port for port in inputs if port], outputs
     assert target is not None
-    for ends in zip(source.parallel(), target.parallel(), strict=True):
-        state.spawn_task(node, transform_lane(*ends, transform, seq_offset), *ends)
-
-
-class MapNode(ComputeNode):
-    """Works on every lane at once, and remembers nothing from one morsel to the next."""
-
-    @abstractmethod
-    def transform(self, frame: Frame) -> Frame: ...
-
-    def update_state(self, recv: Ports, send: Ports, state: ExecutionState) -> None:
-        mirror(recv, send)
-
-    def spawn(self, inputs: Inputs, outputs: Outputs, state: ExecutionState) -> None:
-        spawn_lanes(self, inputs, outputs, state, lambda frame: [self.transform(frame)])
+    for ends in zip(source.parallel(seq_offset=seq_offset), target.parallel(), strict=True):
+        state.spawn_task(node, transform_lane(*ends, transform), *ends)

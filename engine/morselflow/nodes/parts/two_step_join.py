@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable
 
 from morselflow.compute.frame import Frame
+from morselflow.logical.join import SIDE_NAMES
 from morselflow.nodes.parts.streaming import finish, mirror, spawn_lanes
 from morselflow.nodes.spilling.second_pass import SecondPass
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
@@ -22,7 +23,7 @@ class TwoStepJoin(ComputeNode):
     def __init__(self, build_port: int) -> None:
         super().__init__()
         self.build_port, self.probe_port = build_port, 1 - build_port
-        self.facts["build side"] = ("left", "right")[build_port]
+        self.facts["build side"] = SIDE_NAMES[build_port]
         self._second_pass: SecondPass | None = None
 
     @abstractmethod
@@ -78,6 +79,5 @@ class TwoStepJoin(ComputeNode):
         elif (port := inputs[self.build_port]) is not None:
             self.spawn_collectors(port, state)
         else:
-            spawn_lanes(
-                self, inputs, outputs, state, lambda frame: self.probe(frame, state.settings.morsel_rows)
-            )
+            morsel_rows = state.settings.morsel_rows
+            spawn_lanes(self, inputs, outputs, state, lambda frame: self.probe(frame, morsel_rows))

@@ -7,7 +7,7 @@ from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
 from morselflow.expressions.program import Projection
 from morselflow.expressions.tree import Expression, column
-from morselflow.logical.join import unused_name
+from morselflow.types import unused_name
 
 
 class Keying(NamedTuple):

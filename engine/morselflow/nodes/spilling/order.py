@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from morselflow.compute.frame import Frame
 from morselflow.compute.sorting import Direction
-from morselflow.nodes.parts.buffers import Stream
+from morselflow.nodes.parts.outbox import Stream
 from morselflow.nodes.parts.pile import Pile
 from morselflow.nodes.spilling.keyed import Keying
 from morselflow.nodes.spilling.runs import ExternalSort

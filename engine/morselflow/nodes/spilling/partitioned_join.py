@@ -8,10 +8,10 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.frame import Frame
 from morselflow.expressions.program import Program
-from morselflow.logical.join import LEFT, RIGHT, SIDE_NAMES, Join, unused_name
-from morselflow.nodes.parts.buffers import Stream
+from morselflow.logical.join import LEFT, RIGHT, SIDE_NAMES, Join
 from morselflow.nodes.parts.build_side import build_table
 from morselflow.nodes.parts.hash_join import HashJoin, Side, sides_of, without_partner
+from morselflow.nodes.parts.outbox import Stream
 from morselflow.nodes.parts.pile import Pile
 from morselflow.nodes.spilling.keyed import key_columns, keying
 from morselflow.nodes.spilling.order import in_order
@@ -19,6 +19,7 @@ from morselflow.nodes.spilling.partitions import Input, Partitioning
 from morselflow.runtime.executor import give_way
 from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.state import ExecutionState
+from morselflow.types import unused_name
 
 
 class PartitionedJoin:
@@ -57,7 +58,7 @@ class PartitionedJoin:
     def _build_side(self, parts: list[Pile]) -> int:
         """Both sizes are known now, so the smaller builds. A key that is frequent on one side then probes."""
         forced = self._options.fixed_build_side
-        if forced is not None and self._options.build_side.startswith("force"):
+        if forced is not None and self._options.is_forced:
             return forced
         return min((RIGHT, LEFT), key=lambda side: parts[side].nbytes)
 

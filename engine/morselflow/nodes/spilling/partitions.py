@@ -15,7 +15,7 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.frame import Frame
 from morselflow.compute.grouping import partition_rows
-from morselflow.nodes.parts.buffers import Stream
+from morselflow.nodes.parts.outbox import Stream
 from morselflow.nodes.parts.pile import Pile
 from morselflow.nodes.spilling.keyed import Keying
 from morselflow.runtime.node import ComputeNode

@@ -13,13 +13,13 @@ from morselflow.compute import buffers
 from morselflow.compute.frame import Frame
 from morselflow.compute.jit import Rows
 from morselflow.compute.sorting import Direction, sorted_rows
-from morselflow.logical.join import unused_name
-from morselflow.nodes.parts.buffers import Stream
+from morselflow.nodes.parts.outbox import Stream
 from morselflow.nodes.parts.pile import Pile
 from morselflow.nodes.spilling.keyed import Keying
 from morselflow.runtime.executor import give_way
 from morselflow.runtime.node import ComputeNode
 from morselflow.runtime.state import ExecutionState
+from morselflow.types import unused_name
 
 _CHUNKS_PER_PORTION = 32
 _FIRST_ROW = np.zeros(1, np.uint32)
@@ -120,7 +120,7 @@ class ExternalSort:
 def _with_number(chunk: Frame, run: int) -> Frame:
     """The number of its run as a last column, which settles ties between runs."""
     numbers = buffers.column_of(np.full(chunk.height, run, np.uint32), types.INDEX)
-    return Frame(chunk.columns | {unused_name("run", list(chunk.columns)): numbers}, chunk.height)
+    return Frame(chunk.columns | {unused_name("run", chunk.columns): numbers}, chunk.height)
 
 
 def _cut(rows: Rows, most: int) -> list[Rows]:

@@ -6,7 +6,8 @@ emitting     Partition both sides, and join one pair of parts after another.
 
 from collections.abc import Awaitable, Callable
 
-from morselflow.nodes.parts.buffers import Inbox, Outbox, Stream
+from morselflow.nodes.parts.inbox import Inbox
+from morselflow.nodes.parts.outbox import Outbox, Stream
 from morselflow.nodes.parts.pile import Pile
 from morselflow.nodes.parts.streaming import finish
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage

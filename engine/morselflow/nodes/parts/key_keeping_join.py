@@ -1,4 +1,4 @@
-"""Two-step joins that keep their whole build side, and those that keep only its keys."""
+"""A two-step join that keeps only the distinct keys of its build side."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -12,16 +12,11 @@ from morselflow.compute.join_table import JoinTable
 from morselflow.expressions.program import Program
 from morselflow.expressions.tree import Expression
 from morselflow.logical.join import LEFT, RIGHT
-from morselflow.nodes.parts.buffers import Inbox, Stream
-from morselflow.nodes.parts.build_side import (
-    KeyFilters,
-    build_table,
-    concatenate,
-    empty_filters,
-    fill_filters,
-)
+from morselflow.nodes.parts.build_side import KeyFilters, build_table, empty_filters, fill_filters
+from morselflow.nodes.parts.inbox import Inbox
+from morselflow.nodes.parts.outbox import Stream
 from morselflow.nodes.parts.partials import MERGE_AT_MORSELS, Partials
-from morselflow.nodes.parts.pile import Pile
+from morselflow.nodes.parts.pile import Pile, concatenate
 from morselflow.nodes.parts.two_step_join import TwoStepJoin
 from morselflow.nodes.spilling.keyed import Keying, keying
 from morselflow.nodes.spilling.order import beside, in_order
@@ -29,32 +24,6 @@ from morselflow.nodes.spilling.partitions import Input, Partitioning
 from morselflow.nodes.spilling.second_pass import SecondPass
 from morselflow.runtime.pipe import RecvPort
 from morselflow.runtime.state import ExecutionState
-from morselflow.types import Schema
-
-
-class RowKeepingJoin(TwoStepJoin):
-    reason = "holds its build side"
-
-    def __init__(self, build_port: int, build_schema: Schema) -> None:
-        super().__init__(build_port)
-        self._build_schema = build_schema
-        self._inbox = Inbox(self.memory)
-        self._built: Frame | None = None
-
-    @property
-    def built(self) -> Frame:
-        assert self._built is not None
-        return self._built
-
-    def spawn_collectors(self, port: RecvPort, state: ExecutionState) -> None:
-        self._inbox.spawn(self, port, state)
-
-    async def build(self, state: ExecutionState) -> None:
-        self._built = await concatenate(self, self._inbox.pile(), self._build_schema, state)
-
-    def discard(self) -> None:
-        self._inbox.clear()
-        self._built = None
 
 
 class KeyKeepingJoin(TwoStepJoin):
@@ -101,8 +70,9 @@ class KeyKeepingJoin(TwoStepJoin):
 
     async def _table_of(self, pile: Pile, filters: KeyFilters, state: ExecutionState) -> JoinTable:
         keys = self._right.keys_of(await concatenate(self, pile, self._key_types, state))
-        fill_filters(self, filters, RIGHT, keys)
-        return await build_table(self, keys, self._nulls_equal, state, for_pairs=False)
+        table = await build_table(self, keys, self._nulls_equal, state, for_pairs=False)
+        fill_filters(self, filters, RIGHT, keys, table)
+        return table
 
     def probe(self, frame: Frame, morsel_rows: int) -> list[Frame]:
         assert self._table is not None
