@@ -21,6 +21,7 @@ from morselflow.api.combining import (
     struct,
     sum_horizontal,
 )
+from morselflow.api.concatenation import concat, union
 from morselflow.api.dataframe import DataFrame, from_arrow, from_dict, from_dicts
 from morselflow.api.datatypes import (
     Binary,
@@ -77,7 +78,7 @@ from morselflow.api.functions import (
 from morselflow.api.lazyframe import LazyFrame, collect_all
 from morselflow.api.ranges import date_range, datetime_range
 from morselflow.api.series import Series
-from morselflow.api.sources import concat, read_ipc, read_parquet, scan_ipc, scan_parquet, union
+from morselflow.api.sources import read_ipc, read_parquet, scan_ipc, scan_parquet
 from morselflow.api.sql import sql
 from morselflow.api.text_sources import read_csv, read_ndjson, scan_csv, scan_ndjson
 from morselflow.config import Config

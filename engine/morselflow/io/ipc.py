@@ -1,4 +1,4 @@
-"""Reading and writing Arrow IPC files."""
+"""Reading Arrow IPC files."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -13,8 +13,9 @@ from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
 from morselflow.io.dataset import Dataset
+from morselflow.io.notes import Notes
 from morselflow.io.paths import File
-from morselflow.io.reading import Notes, OpenFile, Piece, naming, rows_of_a_part
+from morselflow.io.reading import OpenFile, Piece, naming, rows_of_a_part
 from morselflow.types import Schema
 
 _FORMAT = "Arrow IPC"
@@ -116,6 +117,7 @@ class _IpcStream(OpenFile):
 @dataclass
 class _Rows(Piece):
     file: Any
+    """An `_IpcFile`, unless the `batch` is kept."""
     group: int
     offset: int
     rows: int
@@ -147,21 +149,3 @@ def _copied(column: Array) -> Array:
         parts = (pa.concat_arrays([part]) for part in (column.indices, column.dictionary))
         return pa.DictionaryArray.from_arrays(*parts, safe=False)
     return pa.concat_arrays([column])
-
-
-class IpcEncoder:
-    """Categorical columns are written as text.
-
-    A file's dictionary would have to be known at its start, or grow by deltas, which Polars cannot read.
-    """
-
-    def __init__(self, codec: str | None, file: pa.NativeFile, schema: pa.Schema) -> None:
-        self._schema = pa.schema({field.name: buffers.storage_type(field.type) for field in schema})
-        options = pa.ipc.IpcWriteOptions(compression=codec, use_threads=False)
-        self._writer = pa.ipc.new_file(file, self._schema, options=options)
-
-    def write_table(self, table: pa.Table) -> None:
-        self._writer.write_table(table.cast(self._schema))
-
-    def close(self) -> None:
-        self._writer.close()

@@ -15,9 +15,10 @@ from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
 from morselflow.io.dataset import Dataset
+from morselflow.io.notes import Notes
 from morselflow.io.parquet_statistics import bounds_of
 from morselflow.io.paths import File
-from morselflow.io.reading import Bounds, Notes, OpenFile, Piece, naming, rows_of_a_part
+from morselflow.io.reading import Bounds, OpenFile, Piece, naming, rows_of_a_part
 from morselflow.types import Schema
 
 _STREAM_BUFFER = 256 << 10

@@ -1,9 +1,6 @@
 """What a scan needs from a file of any format."""
 
-import threading
-import warnings
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,10 +10,9 @@ import pyarrow as pa
 
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
-from morselflow.exceptions import ComputeError, DataWarning, DuplicateError
+from morselflow.exceptions import ComputeError, DuplicateError
+from morselflow.io.notes import Notes
 from morselflow.io.paths import File
-from morselflow.source import Source
-from morselflow.text import printable
 from morselflow.types import Schema
 
 PIECE_BYTES = 32 << 20
@@ -57,34 +53,6 @@ class Bounds(NamedTuple):
     most: Array
     has_nulls: Array
     has_values: Array
-
-
-class Notes:
-    """What the readers of one scan have to tell the user. Any thread may add to it."""
-
-    def __init__(self, source: Source | None = None) -> None:
-        self._source = source or Source("<query>", 0)
-        self._counts = Counter[str]()
-        self._warnings: dict[object, str] = {}
-        self._lock = threading.Lock()
-
-    def count(self, what: str, more: int) -> None:
-        with self._lock:
-            self._counts[what] += more
-
-    def warn(self, topic: object, text: str, value: str | None = None) -> None:
-        """Only the first on each topic is given. The facts leave the `value` out, as they hold no data."""
-        with self._lock:
-            if topic in self._warnings:
-                return
-            self._warnings[topic] = text
-        example = "" if value is None else f'. One such value is "{printable(value, 60)}"'
-        warnings.warn_explicit(printable(text) + example, DataWarning, self._source.file, self._source.line)
-
-    def facts(self) -> dict[str, str]:
-        with self._lock:
-            counts = {what: f"{count:,}" for what, count in self._counts.items() if count}
-            return counts | {f"warning {n}": text for n, text in enumerate(self._warnings.values(), 1)}
 
 
 class OpenFile(ABC):

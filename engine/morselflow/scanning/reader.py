@@ -17,7 +17,8 @@ from morselflow.expressions.condition import Condition
 from morselflow.expressions.ops.logic import AND, joined, terms
 from morselflow.expressions.program import Program
 from morselflow.expressions.tree import Expression
-from morselflow.io.reading import Notes, OpenFile, Piece
+from morselflow.io.notes import Notes
+from morselflow.io.reading import OpenFile, Piece
 from morselflow.logical.plan import Scan
 from morselflow.scanning.key_filter import FilteredColumn, KnownKeys
 from morselflow.scanning.statistics import can_match

@@ -9,9 +9,9 @@ import pytest
 import morselflow
 from morselflow.compute.buffers import is_encoded
 from morselflow.io.dataset import ScanOptions
+from morselflow.io.notes import Notes
 from morselflow.io.parquet import ParquetDataset
 from morselflow.io.paths import expand
-from morselflow.io.reading import Notes
 from tests.support.differential import SAMPLE, assert_engines_agree, cases, evaluated
 
 ARITHMETIC = """

@@ -4,7 +4,7 @@ import pytest
 
 from morselflow.exceptions import DataWarning
 from morselflow.io import reading
-from morselflow.io.text import blocks, records
+from morselflow.io.text import blocks, records, survey
 
 
 @pytest.fixture(autouse=True)
@@ -19,4 +19,5 @@ def small_pieces(monkeypatch):
     """So that a small file has many blocks, and its row groups are read in parts."""
     monkeypatch.setattr(reading, "PIECE_BYTES", 2_000)
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 200)
+    monkeypatch.setattr(survey, "BLOCK_BYTES", 200)
     monkeypatch.setattr(records, "HEAD_BYTES", 64)

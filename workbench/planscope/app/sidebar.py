@@ -7,7 +7,7 @@ import streamlit as st
 import planscope_gallery
 from morselflow.config import current_settings
 from morselflow.sizes import size_text
-from planscope.app import classroom, tables
+from planscope.app import classroom, table_html, tables
 from planscope.app.desk import Desk
 from planscope.app.documents import GalleryQuery, LessonQuery, OwnQuery, SavedRun, uploaded
 from planscope.app.shelf import SUFFIXES
@@ -90,7 +90,7 @@ def draw(desk: Desk) -> None:
     slot = st.empty()
     if refusal := st.session_state.get("refusal"):
         slot.container(key="refused").text(refusal)
-    elif warnings := tables.warnings_of(desk.sheet.recording):
+    elif warnings := table_html.warnings_of(desk.sheet.recording):
         slot.html(warnings)
 
 

@@ -19,10 +19,10 @@ from morselflow.api.expr.values import label_of
 from morselflow.api.lazyframe.base import checked
 from morselflow.api.lazyframe.joins import Joins
 from morselflow.api.recipe import resolve_to_sinks
-from morselflow.io.ipc import IpcEncoder
+from morselflow.io.encoders import CsvEncoder, CsvStyle, IpcEncoder, NdjsonEncoder
+from morselflow.io.formats import COMPRESSED
 from morselflow.io.paths import PathArgument, local_path
 from morselflow.io.sinks import CallbackTarget, FileTarget, Target
-from morselflow.io.text_encoders import CsvEncoder, CsvOptions, NdjsonEncoder
 from morselflow.logical.plan import Sink
 
 ParquetCompression = Literal["uncompressed", "snappy", "gzip", "brotli", "lz4", "zstd"]
@@ -102,9 +102,7 @@ class Sinks(Joins):
     ) -> Self | None:
         if len(separator.encode()) != 1:
             raise ValueError(f"`separator` must be one ASCII character, not {separator!r}")
-        encoder = partial(
-            CsvEncoder, CsvOptions(include_header, separator, line_terminator, null_value or "")
-        )
+        encoder = partial(CsvEncoder, CsvStyle(include_header, separator, line_terminator, null_value or ""))
         return self._into(
             FileTarget("csv", _plain_text_path(path), encoder, None, mkdir), maintain_order, lazy, engine
         )
@@ -153,6 +151,6 @@ def _batch_rows(name: str, given: int | None) -> int | None:
 
 
 def _plain_text_path(path: PathArgument) -> Path:
-    if (suffix := Path(path).suffix) in (".gz", ".zst", ".zstd"):
+    if (suffix := Path(path).suffix).lower() in COMPRESSED:
         raise ValueError(f'the file would not be compressed, though its name ends in "{suffix}"')
     return local_path(path)

@@ -1,28 +1,25 @@
-"""What CSV and NDJSON share: blocks of records as pieces, and saying where a value does not fit."""
+"""What CSV and NDJSON share as files: blocks of records as pieces, and where a value does not fit."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from morselflow import types
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
 from morselflow.exceptions import ComputeError, InvalidOperationError
-from morselflow.io.dataset import Dataset, ScanOptions
+from morselflow.io.dataset import ScanOptions
+from morselflow.io.notes import Notes
 from morselflow.io.paths import File
-from morselflow.io.reading import Notes, OpenFile, Piece
+from morselflow.io.reading import OpenFile, Piece
 from morselflow.io.text import values
 from morselflow.io.text.records import BLOCK_BYTES, BLOCK_RECORDS, RecordReader, Records
 from morselflow.io.text.values import Spelling
-from morselflow.text import listing, printable
+from morselflow.text import printable
 from morselflow.types import Schema
 
 MAX_COLUMNS = 20_000
-LOOK_AHEAD_BYTES = 32 << 20
-"""How far a table is read to find its types, and any file to find the order of its days and months."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,54 +30,6 @@ class TextOptions(ScanOptions):
     encoding: str = "utf8"
     try_parse_dates: bool = False
     day_first: bool | None = None
-
-
-class Survey(NamedTuple):
-    """What a look at the start of the files has shown."""
-
-    spellings: Mapping[str, Spelling]
-    detected: list[str]
-    separator: str = ""
-
-
-class TextDataset(Dataset):
-    piece_name = "blocks"
-    options: TextOptions
-
-    def _stored_schema(self) -> Schema:
-        self.survey = self._remembered_survey() if self.options.as_table else self._survey()
-        return {name: each.dtype for name, each in self.survey.spellings.items()}
-
-    @abstractmethod
-    def _survey(self) -> Survey: ...
-
-    def _remembered_survey(self) -> Survey:
-        """A table is surveyed at length, and named in query after query. A small one is not worth the risk
-        of a change that its time of writing is too coarse to show."""
-        states = [file.path.stat() for file in self.files if file.data is None]
-        if sum(state.st_size for state in states) < BLOCK_BYTES:
-            return self._survey()
-        versions = tuple((state.st_dev, state.st_ino, state.st_size, state.st_mtime_ns) for state in states)
-        remembered = _surveys(type(self), repr(self.options), versions)
-        if not remembered:
-            remembered.append(self._survey())
-        return remembered[0]
-
-    @cached_property
-    def counts(self) -> None:
-        return None
-
-    def _rows_per_byte(self) -> float:
-        with closing(RecordReader(self.files[0], self.format, self.options.encoding)) as reader:
-            return reader.lines_per_byte
-
-    def detected(self) -> list[str]:
-        return [*self.survey.detected, *super().detected()]
-
-
-@lru_cache(maxsize=64)
-def _surveys(*_: object) -> list[Survey]:
-    return []
 
 
 class TextFile(OpenFile):
@@ -201,26 +150,6 @@ def _as_text(name: str) -> str:
     return f'schema_overrides={{"{name}": pl.String}}'
 
 
-def sample_size(options: TextOptions) -> tuple[int | None, int | None]:
-    """How many rows, and how many bytes, types are inferred from."""
-    if options.as_table and options.infer_schema_length is not None:
-        return None, LOOK_AHEAD_BYTES
-    return options.infer_schema_length, None
-
-
 def require_few_columns(file: File, count: int) -> None:
     if count > MAX_COLUMNS:
         raise InvalidOperationError(f"{file} has {count:,} columns, and the limit is {MAX_COLUMNS:,}")
-
-
-def spellings_detected(spellings: Mapping[str, Spelling], options: TextOptions) -> list[str]:
-    orders = {
-        order: [
-            name
-            for name, each in spellings.items()
-            if each.day_first is first and types.is_temporal(each.dtype)
-        ]
-        for order, first in (("day", True), ("month", False))
-        if options.day_first is None
-    }
-    return [f"{order} first: {listing(names)}" for order, names in orders.items() if names]

@@ -6,10 +6,10 @@ from morselflow import types
 from morselflow.exceptions import InvalidOperationError, NoDataError, SchemaError
 from morselflow.io.reading import OpenFile
 from morselflow.io.text import values
-from morselflow.io.text.blocks import LOOK_AHEAD_BYTES, Survey, TextDataset, sample_size, spellings_detected
 from morselflow.io.text.csv_file import CsvFile, CsvOptions
 from morselflow.io.text.csv_header import SEPARATORS
 from morselflow.io.text.inference import Inference
+from morselflow.io.text.survey import LOOK_AHEAD_BYTES, Survey, TextDataset, sample_size, spellings_detected
 from morselflow.io.text.values import Spelling
 from morselflow.text import listing
 from morselflow.types import Schema

@@ -11,8 +11,9 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.exceptions import ComputeError, SchemaError
+from morselflow.io.notes import Notes
 from morselflow.io.paths import File
-from morselflow.io.reading import Notes, naming
+from morselflow.io.reading import naming
 from morselflow.io.text import csv_fields, csv_header, records as kinds
 from morselflow.io.text.blocks import Block, TextFile, TextOptions, require_few_columns
 from morselflow.io.text.csv_header import SEPARATORS, TOP_RECORDS

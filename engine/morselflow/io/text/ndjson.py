@@ -15,23 +15,15 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.exceptions import ComputeError, InvalidOperationError, NoDataError
+from morselflow.io.notes import Notes
 from morselflow.io.paths import File
-from morselflow.io.reading import Notes, OpenFile
+from morselflow.io.reading import OpenFile
 from morselflow.io.text import json_types, values
-from morselflow.io.text.blocks import (
-    LOOK_AHEAD_BYTES,
-    Block,
-    Survey,
-    TextDataset,
-    TextFile,
-    TextOptions,
-    require_few_columns,
-    sample_size,
-    spellings_detected,
-)
+from morselflow.io.text.blocks import Block, TextFile, TextOptions, require_few_columns
 from morselflow.io.text.inference import Inference
 from morselflow.io.text.json_types import MAX_NESTING, MisfitError, TooDeepError, as_written
 from morselflow.io.text.records import ROW, Records, Syntax, as_stream
+from morselflow.io.text.survey import LOOK_AHEAD_BYTES, Survey, TextDataset, sample_size, spellings_detected
 from morselflow.io.text.values import Spelling
 from morselflow.types import Schema, Type
 

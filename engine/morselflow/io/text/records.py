@@ -16,9 +16,10 @@ from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.jit import Bytes, BytesOut, Flags, Words, WordsOut, inlined, kernel
 from morselflow.compute.loads import eight_bytes
-from morselflow.exceptions import ComputeError, InvalidOperationError
+from morselflow.exceptions import ComputeError
 from morselflow.io.paths import File
 from morselflow.io.reading import naming
+from morselflow.io.text.decoding import as_utf8
 
 MAX_RECORD_BYTES = 64 << 20
 BLOCK_BYTES = 4 << 20
@@ -28,7 +29,6 @@ BLOCK_RECORDS = 100_000
 ROW, BLANK, ONLY_SEPARATORS, COMMENT, TEXT_AFTER_QUOTE, UNCLOSED_QUOTE = range(6)
 """The kinds of record."""
 
-_CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 _LF, _CR, _TAB, _SPACE = b"\n\r\t "
 
 
@@ -98,11 +98,9 @@ class RecordReader:
         self.bytes_taken = 0
         with naming(file, format):
             self._raw = file.open()
-            start = self._raw.read(4)
-            self._raw.seek(0)
-            codec = next((name for magic, name in _CODECS.items() if start.startswith(magic)), None)
-            self._stream = _as_utf8(pa.input_stream(self._raw, compression=codec), encoding)
         try:
+            with naming(file, format):
+                self._stream = as_utf8(self._raw, encoding)
             self._fill(HEAD_BYTES)
         except BaseException:
             self.close()
@@ -163,19 +161,6 @@ class RecordReader:
 
     def close(self) -> None:
         self._raw.close()
-
-
-def _as_utf8(stream: pa.NativeFile, encoding: str) -> pa.NativeFile:
-    if encoding == "utf8-lossy":
-        decoder, encoder = codecs.getincrementaldecoder("utf8"), codecs.getincrementalencoder("utf8")
-        return pa.TransformInputStream(stream, pa.lib.Transcoder(decoder("replace"), encoder()))
-    try:
-        name = codecs.lookup(encoding).name
-    except LookupError:
-        raise InvalidOperationError(
-            f'there is no encoding "{encoding}". Usual ones are utf8, cp1252 and utf-16'
-        ) from None
-    return pa.transcoding_input_stream(stream, name, "utf-8")
 
 
 @inlined

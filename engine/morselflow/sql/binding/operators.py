@@ -201,8 +201,7 @@ def _subquery(
     if len(values) > 1 and symbol != "=":
         raise unsupported("comparing a row value with ANY or ALL", node)
     op = Subquery(kind, scope.context.planner.names.fresh("subquery"), rows, values, symbol)
-    op.holds(
-        [without_unnest(each, "IN, ANY or ALL") for each in operands]
-    )  # Refuses types that cannot be compared.
+    operands = [without_unnest(each, "IN, ANY or ALL") for each in operands]
+    op.holds(operands)  # Refuses types that cannot be compared.
     dtype = values[0].dtype if kind == "scalar" else types.BOOLEAN
     return Expression(op, [*operands, *outer_columns(rows).values()], dtype)

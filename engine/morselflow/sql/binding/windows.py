@@ -18,7 +18,7 @@ from morselflow.sql.values.arithmetic import arithmetic
 from morselflow.sql.values.casts import widened
 from morselflow.sql.values.conditions import as_key
 from morselflow.sql.values.datatypes import HUGEINT, is_whole, python_value
-from morselflow.sql.values.frames import WindowFrame
+from morselflow.sql.values.window_frames import WindowFrame
 
 _FARTHEST = 2**40
 

@@ -25,8 +25,8 @@ from morselflow.sql.functions.registry import expect, naming, require_arity
 from morselflow.sql.values.casts import cast
 from morselflow.sql.values.conditions import storable
 from morselflow.sql.values.datatypes import NULL, TRUE, integer
-from morselflow.sql.values.framed import over_frames
-from morselflow.sql.values.frames import Layout, WindowFrame
+from morselflow.sql.values.window_aggregates import over_frames
+from morselflow.sql.values.window_frames import Layout, WindowFrame
 from morselflow.types import Type
 
 _RANKINGS: dict[str, tuple[Type, Callable[[Layout], Any]]] = {

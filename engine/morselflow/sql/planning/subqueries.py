@@ -97,7 +97,7 @@ class Planner:
     def _semi_join(
         self, outer: LogicalNode, op: Subquery, args: Sequence[Expression], is_negated: bool, source: Place
     ) -> LogicalNode:
-        link = linked(outer, _rows_where(op.node, op.holds(args), source), self.names, source)
+        link = linked(outer, nodes.where(op.node, [op.holds(args)], source), self.names, source)
         rows = link.node if link.keys else plan.Slice((link.node,), 0, 1, source=source)
         outer = nodes.join(
             "anti" if is_negated else "semi", outer, rows, link.keys, source, nulls_equal=link.nulls_equal
@@ -113,7 +113,7 @@ class Planner:
         if op.kind == "exists":
             return self._has_rows(outer, op.node, source)
         if op.symbol == "=":
-            outer, found = self._has_rows(outer, _rows_where(op.node, op.holds(args), source), source)
+            outer, found = self._has_rows(outer, nodes.where(op.node, [op.holds(args)], source), source)
         else:  # To be greater than any value is to be greater than the least.
             own, value = comparable([args[0], op.values[0]])
             ends = {">": ["min"], "<": ["max"], "!": ["min", "max"]}[op.symbol[0]]
@@ -129,7 +129,7 @@ class Planner:
     ) -> Beside:
         """Whether one of ANY's comparisons is null. That is what keeps NOT IN from being true."""
         if len(op.values) > 1:
-            return self._has_rows(outer, _rows_where(op.node, is_null(op.holds(args)), source), source)
+            return self._has_rows(outer, nodes.where(op.node, [is_null(op.holds(args))], source), source)
         count = AGGREGATES["count"]
         outer, (rows, known) = self._aggregated(outer, op.node, [count(), count(op.values[0])], source)
         return outer, any_of(
@@ -188,10 +188,6 @@ class Planner:
         )
         values = nodes.columns_of(outer, named).items()
         return outer, [or_if_empty(value, named[name], rows) if keys else value for name, value in values]
-
-
-def _rows_where(node: LogicalNode, condition: Expression, source: Place) -> LogicalNode:
-    return nodes.where(node, [condition], source)
 
 
 def _over_one_group(node: LogicalNode, value: Expression) -> tuple[plan.GroupBy, Expression] | None:

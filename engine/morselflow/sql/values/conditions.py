@@ -18,7 +18,8 @@ from morselflow.expressions.ops.literal import constant, value_of
 from morselflow.expressions.ops.logic import AND, OR, Not, joined
 from morselflow.expressions.tree import Expression
 from morselflow.sql.values.calls import call, with_options
-from morselflow.sql.values.casts import convert, folded, unified, widened
+from morselflow.sql.values.casts import folded, unified, widened
+from morselflow.sql.values.conversion import convert
 from morselflow.sql.values.datatypes import (
     CALENDAR_INTERVAL,
     NULL,

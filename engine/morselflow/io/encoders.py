@@ -1,4 +1,4 @@
-"""Tables as CSV and as lines of JSON, spelt as Polars spells them."""
+"""Tables as Arrow IPC, as CSV and as lines of JSON, written as Polars writes them."""
 
 import json
 import re
@@ -18,8 +18,26 @@ _FRACTIONS = {"ms": "%.3f", "us": "%.6f", "ns": "%.9f"}
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
+class IpcEncoder:
+    """Categorical columns are written as text.
+
+    A file's dictionary would have to be known at its start, or grow by deltas, which Polars cannot read.
+    """
+
+    def __init__(self, codec: str | None, file: pa.NativeFile, schema: pa.Schema) -> None:
+        self._schema = pa.schema({field.name: buffers.storage_type(field.type) for field in schema})
+        options = pa.ipc.IpcWriteOptions(compression=codec, use_threads=False)
+        self._writer = pa.ipc.new_file(file, self._schema, options=options)
+
+    def write_table(self, table: pa.Table) -> None:
+        self._writer.write_table(table.cast(self._schema))
+
+    def close(self) -> None:
+        self._writer.close()
+
+
 @dataclass(frozen=True)
-class CsvOptions:
+class CsvStyle:
     include_header: bool
     separator: str
     line_terminator: str
@@ -29,13 +47,13 @@ class CsvOptions:
 class CsvEncoder:
     """pyarrow's own writer quotes all text and writes 1.0 as 1, which then reads back as an integer."""
 
-    def __init__(self, options: CsvOptions, file: pa.NativeFile, schema: pa.Schema) -> None:
-        self._options, self._file = options, file
-        self._needs_quotes = f'^$|["\r\n{re.escape(options.separator)}]'
+    def __init__(self, style: CsvStyle, file: pa.NativeFile, schema: pa.Schema) -> None:
+        self._style, self._file = style, file
+        self._needs_quotes = f'^$|["\r\n{re.escape(style.separator)}]'
         for field in schema:
             if not (field.type == types.TIME or casting.can_cast(field.type, types.STRING)):
                 raise ComputeError(f'CSV cannot hold "{field.name}", which is {types.type_name(field.type)}')
-        if options.include_header and schema.names:
+        if style.include_header and schema.names:
             self._write_lines([pa.array([name], types.STRING) for name in schema.names])
 
     def write_table(self, table: pa.Table) -> None:
@@ -49,10 +67,10 @@ class CsvEncoder:
                 values = pc.if_else(
                     needs_quotes, _joined('"', pc.replace_substring(values, '"', '""'), '"'), values
                 )
-            return values.fill_null(self._options.null_value)
+            return values.fill_null(self._style.null_value)
 
-        rows = pc.binary_join_element_wise(*map(field, columns), _text(self._options.separator))
-        _write(self._file, _joined(rows, self._options.line_terminator))
+        rows = pc.binary_join_element_wise(*map(field, columns), _text(self._style.separator))
+        _write(self._file, _joined(rows, self._style.line_terminator))
 
     def close(self) -> None:
         pass

@@ -11,7 +11,7 @@ from morselflow.compute.jit import Words
 from morselflow.compute.ordering import run_starts
 from morselflow.compute.segments import Segments
 from morselflow.compute.sorting import Direction
-from morselflow.sql.values.casts import convert
+from morselflow.sql.values.conversion import convert
 
 
 class WindowFrame(NamedTuple):

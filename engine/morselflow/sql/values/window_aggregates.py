@@ -19,7 +19,7 @@ from morselflow.expressions.ops import reductions, statistics
 from morselflow.expressions.tree import Expression
 from morselflow.in_memory.expressions import Evaluator
 from morselflow.sql.values import exact
-from morselflow.sql.values.casts import convert
+from morselflow.sql.values.conversion import convert
 from morselflow.sql.values.reductions import Total
 
 Exclusion = Callable[[Words, Words], Flags]

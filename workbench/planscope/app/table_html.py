@@ -1,0 +1,75 @@
+"""What a reader made of a table, as HTML: its facts, its warnings and its first rows."""
+
+import re
+from html import escape
+
+from morselflow.text import printable, rows
+from planscope.app.shelf import UPLOADS_PREFIX
+from planscope.capture.preview import Preview
+from planscope.recording.model import Node, Recording
+from planscope.worker.messages import Finished
+
+_UPLOADS_FOLDER = re.compile(rf'[^"]*{UPLOADS_PREFIX}\w+.')
+_SCAN_LINES = ("filter: ", "slice: ", "project: ")
+
+
+def heading(name: str, origin: str) -> str:
+    return f'<p class="table-name"><b>{_text(name)}</b> {_text(origin)}</p>'
+
+
+def found(finished: Finished) -> str:
+    recording = finished.recording
+    scan = next((node for node in recording.nodes if node.kind.startswith("multi-scan")), None)
+    parts = [_summary(scan)] if scan else []
+    parts.append(warnings_of(recording))
+    if recording.outcome.message:
+        parts.append(notice(recording.outcome.message.partition("\n")[0], "failed"))
+        if scan and scan.columns:
+            parts.append(f"<p>{_text(', '.join(f'{n} ({t})' for n, t in scan.columns.items()))}</p>")
+    return "".join([*parts, *map(_grid, finished.results)])
+
+
+def warnings_of(recording: Recording | None) -> str:
+    """What the run's scans warned of, as HTML."""
+    facts = (fact for node in (recording.nodes if recording else ()) for fact in node.facts.items())
+    texts = dict.fromkeys(text for name, text in facts if name.startswith("warning"))
+    notices = "".join(notice(text, "doubt") for text in texts)
+    return notices and f'<div class="run-warnings">{notices}</div>'
+
+
+def _summary(scan: Node) -> str:
+    table = scan.traits.table
+    facts = [rows(table.rows)] if table and table.rows is not None else []
+    facts.append(f"{len(scan.columns or ()):,} column" + "s" * (len(scan.columns or ()) != 1))
+    facts += [line for line in scan.detail[1:] if not line.startswith(_SCAN_LINES)]
+    return f'<p class="table-facts">{_text(" · ".join(facts))}</p>'
+
+
+def _grid(preview: Preview) -> str:
+    def cell(tag: str, numeric: bool, content: str) -> str:
+        return f'<{tag} class="{"number" * numeric}">{content}</{tag}>'
+
+    columns = preview.columns
+    head = "".join(
+        cell("th", each.numeric, f"{escape(each.name)}<small>{escape(each.type)}</small>") for each in columns
+    )
+    body = "".join(
+        "<tr>"
+        + "".join(
+            cell("td", each.numeric, "<i>null</i>" if text is None else escape(text))
+            for each, text in zip(columns, texts, strict=True)
+        )
+        + "</tr>"
+        for texts in zip(*(each.cells for each in columns), strict=True)
+    )
+    cut = f"<p>The first {len(columns)} columns.</p>" * (len(columns) < preview.width)
+    return f'<div class="first-rows" tabindex="0"><table><tr>{head}</tr>{body}</table></div>{cut}'
+
+
+def notice(text: str, kind: str) -> str:
+    """An upload goes by the name that the user knows."""
+    return f'<p class="table-notice {kind}">{_text(_UPLOADS_FOLDER.sub("", text))}</p>'
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
