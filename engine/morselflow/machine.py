@@ -49,11 +49,8 @@ def _containers() -> list[_Container]:
         if controllers == "":
             root, limit_name, usage_name = _GROUPS, "memory.max", "memory.current"
         elif "memory" in controllers.split(","):
-            root, limit_name, usage_name = (
-                _GROUPS / "memory",
-                "memory.limit_in_bytes",
-                "memory.usage_in_bytes",
-            )
+            root = _GROUPS / "memory"
+            limit_name, usage_name = "memory.limit_in_bytes", "memory.usage_in_bytes"
         else:
             continue
         group = Path(path.lstrip("/"))

@@ -71,9 +71,8 @@ def bytes_of(array: Array) -> tuple[Words, Bytes]:
     if len(array) == 0:
         return np.zeros(1, np.int64), np.zeros(0, np.uint8)
     _, offsets, data = array.buffers()
-    return np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset), np.frombuffer(
-        data or b"", np.uint8
-    )
+    own_offsets = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
+    return own_offsets, np.frombuffer(data or b"", np.uint8)
 
 
 def validity_of(*arrays: Array) -> Flags | None:
@@ -124,6 +123,11 @@ def size_of(array: Array) -> int:
 
 def is_encoded(value: Value) -> bool:
     return isinstance(value, pa.DictionaryArray)
+
+
+def worth_doing_by_entry(array: Array) -> bool:
+    """Whether to compute once for each entry of a dictionary, and not for each row."""
+    return is_encoded(array) and len(array.dictionary) < len(array) and not array.null_count
 
 
 def plain(array: Array) -> Array:
@@ -210,8 +214,8 @@ def take(array: Array, indices: Array) -> Array:
     return _TAKE.call([array, indices], _UNCHECKED)
 
 
-def take_rows(array: Array, rows: Rows) -> Array:
-    return take(array, as_indices(rows))
+def take_rows(array: Array, rows: Rows, *, with_gaps: bool = False) -> Array:
+    return take(array, as_indices(rows, with_gaps=with_gaps))
 
 
 def _take_texts(array: Array, rows: Rows) -> Array:

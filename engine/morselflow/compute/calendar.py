@@ -63,8 +63,13 @@ class Interval(NamedTuple):
     def is_positive(self) -> bool:
         return max(self[1:]) > 0
 
+    @property
+    def follows_calendar(self) -> bool:
+        """Whether it has months, weeks or days. The rest is elapsed time, in any zone."""
+        return bool(self.months or self.weeks or self.days)
+
     def require_fit(self, dtype: Type) -> None:
-        if any(self[1:5]) if types.is_integer(dtype) else self.steps:
+        if (self.follows_calendar or self.nanoseconds) if types.is_integer(dtype) else self.steps:
             units = 'the unit i, as in "2i"' if types.is_integer(dtype) else "units of time"
             raise InvalidOperationError(
                 f'"{self.text}" does not suit {types.type_name(dtype)}, which takes {units}'
@@ -86,7 +91,8 @@ class Interval(NamedTuple):
 
     def truncated(self, ticks: Words, per_day: int) -> Words:
         """The start of the span that holds each tick. Spans count from 1970, and weeks from a Monday."""
-        if sum(map(bool, self[1:4])) + bool(self.nanoseconds and not self.days) > 1 or not self.is_positive:
+        kinds = (self.months, self.weeks, self.days or self.nanoseconds)
+        if sum(map(bool, kinds)) > 1 or not self.is_positive:
             raise InvalidOperationError(
                 f'"{self.text}" must be positive, and must not mix months, weeks and days'
             )

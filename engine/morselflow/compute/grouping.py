@@ -12,16 +12,7 @@ import numpy as np
 from morselflow import types
 from morselflow.compute import buffers, keys
 from morselflow.compute.buffers import Array
-from morselflow.compute.jit import (
-    Bytes,
-    Hashes,
-    Rows,
-    RowsOut,
-    Words,
-    WordsOut,
-    inlined,
-    kernel,
-)
+from morselflow.compute.jit import Bytes, Hashes, Rows, RowsOut, Words, WordsOut, inlined, kernel
 from morselflow.compute.keys import GOLDEN
 from morselflow.compute.loads import same_bytes, word_at
 
@@ -181,6 +172,7 @@ def _empty_table(entries: int) -> tuple[RowsOut, int]:
 
 
 # In the three tables below a slot holds 0 while it is empty, and then a number plus 1.
+# The first two end alike. An `inlined` function for those lines would make their loops several times slower.
 
 
 @kernel

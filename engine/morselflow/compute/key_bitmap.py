@@ -72,6 +72,5 @@ def _look_up(words: Words, rows: Rows, low: int, shift: Unsigned, bits: Bytes, p
     unused = np.uint64(8 * len(bits) - 1)
     for place in range(len(rows)):
         position = min(position_of(words[row_at(rows, place, len(words))], low, shift), unused)
-        passes[place] = (np.uint64(bits[position >> np.uint64(3)]) >> (position & np.uint64(7))) & np.uint64(
-            1
-        )
+        byte = np.uint64(bits[position >> np.uint64(3)])
+        passes[place] = (byte >> (position & np.uint64(7))) & np.uint64(1)

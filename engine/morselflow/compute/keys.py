@@ -13,16 +13,7 @@ from numpy.typing import NDArray
 from morselflow import types
 from morselflow.compute import buffers, radix_sort
 from morselflow.compute.buffers import Array
-from morselflow.compute.jit import (
-    Bytes,
-    Floats,
-    Hashes,
-    HashesOut,
-    Words,
-    WordsOut,
-    inlined,
-    kernel,
-)
+from morselflow.compute.jit import Bytes, Floats, Hashes, HashesOut, Words, WordsOut, inlined, kernel
 from morselflow.compute.loads import eight_bytes, word_at
 from morselflow.exceptions import InvalidOperationError
 from morselflow.types import Type

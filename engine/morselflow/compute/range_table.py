@@ -9,6 +9,7 @@ from morselflow.compute.buffers import Array
 from morselflow.compute.jit import Rows
 from morselflow.compute.joining import Pairs
 from morselflow.compute.ordering import searchable
+from morselflow.compute.segments import offsets_of
 
 
 class RangeTable:
@@ -33,7 +34,7 @@ class RangeTable:
                 ends = np.minimum(ends, edges)
             else:
                 starts = np.maximum(starts, edges)
-        offsets = np.concatenate([[0], np.cumsum(np.maximum(ends - starts, 0))])
+        offsets = offsets_of(np.maximum(ends - starts, 0))
         for first in range(0, offsets[-1], most_pairs):
             pairs = np.arange(first, min(first + most_pairs, offsets[-1]))
             owners = np.searchsorted(offsets, pairs, "right") - 1

@@ -21,7 +21,7 @@ def exploded(lists: Array, *, empty_as_null: bool, keep_nulls: bool) -> tuple[Ar
     sizes = np.where(lengths > 0, lengths, np.where(valid, empty_as_null, keep_nulls))
     rows = ranges(offsets[:-1], sizes)
     rows[np.repeat(lengths == 0, sizes)] = NO_ROW
-    return buffers.take(buffers.imported(lists.values), buffers.as_indices(rows, with_gaps=True)), sizes
+    return buffers.take_rows(buffers.imported(lists.values), rows, with_gaps=True), sizes
 
 
 def ranges(starts: Words, sizes: Words) -> np.ndarray:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.grouping import Groups
-from morselflow.compute.jit import Rows, Words
+from morselflow.compute.jit import Flags, Rows, Words
 from morselflow.exceptions import ShapeError
 
 
@@ -34,7 +34,13 @@ class Segments:
 
     @classmethod
     def of_sizes(cls, values: Array, sizes: Words) -> Self:
-        return cls(values, np.concatenate([[0], np.cumsum(sizes)]))
+        return cls(values, offsets_of(sizes))
+
+    @classmethod
+    def of_groups(cls, values: Array, groups: Groups) -> Self:
+        """The values of each group, wherever they lie, as a segment."""
+        rows, offsets = groups.arrange()
+        return cls(buffers.take_rows(values, rows), offsets)
 
     @cached_property
     def groups(self) -> Groups:
@@ -54,12 +60,12 @@ class Segments:
 
     def rearranged(self, rows: Rows | Words) -> "Segments":
         """Segments of the same sizes that hold these rows, and null for NO_ROW."""
-        indices = buffers.as_indices(rows.astype(np.uint32, copy=False), with_gaps=True)
-        return self.with_values(buffers.take(self.values, indices))
+        rows = rows.astype(np.uint32, copy=False)
+        return self.with_values(buffers.take_rows(self.values, rows, with_gaps=True))
 
     def keep(self, rows: Rows) -> "Segments":
         """Only these rows, which must be in the order of their segments."""
-        values = buffers.take(self.values, buffers.as_indices(rows))
+        values = buffers.take_rows(self.values, rows)
         return Segments.of_sizes(values, Groups(self.groups.ids[rows], self.groups.count).sizes())
 
     def each(self) -> Iterator[Array]:
@@ -67,6 +73,11 @@ class Segments:
 
     def as_lists(self) -> Array:
         return pa.LargeListArray.from_arrays(self.offsets, self.values)
+
+
+def offsets_of(sizes: Words | Flags) -> Words:
+    """Where each of several stretches starts, if they lie end to end, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(sizes)])
 
 
 def aligned(columns: Sequence[Segments]) -> list[Segments]:
@@ -88,4 +99,4 @@ def stretched(column: Segments, sizes: Words) -> Segments:
         raise ShapeError(f"a column of {found:,} rows cannot stand beside one of length {wanted:,}")
     repeats = np.where(own == 1, sizes, 1)[column.groups.ids]
     rows = np.repeat(np.arange(len(column.values), dtype=np.uint32), repeats)
-    return Segments.of_sizes(buffers.take(column.values, buffers.as_indices(rows)), sizes)
+    return Segments.of_sizes(buffers.take_rows(column.values, rows), sizes)

@@ -1,6 +1,7 @@
 """Aggregating in pieces: a partial result from each morsel, merged with the others, and then finished."""
 
 from collections.abc import Mapping
+from typing import NamedTuple, Self
 
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
@@ -11,6 +12,7 @@ from morselflow.expressions.ops.subsets import FilterValues
 from morselflow.expressions.program import Program
 from morselflow.expressions.tree import Elementwise, Expression, MergeableReduction, replace
 from morselflow.traversal import post_order
+from morselflow.types import Type
 
 
 def streams(reduction: Expression) -> bool:
@@ -46,6 +48,20 @@ def _without_outer_filters(parts: list[Expression]) -> list[Expression] | None:
     return [*replace(parts, lambda node: node.args[0] if node in edges else None), mask]
 
 
+class _Aggregate(NamedTuple):
+    name: str
+    op: MergeableReduction
+    dtype: Type
+    operands: list[Expression]
+    mask: list[Expression]
+    """The condition that picks its rows, if it has one."""
+
+    @classmethod
+    def of(cls, name: str, reduction: Expression) -> Self:
+        assert isinstance(reduction.op, MergeableReduction)
+        return cls(name, reduction.op, reduction.dtype, *_operands(reduction))
+
+
 class Aggregation:
     """A partial result is a frame with a row for each group: its keys, then every reduction's state.
 
@@ -57,55 +73,44 @@ class Aggregation:
         self.outputs = [*keys, *reductions]
         self.key_columns = [f"key.{index}" for index in range(len(keys))]
         """What the keys are called in a partial result."""
-        self._reductions = [(name, node, *_operands(node)) for name, node in reductions.items()]
-        needed = [arg for _, _, operands, mask in self._reductions for arg in operands + mask]
+        self._aggregates = [_Aggregate.of(name, reduction) for name, reduction in reductions.items()]
+        needed = [arg for each in self._aggregates for arg in each.operands + each.mask]
         self._program = Program([*keys.values(), *needed])
 
     def partial(self, frame: Frame) -> Frame:
         columns = iter(self._program.run(frame))
         groups, keys = _grouped([next(columns) for _ in self._keys], frame.height)
         states = []
-        for _, node, operands, mask in self._reductions:
-            own_groups, args = groups, [next(columns) for _ in operands]
-            if mask:
+        for aggregate in self._aggregates:
+            own_groups, args = groups, [next(columns) for _ in aggregate.operands]
+            if aggregate.mask:
                 rows = buffers.rows_where_true(next(columns))
-                own_groups, args = (
-                    groups.keep(rows),
-                    [buffers.take_rows(arg, rows) for arg in args],
-                )
-            states.append(_op(node).partial(own_groups, args))
+                own_groups, args = groups.keep(rows), [buffers.take_rows(arg, rows) for arg in args]
+            states.append(aggregate.op.partial(own_groups, args))
         return _packed(keys, states, groups.count)
 
     def merge(self, partials: Frame) -> Frame:
         """Combine the rows of partial results, laid end to end in row order, that have the same keys."""
         keys, states = self._unpacked(partials)
         groups, keys = _grouped(keys, partials.height)
-        merged = [
-            _op(node).merge(groups, own)
-            for (_, node, _, _), own in zip(self._reductions, states, strict=True)
-        ]
+        merged = [each.op.merge(groups, own) for each, own in zip(self._aggregates, states, strict=True)]
         return _packed(keys, merged, groups.count)
 
     def finish(self, partial: Frame) -> Frame:
         keys, states = self._unpacked(partial)
         columns = dict(zip(self._keys, keys, strict=True))
-        for (name, node, _, _), own in zip(self._reductions, states, strict=True):
-            columns[name] = _op(node).finish(own, node.dtype)
+        for aggregate, own in zip(self._aggregates, states, strict=True):
+            columns[aggregate.name] = aggregate.op.finish(own, aggregate.dtype)
         return Frame(columns, partial.height)
 
     def keys_of(self, partial: Frame) -> list[Array]:
         return [partial[name] for name in self.key_columns]
 
     def _unpacked(self, partial: Frame) -> tuple[list[Array], list[list[Array]]]:
-        states: list[list[Array]] = [[] for _ in self._reductions]
+        states: list[list[Array]] = [[] for _ in self._aggregates]
         for name, column in list(partial.columns.items())[len(self._keys) :]:
             states[int(name.partition(".")[0])].append(column)
         return self.keys_of(partial), states
-
-
-def _op(node: Expression) -> MergeableReduction:
-    assert isinstance(node.op, MergeableReduction)
-    return node.op
 
 
 def _grouped(keys: list[Array], height: int) -> tuple[Groups, list[Array]]:

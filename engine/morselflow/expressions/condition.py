@@ -49,15 +49,12 @@ class _Test:
 
     def __init__(self, parts: Iterable[Expression]) -> None:
         predicate = joined(AND, parts)
-        self._program, self._columns, self._can_fail = (
-            Program([predicate]),
-            [*predicate.columns],
-            predicate.can_fail,
-        )
+        self._program, self._columns = Program([predicate]), [*predicate.columns]
+        self._may_go_by_entry = len(self._columns) == 1 and not predicate.can_fail
         self.reads_text = any(types.is_text(node.dtype) for node in predicate.walk())
 
     def narrow(self, frame: Frame, rows: Rows) -> Rows:
-        if self._is_one_small_dictionary(frame):
+        if self._may_go_by_entry and buffers.worth_doing_by_entry(frame[self._columns[0]]):
             [name], column = self._columns, frame[self._columns[0]]
             [mask] = self._program.run(Frame({name: column.dictionary}, len(column.dictionary)))
             return narrowing.with_flagged_entry(column, buffers.true_flags(mask), rows)
@@ -65,9 +62,3 @@ class _Test:
             [mask] = self._program.run(frame.select(self._columns).take(rows))
             return buffers.rows_where(buffers.true_flags(mask), rows)
         return narrowing.flagged(buffers.true_flags(*self._program.run(frame)), rows)
-
-    def _is_one_small_dictionary(self, frame: Frame) -> bool:
-        if len(self._columns) != 1 or self._can_fail:
-            return False
-        column = frame[self._columns[0]]
-        return buffers.is_encoded(column) and len(column.dictionary) < len(column) and not column.null_count

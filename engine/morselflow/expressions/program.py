@@ -72,7 +72,7 @@ def apply(node: Expression, args: list[Value]) -> Value:
     try:
         if not columns:
             return op.evaluate([pa.repeat(args[0], 1), *args[1:]], node.dtype)[0]
-        if len(columns) == 1 and _worth_doing_by_entry(columns[0]) and not op.can_fail:
+        if len(columns) == 1 and buffers.worth_doing_by_entry(columns[0]) and not op.can_fail:
             encoded = columns[0]
             by_entry = op.evaluate(
                 [encoded.dictionary if arg is encoded else arg for arg in args], node.dtype
@@ -86,8 +86,3 @@ def apply(node: Expression, args: list[Value]) -> Value:
         if isinstance(error, MemoryError):
             raise
         raise ComputeError(f"{node} failed: {error}", node.source) from error
-
-
-def _worth_doing_by_entry(column: Array) -> bool:
-    """Whether to compute once for each entry of a dictionary, and not for each row."""
-    return buffers.is_encoded(column) and len(column.dictionary) < len(column) and not column.null_count

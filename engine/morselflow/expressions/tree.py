@@ -1,6 +1,6 @@
 """The expression node, and the three kinds of operation that it can hold."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from enum import IntEnum
 from hashlib import blake2b
@@ -228,6 +228,11 @@ class Expression:
 
 def arguments(expression: Expression) -> Sequence[Expression]:
     return expression.args
+
+
+def columns_in(expressions: Iterable[Expression]) -> set[str]:
+    """The columns that any of them reads."""
+    return set[str]().union(*(expression.columns for expression in expressions))
 
 
 def column(name: str, dtype: Type = None) -> Expression:

@@ -9,8 +9,10 @@ from morselflow.compute.frame import Frame
 from morselflow.compute.jit import Words
 from morselflow.compute.ordering import OrderCheck
 from morselflow.compute.reshaping import ranges
+from morselflow.compute.segments import offsets_of
 from morselflow.compute.time_windows import Windows
 from morselflow.exceptions import ComputeError
+from morselflow.expressions.tree import columns_in
 from morselflow.in_memory.expressions import Evaluator
 from morselflow.logical.ordered import BOUNDARIES, DynamicGroupBy
 
@@ -30,10 +32,8 @@ def order_check(node: DynamicGroupBy) -> OrderCheck:
 def aggregate_windows(node: DynamicGroupBy, frame: Frame, windows: Windows) -> Frame:
     """A row for each window, with all the node's columns but its keys."""
     sizes = windows.ends - windows.starts
-    used = {name for aggregate in node.aggregates.values() for name in aggregate.columns}
-    evaluator = Evaluator(
-        frame.select(used).take(ranges(windows.starts, sizes)), np.concatenate([[0], np.cumsum(sizes)])
-    )
+    used = columns_in(node.aggregates.values())
+    evaluator = Evaluator(frame.select(used).take(ranges(windows.starts, sizes)), offsets_of(sizes))
     bounds = zip(BOUNDARIES, (windows.lower, windows.upper), strict=True) if node.include_boundaries else ()
     columns = {name: calendar.from_ticks(ticks, node.schema[name]) for name, ticks in bounds}
     if node.label == "datapoint":

@@ -15,6 +15,7 @@ from morselflow.compute.jit import NO_ROW
 from morselflow.compute.ordering import OrderCheck
 from morselflow.compute.sorting import Direction, sorted_rows
 from morselflow.exceptions import ComputeError, SchemaError, ShapeError, located
+from morselflow.expressions.tree import columns_in
 from morselflow.in_memory.dynamic_group_by import group_by_windows
 from morselflow.in_memory.expressions import Evaluator
 from morselflow.in_memory.join import asof_join_frames, join_frames, range_join_frames
@@ -66,10 +67,8 @@ def _as_planned(node: LogicalNode, frame: Frame) -> Frame:
     if not _is_uncertain(node):
         return frame
     for name, dtype in node.schema.items():
-        if name not in frame.columns or types.canonical(frame[name].type) not in (
-            dtype,
-            buffers.storage_type(dtype),
-        ):
+        found = types.canonical(frame[name].type) if name in frame.columns else None
+        if found not in (dtype, buffers.storage_type(dtype)):
             expected = f'"{name}" ({types.type_name(dtype)})'
             raise SchemaError(
                 f"the next step expects {expected}, which map_batches did not return. Pass schema=",
@@ -145,7 +144,7 @@ def _(node: plan.GroupBy, inputs: list[Frame]) -> Frame:
     [frame] = inputs
     keys, groups, first_rows = Evaluator(frame).grouped_by(node.keys)
     rows, offsets = groups.arrange()
-    used = {name for aggregate in node.aggregates.values() for name in aggregate.columns}
+    used = columns_in(node.aggregates.values())
     by_group = Evaluator(frame.select(used).take(rows), offsets)
     aggregates = {name: by_group.evaluate(value).values for name, value in node.aggregates.items()}
     return Frame(keys.take(first_rows).columns | aggregates, groups.count)

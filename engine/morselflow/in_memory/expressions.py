@@ -12,7 +12,7 @@ from morselflow.compute.frame import Frame
 from morselflow.compute.grouping import Groups, group_rows
 from morselflow.compute.jit import Rows, Words
 from morselflow.compute.reshaping import ranges
-from morselflow.compute.segments import Segments
+from morselflow.compute.segments import Segments, offsets_of
 from morselflow.exceptions import ShapeError, located
 from morselflow.expressions.blame import blame_call
 from morselflow.expressions.ops.ordering import sorted_within
@@ -117,10 +117,7 @@ class Evaluator:
         step = max(_MOST_WINDOW_ROWS // max((ends - starts).max(initial=0), 1), 1)
         for first in range(0, len(starts), step):
             sizes = ends[first : first + step] - starts[first : first + step]
-            within = Evaluator(
-                used.take(ranges(starts[first : first + step], sizes)),
-                np.concatenate([[0], np.cumsum(sizes)]),
-            )
+            within = Evaluator(used.take(ranges(starts[first : first + step], sizes)), offsets_of(sizes))
             results.append(within._as_segments((yield within._visit(inner))).values)
         return Segments(buffers.concat(results), self.offsets)
 

@@ -77,20 +77,14 @@ def asof_join_frames(node: AsOfJoin, inputs: list[Frame]) -> Frame:
     """Match within each group of equal `by` keys. A row with a null key matches nothing."""
     keys, sides = _keys_and_outputs(node, inputs)
     rows = [buffers.rows_where(buffers.valid_flags(*own)) for own in keys]
-    known = [
-        [buffers.take(key, buffers.as_indices(own)) for key in side]
-        for side, own in zip(keys, rows, strict=True)
-    ]
+    known = [[buffers.take_rows(key, own) for key in side] for side, own in zip(keys, rows, strict=True)]
     by = [buffers.concat([*pair]) for pair in zip(known[LEFT][1:], known[RIGHT][1:], strict=True)]
     both = group_rows(by)[0] if by else Groups.single(sum(map(len, rows)))
     arranged = [Groups(ids, both.count).arrange() for ids in np.split(both.ids, [len(rows[LEFT])])]
     matches = np.full(sides[LEFT].height, NO_ROW)
     for group in range(both.count):
         left, right = (order[offsets[group] : offsets[group + 1]] for order, offsets in arranged)
-        values = [
-            buffers.take(side[0], buffers.as_indices(own))
-            for side, own in zip(known, (left, right), strict=True)
-        ]
+        values = [buffers.take_rows(side[0], own) for side, own in zip(known, (left, right), strict=True)]
         for key, column in zip(node.keys, values, strict=True):
             OrderCheck([brief(key[0])], "join_asof")([column])
         found = node.matching.match(*values)

@@ -11,7 +11,7 @@ from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.frame import Frame
 from morselflow.compute.reshaping import exploded
-from morselflow.compute.segments import Segments, stretched
+from morselflow.compute.segments import offsets_of, stretched
 from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.binding import bind
 from morselflow.expressions.tree import Elementwise, Expression
@@ -54,7 +54,7 @@ class OnItems(Elementwise):
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         [lists] = args
         items, sizes = exploded(lists, empty_as_null=False, keep_nulls=False)
-        evaluator = Evaluator(Frame({ITEM: items}, len(items)), Segments.of_sizes(items, sizes).offsets)
+        evaluator = Evaluator(Frame({ITEM: items}, len(items)), offsets_of(sizes))
         results = evaluator.evaluate(self.inner)
         if self.reduces:
             return pc.if_else(lists.is_valid(), buffers.plain(results.values), None)

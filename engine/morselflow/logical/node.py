@@ -110,6 +110,11 @@ def types_of(columns: Mapping[str, Expression]) -> Schema:
     return {name: expression.dtype for name, expression in columns.items()}
 
 
+def changes_nothing(columns: Mapping[str, Expression], schema: Schema) -> bool:
+    """Whether they are just the schema's own columns, in its order."""
+    return list(columns) == list(schema) and all(value.column_name == name for name, value in columns.items())
+
+
 def assignments(columns: Mapping[str, Expression]) -> list[str]:
     """A line for each computed column. Those that are merely kept share the first."""
     kept = [name for name, expression in columns.items() if expression.column_name == name]

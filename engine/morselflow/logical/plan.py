@@ -182,7 +182,11 @@ class Slice(LogicalNode):
     length: int | None
 
     def describe(self) -> list[str]:
-        return [f"offset: {self.offset}", *([] if self.length is None else [f"length: {self.length}"])]
+        return slice_detail(self.offset, self.length)
+
+
+def slice_detail(offset: int, length: int | None) -> list[str]:
+    return [f"offset: {offset}", *([] if length is None else [f"length: {length}"])]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,7 +9,7 @@ from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
 from morselflow.compute.joining import side_by_side
 from morselflow.expressions.ops.window import Over, OverTime
-from morselflow.expressions.tree import Expression
+from morselflow.expressions.tree import Expression, columns_in
 from morselflow.in_memory.expressions import Evaluator
 from morselflow.nodes.parts.gathering import GatheringNode
 from morselflow.nodes.parts.outbox import Stream
@@ -65,7 +65,7 @@ class WindowNode(GatheringNode):
             with parts[0].loaded() as part:
                 yield side_by_side(await self._results(part, state), part.select([position]))
 
-        read = sorted(set().union(*(window.columns for window in self._windows.values())))
+        read = sorted(columns_in(self._windows.values()))
         source = Input(rows, keying(self._shared_keys, read), position, keep=True)
         streams = await Partitioning(self, state, evaluate_part).streams([source])
         pairs = beside(rows, await in_order(self, streams, [position], state))

@@ -9,16 +9,16 @@ Going down from the sinks, each node learns which of its columns are *needed*, a
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from functools import singledispatch
 from typing import TypeVar
 
-from morselflow.expressions.tree import Expression, column
+from morselflow.expressions.tree import Expression, column, columns_in
 from morselflow.logical import plan
 from morselflow.logical.framewise import MapFrame, SideBySide
 from morselflow.logical.join import Join
-from morselflow.logical.node import LogicalNode, inputs_of
+from morselflow.logical.node import LogicalNode, changes_nothing, inputs_of
 from morselflow.logical.ordered import DynamicGroupBy, MergeSorted, SetSorted
 from morselflow.traversal import post_order
 
@@ -68,10 +68,6 @@ def _only(columns: Mapping[str, T], needed: Names) -> dict[str, T]:
     return {name: value for name, value in columns.items() if name in needed}
 
 
-def _used_by(expressions: Iterable[Expression]) -> set[str]:
-    return set().union(*(expression.columns for expression in expressions))
-
-
 @pruned.register
 def _(node: plan.Scan | plan.TableScan, inputs: Inputs, needed: Names) -> LogicalNode:
     return replace(node, columns=tuple(name for name in node.columns if name in needed))
@@ -86,22 +82,20 @@ def _selected(node: plan.Select, needed: Names) -> Mapping[str, Expression]:
 
 @reads.register
 def _(node: plan.Select, needed: Names) -> list[Names]:
-    return [_used_by(_selected(node, needed).values())]
+    return [columns_in(_selected(node, needed).values())]
 
 
 @pruned.register
 def _(node: plan.Select, inputs: Inputs, needed: Names) -> LogicalNode:
     columns = _selected(node, needed)
-    if node.keeps_height and [(name, value.column_name) for name, value in columns.items()] == [
-        (name, name) for name in inputs[0].schema
-    ]:
+    if node.keeps_height and changes_nothing(columns, inputs[0].schema):
         return inputs[0]
     return _exactly(replace(node, inputs=inputs, columns=columns), node, needed)
 
 
 @reads.register
 def _(node: plan.WithColumns, needed: Names) -> list[Names]:
-    return [(needed - node.columns.keys()) | _used_by(_only(node.columns, needed).values())]
+    return [(needed - node.columns.keys()) | columns_in(_only(node.columns, needed).values())]
 
 
 @pruned.register
@@ -121,7 +115,7 @@ def _(node: plan.Filter, needed: Names) -> list[Names]:
 
 @reads.register
 def _(node: plan.Sort, needed: Names) -> list[Names]:
-    return [needed | _used_by(node.keys)]
+    return [needed | columns_in(node.keys)]
 
 
 @pruned.register
@@ -131,7 +125,7 @@ def _(node: plan.RowChooser, inputs: Inputs, needed: Names) -> LogicalNode:
 
 @reads.register
 def _(node: plan.GroupBy, needed: Names) -> list[Names]:
-    return [_used_by([*node.keys.values(), *_only(node.aggregates, needed).values()])]
+    return [columns_in([*node.keys.values(), *_only(node.aggregates, needed).values()])]
 
 
 @pruned.register
@@ -166,7 +160,7 @@ def _(node: MapFrame, needed: Names) -> list[Names]:
 
 @reads.register
 def _(node: DynamicGroupBy, needed: Names) -> list[Names]:
-    return [_used_by(node.expressions()) | {node.index}]
+    return [columns_in(node.expressions()) | {node.index}]
 
 
 @reads.register
@@ -177,7 +171,7 @@ def _(node: plan.Slice | plan.Union, needed: Names) -> list[Names]:
 @reads.register
 def _(node: Join, needed: Names) -> list[Names]:
     sides = zip(node.keys, node.outputs, strict=True)
-    return [_used_by(keys) | set(_only(outputs, needed).values()) for keys, outputs in sides]
+    return [columns_in(keys) | set(_only(outputs, needed).values()) for keys, outputs in sides]
 
 
 @pruned.register

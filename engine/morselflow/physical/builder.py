@@ -7,9 +7,9 @@ from itertools import count
 
 from morselflow.config import Settings
 from morselflow.expressions.aggregation import Aggregation
-from morselflow.expressions.tree import Expression, column
-from morselflow.logical.node import assignments, brief, types_of
-from morselflow.logical.plan import JoinFilter
+from morselflow.expressions.tree import Expression, column, columns_in
+from morselflow.logical.node import assignments, brief, changes_nothing, types_of
+from morselflow.logical.plan import JoinFilter, slice_detail
 from morselflow.nodes.negative_slice import NegativeSliceNode
 from morselflow.nodes.reduce import ReduceNode
 from morselflow.nodes.select import SelectNode
@@ -57,9 +57,7 @@ class Builder:
 
     def select(self, stream: PhysicalNode, columns: Mapping[str, Expression]) -> PhysicalNode:
         """Element-wise columns of a stream. No node is added if they are just the stream's own."""
-        if [(name, value.column_name) for name, value in columns.items()] == [
-            (name, name) for name in stream.schema
-        ]:
+        if changes_nothing(columns, stream.schema):
             return stream
         traits = evaluating(value for name, value in columns.items() if value.column_name != name)
         return self.add(SelectNode(columns), [stream], types_of(columns), assignments(columns), traits=traits)
@@ -76,9 +74,8 @@ class Builder:
         return self.add(node, [stream], types_of(reductions), assignments(reductions), traits=traits)
 
     def slice(self, stream: PhysicalNode, offset: int, length: int | None) -> PhysicalNode:
-        detail = [f"offset: {offset}", *([] if length is None else [f"length: {length}"])]
         node = SliceNode(offset, length) if offset >= 0 else NegativeSliceNode(offset, length)
-        return self.add(node, [stream], stream.schema, detail)
+        return self.add(node, [stream], stream.schema, slice_detail(offset, length))
 
     def with_row_index(self, stream: PhysicalNode, name: str) -> PhysicalNode:
         return self.add(WithRowIndexNode(name), [stream], {**stream.schema, name: INDEX}, [f"name: {name}"])
@@ -86,7 +83,7 @@ class Builder:
     def window(
         self, stream: PhysicalNode, kept: Sequence[str], windows: Mapping[str, Expression]
     ) -> PhysicalNode:
-        needed = set(kept).union(*(window.columns for window in windows.values()))
+        needed = set(kept) | columns_in(windows.values())
         stream = self.project(stream, (name for name in stream.schema if name in needed))
         schema = types_of({**columns_of(stream, kept), **windows})
         keys = (key for window in windows.values() for key in window.args[1].args if not key.constant)

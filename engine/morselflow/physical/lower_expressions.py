@@ -22,6 +22,7 @@ from morselflow.expressions.tree import (
     Extent,
     Operation,
     column,
+    columns_in,
     replace,
 )
 from morselflow.in_memory.expressions import Evaluator
@@ -88,7 +89,7 @@ def lower_expressions(
         return stream, remainders
 
     # A row number or a window adds its column to the rows as they are, and so needs no zip.
-    used = set(keep or ()).union(*(remainder.columns for remainder in remainders))
+    used = set(keep or ()) | columns_in(remainders)
     numbers = [name for part, name in parts.items() if part == _ROW_NUMBER]
     windows = {
         name: part for part, name in parts.items() if isinstance(part.op, Over) and part.extent is Extent.ROWS

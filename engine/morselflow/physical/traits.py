@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from hashlib import blake2b
 
 from morselflow.expressions.ops.mapping import UserFunction
-from morselflow.expressions.tree import Expression, arguments
+from morselflow.expressions.tree import Expression, arguments, columns_in
 from morselflow.logical.framewise import MapFrame
 from morselflow.logical.node import LogicalNode
 from morselflow.logical.plan import Scan, TableScan
@@ -15,7 +15,7 @@ from morselflow.traversal import post_order
 
 def evaluating(expressions: Iterable[Expression]) -> Traits:
     expressions = list(expressions)
-    reads = sorted(set[str]().union(*(expression.columns for expression in expressions)))
+    reads = sorted(columns_in(expressions))
     return {"reads": reads, "python": python_calls(post_order(expressions, arguments))}
 
 

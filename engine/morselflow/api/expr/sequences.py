@@ -163,10 +163,8 @@ class Sequences(Aggregates):
     rle, rle_id = unary(sequences.RunLengths()), unary(sequences.RunId())
     is_first_distinct = unary(distinct.IsFirstDistinct())
     is_last_distinct = unary(distinct.Occurrence("is_last_distinct"))
-    is_unique, is_duplicated = (
-        unary(distinct.Occurrence("is_unique")),
-        unary(distinct.Occurrence("is_duplicated")),
-    )
+    is_unique = unary(distinct.Occurrence("is_unique"))
+    is_duplicated = unary(distinct.Occurrence("is_duplicated"))
 
     def shift(self, n: int = 1, *, fill_value: Any = None) -> Self:
         return self._apply(sequences.Shift(whole_number("n", n)), as_value(fill_value))

@@ -129,13 +129,8 @@ class Values(Operators):
             result = function(Series("", column))
             return column_from([result] if is_single(result) else result, label_of(function))
 
-        op = (
-            mapping.MapRows
-            if is_elementwise
-            else mapping.MapToScalar
-            if returns_scalar
-            else mapping.MapColumn
-        )
+        of_the_whole = mapping.MapToScalar if returns_scalar else mapping.MapColumn
+        op = mapping.MapRows if is_elementwise else of_the_whole
         return self._apply(
             op("map_batches", on_column, label_of(function), id(on_column), _arrow_or_none(return_dtype))
         )

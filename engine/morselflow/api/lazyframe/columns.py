@@ -176,8 +176,7 @@ class Columns(Base):
                 on_frame,
                 lambda _: expected,
                 streamable,
-                None,
-                validate_output_schema,
+                schema_is_certain=validate_output_schema,
                 source=line,
             )
 

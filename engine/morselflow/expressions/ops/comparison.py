@@ -97,9 +97,8 @@ def require_searchable(needle: Expression, haystack: Type) -> None:
         return "exact" if exact else "float" if types.is_float(dtype) else buffers.storage_type(dtype).id
 
     dtypes = (needle.dtype, haystack)
-    if (types.NULL not in dtypes and family(needle.dtype) != family(haystack)) or types.is_nested(
-        needle.dtype
-    ):
+    differ = types.NULL not in dtypes and family(needle.dtype) != family(haystack)
+    if differ or types.is_nested(needle.dtype):
         wanted, found = map(types.type_name, dtypes)
         raise InvalidOperationError(f"`is_in` cannot look for {needle} ({wanted}) among {found} values")
 

@@ -45,9 +45,8 @@ class Occurrence(WholeColumn):
             flags = (groups.sizes()[groups.ids] == 1) == (self.test == "is_unique")
         else:
             flags = np.zeros(len(groups.ids), np.bool_)
-            flags[
-                first_rows if self.test == "is_first_distinct" else accumulators.end_rows(groups, last=True)
-            ] = True
+            is_first = self.test == "is_first_distinct"
+            flags[first_rows if is_first else accumulators.end_rows(groups, last=True)] = True
         return args[0].with_values(buffers.column_of(flags, dtype))
 
     def show(self, args: Sequence[str]) -> str:

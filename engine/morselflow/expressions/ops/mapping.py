@@ -161,8 +161,5 @@ class MapColumn(UserFunction, WholeColumn):
 @dataclass(frozen=True)
 class MapToScalar(UserFunction, Reduction):
     def reduce(self, groups: Groups, args: Sequence[Array], dtype: Type) -> Array:
-        rows, offsets = groups.arrange()
-        segments = Segments(buffers.take(args[0], buffers.as_indices(rows)), offsets)
-        return buffers.concat(
-            [buffers.nulls(0, dtype), *(self.call(values, dtype, 1) for values in segments.each())]
-        )
+        results = (self.call(values, dtype, 1) for values in Segments.of_groups(args[0], groups).each())
+        return buffers.concat([buffers.nulls(0, dtype), *results])

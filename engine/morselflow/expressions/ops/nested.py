@@ -12,7 +12,7 @@ from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.grouping import Groups
 from morselflow.compute.reshaping import exploded
-from morselflow.compute.segments import Segments
+from morselflow.compute.segments import Segments, offsets_of
 from morselflow.expressions.binding import NamesItsArguments
 from morselflow.expressions.coercion import unified
 from morselflow.expressions.ops.cast import converted
@@ -32,9 +32,8 @@ class Implode(Reduction):
         return Expression(self, args, pa.large_list(args[0].dtype))
 
     def reduce(self, groups: Groups, args: Sequence[Array], dtype: Type) -> Array:
-        rows, offsets = groups.arrange()
-        values = buffers.take(args[0], buffers.as_indices(rows))
-        return Segments(buffers.exported(values, dtype.value_type), offsets).as_lists()
+        lists = Segments.of_groups(args[0], groups)
+        return lists.with_values(buffers.exported(lists.values, dtype.value_type)).as_lists()
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ class Explode(Resizing):
     def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
         [lists] = args
         values, sizes = exploded(lists.values, empty_as_null=self.empty_as_null, keep_nulls=self.keep_nulls)
-        return Segments(values, np.concatenate([[0], np.cumsum(sizes)])[lists.offsets])
+        return Segments(values, offsets_of(sizes)[lists.offsets])
 
 
 @dataclass(frozen=True)

@@ -120,7 +120,7 @@ class Gather(WholeColumn):
         values, positions = args
         groups = positions.groups.ids
         rows = self.rows(positions.values, values.offsets[groups], values.sizes[groups])
-        return positions.with_values(buffers.take(values.values, buffers.as_indices(rows, with_gaps=True)))
+        return positions.with_values(buffers.take_rows(values.values, rows, with_gaps=True))
 
     def rows(self, positions: Array, starts: Words, sizes: Words) -> Rows:
         """For each position, its row in a stretch of `sizes` rows from `starts`."""

@@ -24,7 +24,7 @@ def _counts(counts: Words) -> Array:
 
 def picked(column: Array, rows: Rows) -> Array:
     """One row of the column for each group, or null."""
-    return buffers.plain(buffers.take(column, buffers.as_indices(rows, with_gaps=True)))
+    return buffers.plain(buffers.take_rows(column, rows, with_gaps=True))
 
 
 @dataclass(frozen=True)
@@ -132,11 +132,13 @@ class Mean(Additive):
         return [accumulators.sums(groups, column), _counts(groups.sizes())]
 
     def finish(self, states: Sequence[Array], dtype: Type) -> Array:
-        totals, counts = (
-            buffers.values_of(casting.cast(states[0], types.FLOAT64)),
-            buffers.values_of(states[1]),
-        )
+        totals = buffers.values_of(casting.cast(states[0], types.FLOAT64))
+        counts = buffers.values_of(states[1])
         return from_floats(totals / np.maximum(counts, 1), counts, dtype)
+
+
+def product_type(dtype: Type) -> Type:
+    return dtype if types.is_float(dtype) or dtype == types.UINT64 else types.INT64
 
 
 @dataclass(frozen=True)
@@ -146,10 +148,9 @@ class Product(MergeableReduction):
     name = "product"
 
     def bind(self, args: Sequence[Expression]) -> Expression:
-        [arg] = args
-        self.require(arg, types.is_integer, types.is_float, types.BOOLEAN.equals)
-        arg = arg if types.is_float(arg.dtype) or arg.dtype == types.UINT64 else converted(arg, types.INT64)
-        return Expression(self, [arg], arg.dtype)
+        self.require(args[0], types.is_integer, types.is_float, types.BOOLEAN.equals)
+        dtype = product_type(args[0].dtype)
+        return Expression(self, [converted(args[0], dtype)], dtype)
 
     def partial(self, groups: Groups, args: Sequence[Array]) -> list[Array]:
         groups, column = accumulators.without_nulls(groups, args[0])
@@ -200,9 +201,7 @@ class First(MergeableReduction):
 
     def merge(self, groups: Groups, states: Sequence[Array]) -> list[Array]:
         rows = buffers.rows_where_true(states[1])
-        values = (
-            states[0] if len(rows) == len(states[0]) else buffers.take(states[0], buffers.as_indices(rows))
-        )
+        values = states[0] if len(rows) == len(states[0]) else buffers.take_rows(states[0], rows)
         return self.partial(groups.keep(rows), [values])
 
 
@@ -225,10 +224,8 @@ class AnyTrue(Additive):
         return Expression(self, [converted(args[0], types.BOOLEAN)], types.BOOLEAN)
 
     def partial(self, groups: Groups, args: Sequence[Array]) -> list[Array]:
-        true, known = (
-            buffers.values_of(accumulators.sums(groups, args[0])),
-            accumulators.counts(groups, args[0]),
-        )
+        true = buffers.values_of(accumulators.sums(groups, args[0]))
+        known = accumulators.counts(groups, args[0])
         return [_counts(true if self.settled_by else known - true), _counts(groups.sizes() - known)]
 
     def finish(self, states: Sequence[Array], dtype: Type) -> Array:
@@ -257,7 +254,7 @@ class NUnique(MergeableReduction):
     def partial(self, groups: Groups, args: Sequence[Array]) -> list[Array]:
         _, distinct = group_rows([buffers.as_indices(groups.ids), args[0]])
         order, offsets = groups.keep(distinct).arrange()
-        values = buffers.plain(buffers.take(args[0], buffers.as_indices(distinct.take(order))))
+        values = buffers.plain(buffers.take_rows(args[0], distinct.take(order)))
         return [Segments(values, offsets).as_lists()]
 
     def merge(self, groups: Groups, states: Sequence[Array]) -> list[Array]:

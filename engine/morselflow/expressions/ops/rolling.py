@@ -12,7 +12,7 @@ from morselflow.compute import accumulators, buffers, calendar, keys, segments, 
 from morselflow.compute.buffers import Array
 from morselflow.compute.calendar import Interval
 from morselflow.compute.jit import NO_ROW, Flags, Words
-from morselflow.compute.segments import Segments
+from morselflow.compute.segments import Segments, offsets_of
 from morselflow.compute.sorting import Direction, sorted_rows
 from morselflow.compute.time_windows import Closed, rows_within_segments
 from morselflow.expressions.ops.cast import converted
@@ -47,7 +47,7 @@ class Rolling(WholeColumn):
 
     def over_windows(self, column: Array, starts: Words, ends: Words) -> Array:
         valid = buffers.valid_flags(column)
-        known_before = np.concatenate([[0], np.cumsum(valid)])
+        known_before = offsets_of(valid)
         starts, ends = known_before[starts], known_before[ends]
         return self._of_known(column.drop_null(), starts, ends, ends - starts >= self.min_samples)
 
@@ -58,9 +58,9 @@ class Rolling(WholeColumn):
             if types.is_float(dtype):  # Unlike min() and max(), a window that holds NaN gives NaN.
                 words[np.isnan(buffers.values_of(column))] = np.iinfo(np.int64).min
             rows = np.where(enough, sliding.least_rows(words, starts, ends), NO_ROW)
-            return buffers.take(column, buffers.as_indices(rows, with_gaps=True))
+            return buffers.take_rows(column, rows, with_gaps=True)
         if types.is_integer(dtype):
-            totals = np.concatenate([[0], np.cumsum(buffers.values_of(column).astype(np.int64))])
+            totals = offsets_of(buffers.values_of(column).astype(np.int64))
             return buffers.column_of(totals[ends] - totals[starts], dtype, enough)
 
         values = buffers.values_of(column).astype(np.float64)
@@ -125,18 +125,15 @@ class RollingBy(Rolling):
         groups, times = accumulators.without_nulls(by.groups, by.values)
         order = sorted_within(groups, [times], [Direction()])
         rows = buffers.rows_where(buffers.valid_flags(by.values))[order]
-        if not any(self.size[1:4]) and types.is_datetime(times.type):
+        if not self.size.follows_calendar and types.is_datetime(times.type):
             times = times.view(pa.timestamp(times.type.unit))  # Hours are elapsed time in any zone.
         ticks, per_day = calendar.ticks_of(buffers.take_rows(times, order))
-        offsets, lower = (
-            np.concatenate([[0], np.cumsum(groups.sizes())]),
-            self.size.added_to(ticks, per_day, -1),
-        )
+        offsets, lower = offsets_of(groups.sizes()), self.size.added_to(ticks, per_day, -1)
         # Around the end of a month, a month ago can move back as time moves on. A window's bounds must not.
         starts, ends = map(
             np.maximum.accumulate, rows_within_segments(ticks, offsets, lower, ticks, self.closed)
         )
-        results = self.over_windows(buffers.take(column.values, buffers.as_indices(rows)), starts, ends)
+        results = self.over_windows(buffers.take_rows(column.values, rows), starts, ends)
         places = np.full(len(column.values), NO_ROW)
         places[rows] = np.arange(len(rows))
         return column.with_values(results).rearranged(places)

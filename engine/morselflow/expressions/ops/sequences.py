@@ -18,7 +18,7 @@ from morselflow.expressions.ops.arithmetic import Arithmetic
 from morselflow.expressions.ops.cast import Cast, converted
 from morselflow.expressions.ops.conditional import IsNotNull
 from morselflow.expressions.ops.literal import literal
-from morselflow.expressions.ops.reductions import sum_type
+from morselflow.expressions.ops.reductions import product_type, sum_type
 from morselflow.expressions.tree import Expression, Operation, Resizing, WholeColumn
 from morselflow.types import Type
 
@@ -113,9 +113,7 @@ class Cumulative(WholeColumn):
             arg = converted(arg, sum_type(arg.dtype))
         elif self.kind == "prod":
             self.require(arg, types.is_integer, types.is_float, types.BOOLEAN.equals)
-            arg = (
-                arg if types.is_float(arg.dtype) or arg.dtype == types.UINT64 else converted(arg, types.INT64)
-            )
+            arg = converted(arg, product_type(arg.dtype))
         self.require(arg, lambda dtype: not types.is_nested(dtype))
         return Expression(self, [arg], arg.dtype)
 
@@ -174,9 +172,8 @@ class Interpolate(WholeColumn):
         [column] = args
         values, rows = buffers.values_of(column.values), np.arange(len(column.values))
         before, has_before = _latest_known(column)
-        after = np.minimum.accumulate(np.where(buffers.valid_flags(column.values), rows, len(rows))[::-1])[
-            ::-1
-        ]
+        known_rows = np.where(buffers.valid_flags(column.values), rows, len(rows))
+        after = np.minimum.accumulate(known_rows[::-1])[::-1]
         low, high = values.take(before, mode="clip"), values.take(after, mode="clip")
         with np.errstate(all="ignore"):
             line = np.where(before == rows, values, low + (high - low) * (rows - before) / (after - before))

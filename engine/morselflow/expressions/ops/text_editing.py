@@ -176,6 +176,6 @@ class JoinTexts(Reduction):
         return Expression(self, [converted(args[0], types.STRING)], types.STRING)
 
     def reduce(self, groups: Groups, args: Sequence[Array], dtype: Type) -> Array:
-        rows, offsets = groups.arrange()
-        lists = Segments(buffers.plain(buffers.take(args[0], buffers.as_indices(rows))), offsets).as_lists()
+        texts = Segments.of_groups(args[0], groups)
+        lists = texts.with_values(buffers.plain(texts.values)).as_lists()
         return pc.binary_join(lists, pa.scalar(self.delimiter, dtype))

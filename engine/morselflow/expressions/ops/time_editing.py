@@ -45,7 +45,7 @@ class Truncate(CalendarMove):
         return self.every.truncated(ticks, per_day)
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
-        if any(self.every[1:4]) or dtype == types.DATE:
+        if self.every.follows_calendar or dtype == types.DATE:
             return super().evaluate(args, dtype)
         # Within a day, step back from the moment itself: its local time may occur twice.
         ticks, per_day = calendar.ticks_of(args[0])
@@ -79,7 +79,7 @@ class OffsetBy(CalendarMove):
             return super().evaluate(args, dtype)
         # Days follow the local calendar, but hours are elapsed time.
         days, moved = self.by._replace(nanoseconds=0), args[0]
-        if any(days[1:]):
+        if days.follows_calendar:
             moved = calendar.from_ticks(days.added_to(*calendar.ticks_of(moved)), dtype, moved)
         elapsed = self.by.nanoseconds * types.TICKS_PER_SECOND[dtype.unit] // 10**9
         return pc.add(moved, pa.scalar(elapsed, pa.duration(dtype.unit)))
@@ -150,10 +150,8 @@ class CountUnits(Elementwise):
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         [column] = args
-        ticks, tick_ns = (
-            buffers.values_of(column).astype(np.int64),
-            calendar.DAY_NS // casting.ticks_per_day(column.type),
-        )
+        ticks = buffers.values_of(column).astype(np.int64)
+        tick_ns = calendar.DAY_NS // casting.ticks_per_day(column.type)
         if tick_ns >= self.unit_ns:
             units = ticks * (tick_ns // self.unit_ns)
         elif types.is_duration(column.type):

@@ -72,7 +72,8 @@ class OverTime(Over):
         if index.values.null_count:
             raise ComputeError("`rolling` cannot place a row whose index is null. Drop such rows first")
         column = index.values
-        if types.is_datetime(column.type) and not any(self.period[1:4] + self.offset[1:4]):
+        follows_calendar = self.period.follows_calendar or self.offset.follows_calendar
+        if types.is_datetime(column.type) and not follows_calendar:
             column = column.view(pa.timestamp(column.type.unit))  # Hours are elapsed time in any zone.
         ticks, per_day = calendar.ticks_of(column)
         if ((np.diff(buffers.values_of(column)) < 0) & (np.diff(index.groups.ids) == 0)).any():
