@@ -136,14 +136,20 @@ def duration(
     time_unit: TimeUnit | None = None,
 ) -> Expr:
     dtype = Duration(time_unit or ("us" if nanoseconds is None else "ns"))
-    sizes = [7 * DAY_NS, DAY_NS, *(NANOSECONDS[unit] for unit in ("h", "m", "s", "ms", "us", "ns"))]
     given = [weeks, days, hours, minutes, seconds, milliseconds, microseconds, nanoseconds]
+    sizes = [7 * DAY_NS, DAY_NS, *(NANOSECONDS[unit] for unit in ("h", "m", "s", "ms", "us", "ns"))]
     total = lit(0, Int64)
     for count, size in zip(given, sizes, strict=True):
         if count is not None:
-            ticks, tick_ns = Expr(as_expression(count)), NANOSECONDS[dtype.time_unit]
-            total += ticks * lit(size // tick_ns, Int64) if size >= tick_ns else ticks // (tick_ns // size)
+            total += _as_ticks(Expr(as_expression(count)), size, NANOSECONDS[dtype.time_unit])
     return total.cast(dtype).alias(_name_for("duration", *given))
+
+
+def _as_ticks(counts: Expr, unit_ns: int, tick_ns: int) -> Expr:
+    """A part of a tick is rounded towards 0."""
+    if unit_ns >= tick_ns:
+        return counts * lit(unit_ns // tick_ns, Int64)
+    return counts.abs() // (tick_ns // unit_ns) * counts.sign()
 
 
 def _name_for(function: str, *args: Any) -> str:

@@ -33,12 +33,16 @@ class _Borrowed:
             return _Borrowed(found, self._finish)
 
         def method(*args: Any, **kwargs: Any) -> Any:
-            result = found(*(arg.lazy() if isinstance(arg, DataFrame) else arg for arg in args), **kwargs)
+            result = found(*map(_lazy, args), **{name: _lazy(value) for name, value in kwargs.items()})
             return (
                 _Borrowed(result, self._finish) if isinstance(result, LazyGroupBy) else self._finish(result)
             )
 
         return method
+
+
+def _lazy(argument: Any) -> Any:
+    return argument.lazy() if isinstance(argument, DataFrame) else argument
 
 
 def _pivot(

@@ -65,7 +65,8 @@ class AsOfJoin(Join):
         return self.left_keys[1:], self.right_keys[1:]
 
     def describe(self) -> list[str]:
-        options = {name: value for name, value in vars(self.matching).items() if value not in (None, True)}
+        given = vars(self.matching).items()
+        options = {name: value for name, value in given if value is not None and value is not True}
         return [f"on: {self.condition}", *(f"{name}: {value}" for name, value in options.items())]
 
 

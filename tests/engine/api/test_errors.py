@@ -109,3 +109,9 @@ def test_a_method_or_an_argument_that_is_not_there_is_named():
         orders().join(orders(), on="id", how="outer")
     with pytest.raises(exceptions.InvalidOperationError, match="no GPU engine"):
         orders().collect(engine="gpu")
+
+
+@pytest.mark.parametrize("option", ["com", "span", "half_life", "alpha"])
+def test_a_decay_that_is_out_of_range_is_named(option):
+    with pytest.raises(ValueError, match="needs com >= 0, span >= 1"):
+        pl.col("price").ewm_mean(**{option: -1})

@@ -28,7 +28,8 @@ i.log() ; i.log(2) ; f.log10() ; x.log1p() ; x.cbrt() ; x.sin() ; x.cos() ; x.ta
 i.clip(0, 5) ; f.clip(1, None) ; i.clip(i32) ; d.clip(0, 2) ; t.clip(dt.date(2020, 2, 1)) ; lit(1)
 lit(2**40) ; lit(2**63) ; lit(1.5) ; lit(None) ; lit(D("1.50")) ; lit(dt.timedelta(1)) ; lit([1, 2])
 lit(b"a") ; lit(dt.datetime(2020, 1, 1, tzinfo=dt.UTC)) ; lit(1, dtype=pl.Float32)
-lit(None, dtype=pl.String) ; of(1, 2)
+lit(None, dtype=pl.String) ; of(1, 2) ; lit(2**31 - 1) + 1 ; lit(86_400) * 1000 * 365 + i ; lit(-(2**31)) - 1
+lit(-(2**31)) // -1 ; lit(7) // 0
 """
 COMPARISONS = """
 f == f ; f != 0 ; f > 1e308 ; f >= nan ; f < nan ; f <= x ; 1.5 < f ; f32 > 0.1 ; f32 == 0.1 ; big == 2.0**53
@@ -41,6 +42,7 @@ i8.is_in([1000, 2]) ; f.is_in([nan, 0.0]) ; d.is_in([D("1.25"), D("9.991")]) ; s
 c.is_in(["x"]) ; t.is_in([dt.date(2020, 2, 29)]) ; b.is_in([True]) ; i.is_in(lit([7])) ; i.is_in(k.implode())
 k.is_in(i.implode(), nulls_equal=True) ; i.is_in(i32.implode(), nulls_equal=True) ; i.is_null()
 n.is_not_null() ; f.is_nan() ; f.is_not_nan() ; i.is_nan() ; f.is_finite() ; f.is_infinite()
+f32.is_in([0.1, 2.0]) ; f.is_in([]) ; d.is_in([]) ; t.is_in([None], nulls_equal=True)
 """
 CHOICES = """
 when(b).then(d).otherwise(0) ; when(b).then(d).otherwise(0.0) ; when(b).then(d).otherwise(e) ; when(b).then(1)
@@ -57,7 +59,7 @@ g.replace_strict({"a": 1}, default=k, return_dtype=pl.Float32) ; pl.sum_horizont
 pl.sum_horizontal(b, b) ; pl.sum_horizontal(d, e) ; pl.sum_horizontal(i, x, ignore_nulls=False)
 pl.mean_horizontal(i, x) ; pl.max_horizontal(f, i) ; pl.min_horizontal(f, i, 1) ; pl.max_horizontal(s, g)
 pl.min_horizontal(d, e) ; pl.any_horizontal(b, i > 0) ; pl.all_horizontal(b, i > 0)
-pl.sum_horizontal(pl.col("^i.*$"))
+pl.sum_horizontal(pl.col("^i.*$")) ; f.replace(0.0, 9.0) ; f.replace_strict({-0.0: 1, nan: 2}, default=0)
 """
 CASTS = """
 d.cast(pl.Int64) ; d.cast(pl.Decimal(10, 1)) ; d.cast(pl.Decimal(2, 2), strict=False) ; d.cast(pl.String)
@@ -74,6 +76,8 @@ ts.cast(int) ; i.cast(pl.Date) ; du.cast(pl.Duration("ms")) ; c.cast(str) ; s.ca
 l.cast(pl.List(pl.Float64)) ; n.cast(pl.Date)
 """
 TEXT = r"""
+s.str.count_matches("^.") ; g.str.count_matches(r"\b") ; s.str.count_matches("l*") ; s.str.count_matches("")
+s.str.count_matches("", literal=True)
 s.str.contains("(", strict=False)
 s.str.len_chars() ; s.str.len_bytes() ; s.str.to_uppercase() ; s.str.to_lowercase() ; g.str.to_uppercase()
 g.str.to_titlecase() ; s.str.contains("l+o") ; s.str.contains(".", literal=True)
@@ -97,6 +101,7 @@ of("2020-07-02 03:04").str.strptime(pl.Datetime("ms", "Europe/Oslo"), "%F %H:%M"
 of("03:04:05").str.to_time()
 """
 TIMES = """
+pl.duration(microseconds=i * 300, time_unit="ms")
 t.dt.year() ; t.dt.iso_year() ; t.dt.quarter() ; t.dt.month() ; ts.dt.week() ; t.dt.day() ; t.dt.ordinal_day()
 t.dt.weekday() ; t.dt.is_leap_year() ; ts.dt.hour() ; ts.dt.minute() ; ts.dt.second() ; ts.dt.millisecond()
 ts.dt.microsecond() ; ts.dt.nanosecond() ; t.dt.days_in_month() ; ts.dt.date() ; ts.dt.time()
@@ -237,6 +242,7 @@ ACCEPTED = (
     + ALIASES
 )
 REFUSED = """
+i.replace([7, 7], [1, 2])
 s + 1 ; s == 1 ; t > "2020-01-01" ; b - b ; t + 1 ; s.sum() ; t.sum() ; -u8 ; ~f ; b & i ; i.str.contains("a")
 t.dt.hour() ; d ** 2 ; i ** -1 ; d / (d - d) ; s.cast(pl.Int64) ; f.cast(pl.Int64) ; big.cast(pl.Int32)
 s.cast(pl.Date) ; d.cast(pl.Decimal(2, 2)) ; when(i).then(1) ; i.is_in([7.0]) ; s.is_in([1]) ; k.get(7)

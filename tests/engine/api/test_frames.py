@@ -11,7 +11,8 @@ import morselflow
 from tests.support.differential import SAMPLE, assert_engines_agree, cases, evaluated
 
 ORDERED = """
-lf.cast({cs.float(): pl.String})
+lf.cast({cs.float(): pl.String}) ; lf.remove() ; lf.select(l, k).group_by("l", maintain_order=True).head(1)
+lf.with_columns(p=s + "(").join(other.head(0), on="k", how="semi").filter(s.str.contains(pl.col("p")))
 lf.clear() ; lf.select(i, x).interpolate() ; lf.drop(cs.numeric()).sort(cs.string())
 lf.pivot("g", ["a", None, "z"], index="b", values="k", aggregate_function="sum", maintain_order=True)
 lf.select(g, b, x, s).pivot("b", [True, False], index="g", aggregate_function="last", maintain_order=True)
@@ -159,6 +160,7 @@ def test_what_polars_refuses_is_refused(text):
     "text",
     cases("""
 df.pivot("g", index="big", values="k", aggregate_function="max", sort_columns=True).to_dicts()
+df.join(other=df, on="k").shape
 df.row(-1) ; list(df.iter_rows(named=True)) ; df.select("k", "big").drop_nulls().to_numpy().tolist()
 pl.from_dicts(df.select("k", "g").to_dicts()).rows() ; df.lazy().clone().width ; df.to_pandas().shape
 set(df.sample(4).rows()) < set(df.rows()) ; df.sample(fraction=2.5, with_replacement=True).shape

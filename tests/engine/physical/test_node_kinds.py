@@ -172,3 +172,8 @@ def test_a_table_can_go_as_one_morsel():
     for split, morsels in ((True, 4), (False, 1)):
         with pl.Config(morsel_rows=2, split_tables=split):
             assert planscope.record(evaluated("lf", pl)).pipes[0].morsels == morsels
+
+
+def test_an_asof_join_shows_a_tolerance_of_one():
+    rows = pl.LazyFrame({"k": [1, 2]})
+    assert "tolerance: 1" in rows.join_asof(rows, on="k", tolerance=1).explain()

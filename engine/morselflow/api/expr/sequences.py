@@ -192,8 +192,10 @@ class Sequences(Aggregates):
         """A mean whose weights fall by `1 - alpha` a row. `com`, `span` or `half_life` can set it."""
         if [com, span, half_life, alpha].count(None) != 3:
             raise ValueError("ewm_mean() needs exactly one of `com`, `span`, `half_life` and `alpha`")
-        if com is not None or span is not None:
-            alpha = 1 / (1 + com) if com is not None else 2 / (1 + (span or 0))
+        if com is not None and com >= 0:
+            alpha = 1 / (1 + com)
+        elif span is not None and span >= 1:
+            alpha = 2 / (1 + span)
         elif half_life is not None and half_life > 0:
             alpha = 1 - 0.5 ** (1 / half_life)
         if alpha is None or not 0 < alpha <= 1:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any, Self, TypeVar
 
+from morselflow import types
 from morselflow.api import pivoting
 from morselflow.api.arguments import as_conditions, as_expressions, as_interval, choice, whole_number
-from morselflow.api.datatypes import Float32, Float64, List, from_arrow
+from morselflow.api.datatypes import Float32, Float64, from_arrow
 from morselflow.api.expr import Expr
 from morselflow.api.expr.operators import all_of
 from morselflow.api.expr.sequences import Flags, opposite, over_time
@@ -14,13 +15,14 @@ from morselflow.api.functions import col, lit, row_index
 from morselflow.api.group_by import LazyGroupBy
 from morselflow.api.lazyframe.columns import Columns
 from morselflow.api.pivoting import PivotAggregate
+from morselflow.api.recipe import Recipe
 from morselflow.compute.sorting import directions_for
 from morselflow.compute.time_windows import Closed, StartBy, WindowGrid
 from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.binding import bind
 from morselflow.expressions.ops.ordering import Interpolation
 from morselflow.expressions.tree import Expression, column
-from morselflow.logical import building, ordered, plan
+from morselflow.logical import building, framewise, ordered, plan
 from morselflow.logical.building import Line
 from morselflow.logical.node import LogicalNode
 from morselflow.source import caller
@@ -45,8 +47,15 @@ def _of_every_column(reduction: Callable[[Expr], Expr]) -> Callable[[F], F]:
     return lambda self: self._then(build)
 
 
-def _open_lists(grouped: F) -> F:
-    return grouped.explode(col(List))
+def _list_opener(rows: F, by: list[Expression]) -> Callable[[F], F]:
+    """Turns the lists of a grouped frame back into rows, but for those that are keys."""
+
+    def build(inputs: list[LogicalNode], line: Line) -> LogicalNode:
+        keys, grouped = building.group_keys(inputs[0], by), inputs[1]
+        names = [name for name, dtype in grouped.schema.items() if types.is_list(dtype) and name not in keys]
+        return framewise.explode(grouped, names, empty_as_null=False, keep_nulls=True, source=line)
+
+    return lambda grouped: rows._of(Recipe(build, rows._recipe, grouped._recipe))
 
 
 class Rows(Columns):
@@ -55,7 +64,8 @@ class Rows(Columns):
 
     def remove(self, *predicates: Any, **constraints: Any) -> Self:
         """Drop the rows for which the condition is true. Those for which it is null stay."""
-        return self.filter(Expr(all_of(as_conditions(predicates, constraints))).ne_missing(True))
+        conditions = as_conditions(predicates, constraints)
+        return self.filter(Expr(all_of(conditions)).ne_missing(True)) if conditions else self.clear()
 
     def drop_nulls(self, subset: Any = None) -> Self:
         return self.filter(
@@ -143,12 +153,11 @@ class Rows(Columns):
 
     def group_by(self, *by: Any, maintain_order: bool = False, **named_by: Any) -> LazyGroupBy[Self]:
         keys, line = as_expressions(by, named_by), caller()
-        return LazyGroupBy(
-            lambda aggs: self._then(
-                lambda node, _: building.group_by(node, keys, aggs, maintain_order, line)
-            ),
-            _open_lists,
-        )
+
+        def build(node: LogicalNode, aggs: list[Expression], _: Line) -> LogicalNode:
+            return building.group_by(node, keys, aggs, maintain_order, line)
+
+        return LazyGroupBy(lambda aggs: self._then(build, aggs), _list_opener(self, keys))
 
     def pivot(
         self,
@@ -179,7 +188,9 @@ class Rows(Columns):
         """A group for each row: the rows within a `period` of it, in a column sorted within `group_by`."""
         op, index = over_time(period, offset, closed), as_expressions([index_column])
         by = as_expressions([] if group_by is None else [group_by])
-        return LazyGroupBy(lambda aggs: self._then(building.rolling, op, index, by, aggs), _open_lists)
+        return LazyGroupBy(
+            lambda aggs: self._then(building.rolling, op, index, by, aggs), _list_opener(self, by)
+        )
 
     def group_by_dynamic(
         self,
@@ -212,4 +223,4 @@ class Rows(Columns):
             aggregates = building.bind_aggregates(node, aggs, hidden=[name, *keys])
             return ordered.DynamicGroupBy((node,), name, *options, keys, aggregates, source=line)
 
-        return LazyGroupBy(lambda aggs: self._then(build, aggs), _open_lists)
+        return LazyGroupBy(lambda aggs: self._then(build, aggs), _list_opener(self, by))

@@ -1,6 +1,8 @@
 """The operators + - * / // % and **. Integers wrap around, and an integer divided by 0 is null."""
 
+import operator
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +20,14 @@ from morselflow.expressions.tree import Elementwise, Expression
 from morselflow.types import Type
 
 _ARROW_FUNCTIONS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
+_ON_PYTHON_INTEGERS = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
+}
+"""These have no type yet, so they do not wrap around: the result takes one that it fits."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +57,10 @@ class Arithmetic(Infix):
             return TimeArithmetic(self.symbol).bind(args)
         if any(types.is_text(arg.dtype) for arg in args):
             return Concatenate(self.symbol).bind(args)
+        numbers = [arg.untyped for arg in args if value_of(arg) is not None]
+        if self.symbol in _ON_PYTHON_INTEGERS and [*map(type, numbers)] == [int, int]:
+            with suppress(ZeroDivisionError):
+                return literal(_ON_PYTHON_INTEGERS[self.symbol](*numbers))
         dtype = common_type(args)
         if dtype is not None and types.is_decimal(dtype):
             return DecimalArithmetic(self.symbol).bind(args)

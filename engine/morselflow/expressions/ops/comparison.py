@@ -71,18 +71,19 @@ class IsIn(Elementwise):
         if arg.dtype == types.NULL:
             return Expression(self, [converted(arg, self.values.type)], types.BOOLEAN)
         values = casting.cast(self.values, arg.dtype)
-        if types.is_decimal(arg.dtype) or types.is_temporal(arg.dtype):
+        may_round = types.is_decimal(arg.dtype) or types.is_temporal(arg.dtype) or types.is_float(arg.dtype)
+        if may_round and self.values.type != types.NULL:
             # A value that had to be rounded to fit the column's type equals no value in the column.
             unchanged = comparison.equal_or_both_null(casting.cast(values, self.values.type), self.values)
         else:
             unchanged = pc.equal(values.is_null(), self.values.is_null())
-        return Expression(IsIn(_one_zero(values.filter(unchanged)), self.nulls_equal), args, types.BOOLEAN)
+        return Expression(IsIn(one_spelling(values.filter(unchanged)), self.nulls_equal), args, types.BOOLEAN)
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         [column] = args
         if column.type == types.STRING and len(self.values) <= text_search.FEW_TEXTS and not self.nulls_equal:
             return text_search.equals_any(column, self.values.drop_null().to_pylist())
-        found = pc.is_in(_one_zero(column), self.values)
+        found = pc.is_in(one_spelling(column), self.values)
         if self.nulls_equal or not column.null_count:
             return found
         return buffers.column_of(buffers.values_of(found), dtype, buffers.validity_of(column))
@@ -103,7 +104,7 @@ def require_searchable(needle: Expression, haystack: Type) -> None:
         raise InvalidOperationError(f"`is_in` cannot look for {needle} ({wanted}) among {found} values")
 
 
-def _one_zero(column: Array) -> Array:
+def one_spelling(column: Array) -> Array:
     """Arrow's sets compare floats by their bits, so give -0.0 and every NaN one spelling."""
     if not types.is_float(column.type):
         return column

@@ -15,6 +15,7 @@ from morselflow.compute.segments import Segments
 from morselflow.exceptions import InvalidOperationError, SchemaError, ShapeError
 from morselflow.expressions.coercion import common_type
 from morselflow.expressions.ops.cast import Cast, converted
+from morselflow.expressions.ops.comparison import one_spelling
 from morselflow.expressions.ops.literal import shown
 from morselflow.expressions.tree import (
     Elementwise,
@@ -46,6 +47,7 @@ class Replace(Elementwise):
 
     def bind(self, args: Sequence[Expression]) -> Expression:
         value, *default = args
+        self.require(value, lambda dtype: not types.is_nested(dtype))
         dtype = (
             value.dtype
             if self.keeps_type
@@ -55,17 +57,15 @@ class Replace(Elementwise):
             casting.can_cast(self.old.type, value.dtype) and casting.can_cast(self.new.type, dtype)
         ):
             raise self.refuse(value.dtype, self.old.type, self.new.type)
-        old, new = (
-            Cast(value.dtype).evaluate([self.old], value.dtype),
-            Cast(dtype).evaluate([self.new], dtype),
-        )
-        return Expression(
-            Replace(old, new, self.keeps_type), [value, *(converted(arg, dtype) for arg in default)], dtype
-        )
+        old = one_spelling(Cast(value.dtype).evaluate([self.old], value.dtype))
+        if len(old.unique()) < len(old):
+            raise InvalidOperationError("a value occurs twice among those that `replace` is to replace")
+        op = Replace(old, Cast(dtype).evaluate([self.new], dtype), self.keeps_type)
+        return Expression(op, [value, *(converted(arg, dtype) for arg in default)], dtype)
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         values, *default = buffers.aligned(*args)
-        places = pc.index_in(values, self.old)
+        places = pc.index_in(one_spelling(values), self.old)
         if default:
             return pc.if_else(places.is_valid(), self.new.take(places), default[0])
         for missed in values.filter(places.is_null()).drop_null()[:1]:

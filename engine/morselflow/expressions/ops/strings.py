@@ -62,6 +62,11 @@ class Contains(Search):
     literal: bool = False
     strict: bool = True
 
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        bound = super().bind(args)
+        is_checked = self.literal or not self.strict or value_of(bound.args[1]) is not None
+        return bound if is_checked else Expression(_ContainsUnchecked(), bound.args, bound.dtype)
+
     def search(self, texts: Array, pattern: str) -> Array:
         if self.literal:
             return text_search.contains(texts, pattern)
@@ -71,6 +76,13 @@ class Contains(Search):
             if self.strict:
                 raise
             return pa.nulls(len(texts))
+
+
+@dataclass(frozen=True)
+class _ContainsUnchecked(Contains):
+    """Its patterns come from the data, so one may turn out not to be valid."""
+
+    can_fail = True
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
-from morselflow.compute.captures import replace_first, with_named_groups
+from morselflow.compute.captures import count_matches, replace_first, with_named_groups
 from morselflow.compute.grouping import Groups
 from morselflow.compute.patterns import arrow_pattern
 from morselflow.compute.segments import Segments
@@ -72,11 +72,9 @@ def _find(texts: Array, pattern: str, literal: bool) -> Array:
 
 
 def _count_matches(texts: Array, pattern: str, literal: bool) -> Array:
-    return (
-        pc.count_substring(texts, pattern)
-        if literal
-        else pc.count_substring_regex(texts, arrow_pattern(pattern))
-    )
+    if literal and pattern:
+        return pc.count_substring(texts, pattern)
+    return count_matches(texts, arrow_pattern(pattern))
 
 
 def _split(texts: Array, by: str, most: int | None = None) -> Array:
