@@ -14,6 +14,7 @@ import planscope
 from morselflow.exceptions import ConfigError
 from planscope.analysis.blocked import waits_of
 from planscope.analysis.compare import compare
+from planscope.analysis.findings import findings_of
 from planscope.capture.polars.assembly import recording_of
 from planscope.capture.polars.in_process import PolarsRecorder
 from planscope.capture.polars.log import Passage
@@ -83,6 +84,28 @@ def test_a_budget_for_spilling_is_suggested_unless_there_is_one(monkeypatch):
     assert "With POLARS_OOC_MEMORY_BUDGET_MB=" in planscope.record(FRUIT).engine.how_to_spill
     monkeypatch.setenv("POLARS_OOC_MEMORY_BUDGET_MB", "90000")
     assert "was 90000" in planscope.record(FRUIT).engine.how_to_spill
+
+
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [
+        (FRUIT.group_by("name").map_groups(lambda rows: rows, None), "The map_groups"),
+        (
+            FRUIT.select(pl.col("grams").rolling_sum_by(pl.col("grams") + 1, "3i")),
+            "The call of rolling_sum_by()",
+        ),
+    ],
+)
+def test_a_fallback_is_named_after_what_the_user_wrote(query, title):
+    assert f"{title} falls back to memory" in [each.title for each in findings_of(planscope.record(query))]
+
+
+def test_counting_a_csv_file_is_red_but_no_fault(tmp_path):
+    FRUIT.sink_csv(tmp_path / "fruit.csv")
+    recording = planscope.record(pl.scan_csv(tmp_path / "fruit.csv").select(pl.len()))
+    [red] = (node for node in recording.nodes if node.style == "in-memory-fallback")
+    assert red.detail == ["count", f"rows of: {tmp_path / 'fruit.csv'}"] and red.metrics.rows_in == 0
+    assert findings_of(recording) == findings_of(redacted(recording)) == []
 
 
 def test_rows_cannot_be_kept():

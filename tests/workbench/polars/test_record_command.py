@@ -91,6 +91,17 @@ pl.scan_ndjson("rows.json").tail(2).with_row_index().collect()
     assert run.code == 0 and run.err.lstrip().startswith("query"), run.err
 
 
+def test_a_source_in_python_has_its_phases(record, python):
+    script = """
+import polars as pl
+from polars.io.plugins import register_io_source
+table = pl.DataFrame({"n": [1, 2]})
+register_io_source(lambda *_: iter([table]), schema=table.schema).select(pl.col("n").sum()).collect()
+"""
+    [recording] = record(script, "--python", python, "--streaming").recordings
+    assert_fully_attributed(recording)
+
+
 def test_a_module_and_both_engines_in_one_run(record):
     script = (
         START + 'import morselflow\nprint(morselflow.LazyFrame({"n": [2, 1]}).sort("n").collect().rows())\n'

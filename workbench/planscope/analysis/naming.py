@@ -19,6 +19,8 @@ _NOUNS = {
     "range-join": ("range join", "on"),
     "sorted-group-by": ("sorted group-by", "on"),
     "dynamic-group-by": ("dynamic group-by", "on"),
+    "rolling-group-by": ("rolling group-by", "on"),
+    "streaming-python-scan": ("Python scan", None),
     "window": ("window", "over"),
     "rolling-fixed-window-function": ("rolling window", None),
     "input-independent-select": ("select of constants", None),

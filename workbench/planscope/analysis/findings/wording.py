@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from morselflow.text import listing, printable
 from planscope.analysis.figures import plural, size
@@ -18,9 +19,15 @@ def operation(node: Node) -> str:
     """What a red node does, such as "the call of rank()"."""
     if node.detail and (node.kind == "columnar-function" or node.detail[0] == "select"):
         line = node.detail[-1 if node.detail[0] == "select" else 0]
-        call = re.search(r"(\w+)\([^()]*\)(\.over\(.*\))?$", line)
+        call = re.search(r"\b(\w+)\(\)(\.over\(\))?$", _outline(line))
         return f"the call of {call[1]}()" if call else "an expression"
     return f"the {printable(node.subject.removeprefix('the '), 40)}" if node.subject else name_of(node)
+
+
+def _outline(expression: str) -> str:
+    """With nothing inside its brackets, as `col().rank().over()`."""
+    depths = accumulate((char == "(") - (char == ")") for char in expression)
+    return "".join(char for char, depth in zip(expression, depths, strict=True) if depth == (char == "("))
 
 
 def culprit_name(node: Node) -> str:

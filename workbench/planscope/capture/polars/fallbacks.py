@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from planscope.capture.polars.labels import Reader, as_it_is, carried, grouping, join
 from planscope.capture.polars.reading import Context, Label, Reading
 from planscope.capture.polars.steps import Step
-from planscope.capture.polars.text import assignments, col, columns_in, named, split_list, tidy
+from planscope.capture.polars.text import assignments, brief, col, columns_in, named, split_list, tidy
 
 _AGGREGATE = re.compile(r"AGGREGATE\[maintain_order: (true|false)\] \[(.*)\] BY \[(.*)\]")
 _UNIQUE = re.compile(
     r"UNIQUE\[maintain_order: (true|false), keep_strategy: (\w+)\] BY (?:None|Some\(\[(.*)\]\))"
 )
+_MAP_GROUPS = re.compile(r"AGGREGATE\[maintain_order: \w+\] MAP_GROUPS BY \[(.*)\] FROM")
+_COUNT = re.compile(r"FAST COUNT \(\w+\) \[(.*)\].*")
 _UNKNOWN = "..."
 _METHODS = {"python_udf": "map_batches", "fill_null_with_strategy": "fill_null"}
 _WITHOUT_OPTIONS = ("is_unique", "is_duplicated", "is_last_distinct", "product", "pct_change")
@@ -26,6 +28,11 @@ def _in_memory_map(step: Step, inputs: Sequence[Reading], context: Context) -> R
         return Reading(["select", *assignments(made)], list(made), made, columns_in(made.values()))
     if found := _AGGREGATE.fullmatch(text):
         return _aggregate(found[1] == "true", split_list(found[2]), split_list(found[3]), context)
+    if found := _MAP_GROUPS.fullmatch(text):
+        keys = ", ".join(map(brief, split_list(found[1])))
+        return Reading(["map_groups", f"keys: {keys}"], subject="map_groups", python=["map_groups(...)"])
+    if found := _COUNT.fullmatch(text):
+        return Reading(["count", f"rows of: {found[1]}"], subject="count")
     if found := _UNIQUE.fullmatch(text):
         subset = [name[1:-1] for name in split_list(found[3])] if found[3] else carried(inputs) or []
         detail = ["unique", f"subset: {', '.join(subset)}", f"keep: {found[2].lower()}"]

@@ -82,6 +82,8 @@ def _node(step: Step, reading: Reading, context: Context) -> Node:
 
 def _reason(step: Step, reading: Reading) -> str | None:
     if step.style == "in-memory-fallback":
+        if reading.subject == "count":
+            return "counts a file's rows between two phases, and holds none of them"
         computed = "; ".join(
             expression for expression in reading.made.values() if re.search(r"\)\.\w", expression)
         )

@@ -132,4 +132,5 @@ class _Player:
 
 
 def _may_be(step: Step, call: Call) -> bool:
-    return not call.name.startswith(_DISTINCT) or call.name.partition("[")[0] == step.family
+    family = "multi-scan" if step.kind.endswith("python-scan") else step.family
+    return not call.name.startswith(_DISTINCT) or call.name.partition("[")[0] == family

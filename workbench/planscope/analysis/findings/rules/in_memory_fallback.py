@@ -15,6 +15,8 @@ _LESS_INPUT = "Filter the rows and select the columns before it, so that it has 
 
 def in_memory_fallback(plan: Plan) -> Iterator[Fault]:
     for node in filter(is_fallback, plan.nodes.values()):
+        if node.detail[:1] == ["count"]:  # Polars colours it red, but it is given no rows.
+            continue
         advice, code = _advice(plan, node)
         title = f"{operation(node)} falls back to memory"
         multiplexers = plan.multiplexers_waiting_for(node)
