@@ -47,6 +47,7 @@ def test_the_recording_points_to_the_node_that_was_filling_memory(record, python
     assert (first.rule, first.node, first.source.line) == ("out-of-memory", culprit.id, 5)
     public = findings_of(redacted(killed))[0]
     assert (public.rule, public.node, public.evidence) == (first.rule, first.node, first.evidence)
+    assert (public.source.file, public.source.line) == ("file_1", 5)
     assert first.title in run.err and "It was in the query at job.py:5" in run.err
     assert ('pl.col("x").rle_id()' if kind == "columnar-function" else 'pl.struct("x").hash()') in run.err
 

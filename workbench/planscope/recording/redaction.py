@@ -63,6 +63,7 @@ def redacted(recording: Recording) -> Recording:
     aliases = _Aliases()
     for copy, node in zip(public.nodes, recording.nodes, strict=True):
         _describe(copy, node, columns, aliases)
+    public.source = recording.source and aliases.source(recording.source)
     return public
 
 
