@@ -45,6 +45,7 @@ NOT_OPERATIONS = {
     "collect_all",
     "collect_batches",
     "collect_schema",
+    "describe",
     "explain",
     "show_graph",
     "lazy",

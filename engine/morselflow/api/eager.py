@@ -67,6 +67,11 @@ def _sample(frame: DataFrame, n: int | None = None, *, seed: int | None = None, 
 _ONLY_EAGER: dict[str, Callable[..., DataFrame]] = {"pivot": _pivot, "sample": _sample}
 
 
+def _collected(result: LazyFrame | DataFrame) -> DataFrame:
+    """`describe` has run its query already."""
+    return result.collect(engine="in-memory") if isinstance(result, LazyFrame) else result
+
+
 def frame_attribute(frame: DataFrame, name: str) -> Any:
     if name in _ONLY_EAGER:
         return partial(_ONLY_EAGER[name], frame)
@@ -74,7 +79,7 @@ def frame_attribute(frame: DataFrame, name: str) -> Any:
         return getattr(frame.lazy(), sink)
     if name.startswith(_ONLY_LAZY) or not hasattr(LazyFrame, name):
         raise AttributeError(f"'DataFrame' object has no attribute {name!r}")
-    return getattr(_Borrowed(frame.lazy(), lambda query: query.collect(engine="in-memory")), name)
+    return getattr(_Borrowed(frame.lazy(), _collected), name)
 
 
 def series_attribute(series: Series, name: str) -> Any:

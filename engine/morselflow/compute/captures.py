@@ -2,11 +2,18 @@
 
 import re
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from morselflow import types
+from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
+from morselflow.compute.segments import Segments
 
 _GROUP_OR_LITERAL = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?P?<\w+>|\((?!\?)")
+_MARK = b"\xff"
+"""No text in UTF-8 has this byte."""
 
 
 def with_named_groups(pattern: str) -> str:
@@ -26,3 +33,12 @@ def count_matches(texts: Array, pattern: str) -> Array:
     """Arrow's own count loses the context too. So make each match a byte longer, and measure."""
     marked = pc.replace_substring_regex(texts, pattern, r"\0.")
     return pc.subtract(pc.binary_length(marked), pc.binary_length(texts))
+
+
+def all_matches(texts: Array, pattern: str) -> Array:
+    """A list for each text. Put a mark at both ends of each match, cut there, and keep every second piece."""
+    marked = pc.replace_substring_regex(texts.fill_null(""), pattern, _MARK + rb"\0" + _MARK)
+    cut = pc.split_pattern(marked.view(types.BINARY), _MARK)
+    pieces = Segments(cut.values.view(types.STRING), buffers.values_of(cut.offsets).astype(np.int64))
+    matches = pieces.keep(buffers.rows_where(pieces.places % 2 == 1))
+    return pa.LargeListArray.from_arrays(matches.offsets, matches.values, mask=texts.is_null())

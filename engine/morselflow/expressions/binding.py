@@ -1,7 +1,7 @@
 """From the expressions that a user wrote to typed ones, each with the name of its output column."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from morselflow import types
@@ -65,6 +65,14 @@ class NamesItsArguments(Operation):
     field_names: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Expanding(Operation):
+    """Stands for several operations on the same arguments, each of which gives a column."""
+
+    def operations(self, args: Sequence[Expression]) -> Sequence[Operation]:
+        raise NotImplementedError
+
+
 def is_pattern(name: str) -> bool:
     return name == "*" or (name.startswith("^") and name.endswith("$"))
 
@@ -96,7 +104,7 @@ def bind(expressions: Sequence[Expression], schema: Schema, hidden: Iterable[str
                 return [bind_column(name) for name in node.op.names(schema, hidden)]
             if not node.args and node.dtype is not None:
                 return [(node.op.output_name(()), node)]
-            return [_bind_call(node, call) for call in _calls(node.op, args)]
+            return [named for call in _calls(node.op, args) for named in _bind_call(node, call)]
 
     return [named for results in fold(expressions, arguments, bind_node) for named in results]
 
@@ -122,9 +130,10 @@ def _calls(op: Operation, args: list[list[Named]]) -> list[list[Named]]:
     return [[arg[i % len(arg)] for arg in args] for i in range(max(counts, default=1))]
 
 
-def _bind_call(node: Expression, args: list[Named]) -> Named:
-    names, op = [name for name, _ in args], node.op
+def _bind_call(node: Expression, named_args: list[Named]) -> Iterator[Named]:
+    names, args, op = [name for name, _ in named_args], [arg for _, arg in named_args], node.op
     if isinstance(op, NamesItsArguments):
         op = replace(op, field_names=tuple(names))
-    bound = op.bind([arg for _, arg in args])
-    return op.output_name(names), bound.at(node.source) if bound.args else bound
+    for each in op.operations(args) if isinstance(op, Expanding) else [op]:
+        bound = each.bind(args)
+        yield each.output_name(names), bound.at(node.source) if bound.args else bound

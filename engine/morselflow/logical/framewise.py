@@ -90,14 +90,18 @@ def unpivot(
     return MapFrame((used,), f"unpivot: {', '.join(on)}", function, lambda _: schema, source=source)
 
 
-def unnest(node: LogicalNode, names: Sequence[str], source: Source | None) -> LogicalNode:
+def unnest(
+    node: LogicalNode, names: Sequence[str], separator: str | None, source: Source | None
+) -> LogicalNode:
+    """With a `separator`, a field's column is named after its struct too."""
     columns = []
     for name, dtype in node.schema.items():
         if name not in names:
             columns.append((name, column(name, dtype)))
         elif types.is_struct(dtype):
-            columns += [(field.name, StructField(field.name).bind([column(name, dtype)])) for field in dtype]
+            struct, prefix = column(name, dtype), "" if separator is None else name + separator
+            columns += [(prefix + field.name, StructField(field.name).bind([struct])) for field in dtype]
         else:
             raise SchemaError(f'only structs can be unnested, and "{name}" is {types.type_name(dtype)}')
-    types.require_distinct([name for name, _ in columns], "Rename the column first")
+    types.require_distinct([name for name, _ in columns], "Rename the column first, or pass separator=")
     return Select((node,), dict(columns), keeps_height=True, source=source)

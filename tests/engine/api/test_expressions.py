@@ -77,7 +77,8 @@ l.cast(pl.List(pl.Float64)) ; n.cast(pl.Date)
 """
 TEXT = r"""
 s.str.count_matches("^.") ; g.str.count_matches(r"\b") ; s.str.count_matches("l*") ; s.str.count_matches("")
-s.str.count_matches("", literal=True)
+s.str.count_matches("", literal=True) ; s.str.extract_all(r"\w+") ; s.str.extract_all("^.|(l)")
+s.str.extract_all("l*") ; s.str.extract_all("z") ; s.head(0).str.extract_all("a")
 s.str.contains("(", strict=False)
 s.str.len_chars() ; s.str.len_bytes() ; s.str.to_uppercase() ; s.str.to_lowercase() ; g.str.to_uppercase()
 g.str.to_titlecase() ; s.str.contains("l+o") ; s.str.contains(".", literal=True)
@@ -179,6 +180,8 @@ k.sort(descending=True).over("g") ; lit(1).over("g") ; k.over("g", mapping_strat
 i.sum().over("g").max().over("b") ; pl.col("i", "k").max().over("g") ; i.rolling_sum_by(k, "3i").over("g")
 """
 OTHERS = """
+pl.struct(i, c, z=s).struct.unnest() ; pl.struct(i, s).struct.field("*").name.prefix("a")
+when(b).then(pl.struct(i, k)).struct.unnest() + 1 ; g.value_counts().sort().struct.unnest()
 l == l.reverse() ; l.is_first_distinct() ; l.n_unique() ; l.rle_id() ; l.list.sum() ; l.list.mean()
 l.list.min() ; l.list.max() ; l.list.n_unique() ; i.diff(2, "drop") ; i.diff(-1, "drop") ; s.str.reverse()
 s.str.slice(i, 2) ; s.str.slice(1, u8) ; ts.dt.round("1h") ; t.dt.round("1mo") ; ts.dt.round("2d")
@@ -242,6 +245,7 @@ ACCEPTED = (
     + ALIASES
 )
 REFUSED = """
+i.struct.unnest() ; s.str.extract_all("(")
 i.replace([7, 7], [1, 2])
 s + 1 ; s == 1 ; t > "2020-01-01" ; b - b ; t + 1 ; s.sum() ; t.sum() ; -u8 ; ~f ; b & i ; i.str.contains("a")
 t.dt.hour() ; d ** 2 ; i ** -1 ; d / (d - d) ; s.cast(pl.Int64) ; f.cast(pl.Int64) ; big.cast(pl.Int32)

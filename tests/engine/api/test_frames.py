@@ -11,6 +11,9 @@ import morselflow
 from tests.support.differential import SAMPLE, assert_engines_agree, cases, evaluated
 
 ORDERED = """
+lf.select(k, p=pl.struct(i, s), q=pl.struct(i)).unnest(separator=".") ; lf.select(k, pl.struct(i)).unnest()
+lf.describe().lazy() ; lf.head(0).select(k, g, t, du).describe(None).lazy()
+lf.select(k, t, d).describe([0.9, 0.125], interpolation="linear").lazy()
 lf.cast({cs.float(): pl.String}) ; lf.remove() ; lf.select(l, k).group_by("l", maintain_order=True).head(1)
 lf.with_columns(p=s + "(").join(other.head(0), on="k", how="semi").filter(s.str.contains(pl.col("p")))
 lf.clear() ; lf.select(i, x).interpolate() ; lf.drop(cs.numeric()).sort(cs.string())
@@ -160,7 +163,7 @@ def test_what_polars_refuses_is_refused(text):
     "text",
     cases("""
 df.pivot("g", index="big", values="k", aggregate_function="max", sort_columns=True).to_dicts()
-df.join(other=df, on="k").shape
+df.join(other=df, on="k").shape ; df.select("g", "b").describe(0.5).rows()
 df.row(-1) ; list(df.iter_rows(named=True)) ; df.select("k", "big").drop_nulls().to_numpy().tolist()
 pl.from_dicts(df.select("k", "g").to_dicts()).rows() ; df.lazy().clone().width ; df.to_pandas().shape
 set(df.sample(4).rows()) < set(df.rows()) ; df.sample(fraction=2.5, with_replacement=True).shape

@@ -6,7 +6,7 @@ from typing import Any, Self
 from morselflow import types
 from morselflow.api.arguments import as_expressions, as_value, whole_number
 from morselflow.api.dataframe import DataFrame
-from morselflow.api.datatypes import Float32, Float64, IntoType, public_schema, to_arrow
+from morselflow.api.datatypes import Float32, Float64, IntoType, Struct, public_schema, to_arrow
 from morselflow.api.expr import Expr
 from morselflow.api.expr.sequences import FillStrategy
 from morselflow.api.expr.values import label_of
@@ -109,10 +109,11 @@ class Columns(Base):
             )
         )
 
-    def unnest(self, columns: Any, *more_columns: Any) -> Self:
-        selectors = as_expressions([columns, *more_columns])
+    def unnest(self, columns: Any = None, *more_columns: Any, separator: str | None = None) -> Self:
+        """`columns` defaults to all the structs."""
+        selectors = as_expressions([col(Struct) if columns is None else columns, *more_columns])
         return self._then(
-            lambda node, line: framewise.unnest(node, building.column_names(node, selectors), line)
+            lambda node, line: framewise.unnest(node, building.column_names(node, selectors), separator, line)
         )
 
     def unpivot(

@@ -1,12 +1,13 @@
 """The methods of `LazyFrame` that choose, order or group rows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import timedelta
 from typing import Any, Self, TypeVar
 
 from morselflow import types
-from morselflow.api import pivoting
+from morselflow.api import describing, pivoting
 from morselflow.api.arguments import as_conditions, as_expressions, as_interval, choice, whole_number
+from morselflow.api.dataframe import DataFrame
 from morselflow.api.datatypes import Float32, Float64, from_arrow
 from morselflow.api.expr import Expr
 from morselflow.api.expr.operators import all_of
@@ -150,6 +151,18 @@ class Rows(Columns):
 
     def quantile(self, quantile: float, interpolation: Interpolation = "nearest") -> Self:
         return _of_every_column(lambda values: values.quantile(quantile, interpolation))(self)
+
+    def describe(
+        self,
+        percentiles: Sequence[float] | float | None = (0.25, 0.5, 0.75),
+        *,
+        interpolation: Interpolation = "nearest",
+    ) -> DataFrame:
+        """Run the query, and give each column's count, mean, extremes and percentiles."""
+        shares = [percentiles] if isinstance(percentiles, int | float) else percentiles or ()
+        return describing.describe(
+            self.collect_schema(), shares, interpolation, lambda wanted: self.select(wanted).collect().row(0)
+        )
 
     def group_by(self, *by: Any, maintain_order: bool = False, **named_by: Any) -> LazyGroupBy[Self]:
         keys, line = as_expressions(by, named_by), caller()

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from morselflow.api.namespaces.base import Namespace
+from morselflow.api.namespaces.base import Namespace, method_for
 from morselflow.expressions.binding import Alias, MapName
-from morselflow.expressions.ops.nested import StructField
+from morselflow.expressions.ops.nested import StructField, StructFields
 
 if TYPE_CHECKING:
     from morselflow.api.expr import Expr
@@ -30,4 +30,6 @@ class NameNamespace(Namespace):
 
 class StructNamespace(Namespace):
     def field(self, name: str) -> "Expr":
-        return self._expr._apply(StructField(name))
+        return self.unnest() if name == "*" else self._expr._apply(StructField(name))
+
+    unnest = method_for(StructFields())

@@ -90,6 +90,9 @@ class StringNamespace(Namespace):
     def extract(self, pattern: str, group_index: int = 1) -> "Expr":
         return self._call("extract", pattern, whole_number("group_index", group_index, 0))
 
+    def extract_all(self, pattern: str) -> "Expr":
+        return self._call("extract_all", pattern)
+
     def find(self, pattern: str, *, literal: bool = False) -> "Expr":
         return self._call("find", pattern, literal)
 

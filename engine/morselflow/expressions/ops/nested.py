@@ -13,7 +13,7 @@ from morselflow.compute.buffers import Array, Value
 from morselflow.compute.grouping import Groups
 from morselflow.compute.reshaping import exploded
 from morselflow.compute.segments import Segments, offsets_of
-from morselflow.expressions.binding import NamesItsArguments
+from morselflow.expressions.binding import Expanding, NamesItsArguments
 from morselflow.expressions.coercion import unified
 from morselflow.expressions.ops.cast import converted
 from morselflow.expressions.ops.positions import Gather
@@ -72,6 +72,15 @@ class StructField(Elementwise):
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         return buffers.plain(pc.struct_field(args[0], [args[0].type.get_field_index(self.field)]))
+
+
+@dataclass(frozen=True)
+class StructFields(Expanding):
+    name = "struct.unnest"
+
+    def operations(self, args: Sequence[Expression]) -> list[Operation]:
+        self.require(args[0], types.is_struct)
+        return [StructField(field.name) for field in args[0].dtype]
 
 
 @dataclass(frozen=True)

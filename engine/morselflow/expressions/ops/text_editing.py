@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
-from morselflow.compute.captures import count_matches, replace_first, with_named_groups
+from morselflow.compute.captures import all_matches, count_matches, replace_first, with_named_groups
 from morselflow.compute.grouping import Groups
 from morselflow.compute.patterns import arrow_pattern
 from morselflow.compute.segments import Segments
@@ -64,6 +64,10 @@ def _extract(texts: Array, pattern: str, group_index: int) -> Array:
     return pc.if_else(took_part, pc.struct_field(pc.extract_regex(texts, named), [group_index]), None)
 
 
+def _extract_all(texts: Array, pattern: str) -> Array:
+    return all_matches(texts, arrow_pattern(pattern))
+
+
 def _find(texts: Array, pattern: str, literal: bool) -> Array:
     """Arrow's own search counts bytes, so measure the text before the match."""
     sought = re.escape(pattern) if literal else arrow_pattern(pattern)
@@ -105,6 +109,7 @@ _FUNCTIONS: dict[str, tuple[Type, Callable[..., Array]]] = {
     "reverse": (types.STRING, pc.utf8_reverse),
     "replace": (types.STRING, _replace),
     "extract": (types.STRING, _extract),
+    "extract_all": (pa.large_list(types.STRING), _extract_all),
     "find": (types.INDEX, _find),
     "count_matches": (types.INDEX, _count_matches),
     "split": (pa.large_list(types.STRING), _split),
