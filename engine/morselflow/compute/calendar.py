@@ -77,7 +77,12 @@ class Interval(NamedTuple):
 
     def fixed_ticks(self, per_day: int) -> int:
         """The length without the months."""
-        return self.steps + (7 * self.weeks + self.days) * per_day + self.nanoseconds * per_day // DAY_NS
+        return self.steps + (7 * self.weeks + self.days) * per_day + self.elapsed_ticks(per_day)
+
+    def elapsed_ticks(self, per_day: int) -> int:
+        """The hours and the smaller units. A part of a tick is rounded towards 0."""
+        ticks = abs(self.nanoseconds) * per_day // DAY_NS
+        return ticks if self.nanoseconds >= 0 else -ticks
 
     def added_to(self, ticks: Words, per_day: int, times: Words | int = 1) -> Words:
         """A day that the new month lacks becomes that month's last."""

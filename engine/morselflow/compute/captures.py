@@ -23,6 +23,10 @@ def with_named_groups(pattern: str) -> str:
     )
 
 
+def count_groups(pattern: str) -> int:
+    return sum(piece[0][0] == "(" for piece in _GROUP_OR_LITERAL.finditer(pattern))
+
+
 def replace_first(texts: Array, pattern: str, replacement: str) -> Array:
     """Arrow's own limit searches the match again out of context, which breaks anchors such as \\b."""
     shifted = re.sub(r"\\(\d)|\\\\", lambda ref: rf"\{int(ref[1]) + 2}" if ref[1] else ref[0], replacement)

@@ -20,11 +20,16 @@ _PLAIN = re.compile(r"[^\\.*+?^$|(){}\[\]]+")
 _WILDCARDS = re.compile(r"^\^|\.[*+]?\??|\$\Z")
 
 
+def is_plain(pattern: str) -> bool:
+    """Whether it matches only itself."""
+    return _PLAIN.fullmatch(pattern) is not None
+
+
 def contains(texts: Array, pattern: str) -> Array:
-    if _PLAIN.fullmatch(pattern):
+    if is_plain(pattern):
         return text_search.contains(texts, pattern)
     pieces = [piece for piece in _WILDCARDS.split(pattern) if piece]
-    return matching(texts, arrow_pattern(pattern), pieces if all(map(_PLAIN.fullmatch, pieces)) else ())
+    return matching(texts, arrow_pattern(pattern), pieces if all(map(is_plain, pieces)) else ())
 
 
 def matching(texts: Array, pattern: str, pieces: Iterable[str]) -> Array:

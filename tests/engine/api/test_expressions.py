@@ -76,9 +76,11 @@ ts.cast(int) ; i.cast(pl.Date) ; du.cast(pl.Duration("ms")) ; c.cast(str) ; s.ca
 l.cast(pl.List(pl.Float64)) ; n.cast(pl.Date)
 """
 TEXT = r"""
-s.str.count_matches("^.") ; g.str.count_matches(r"\b") ; s.str.count_matches("l*") ; s.str.count_matches("")
+s.str.count_matches("^.") ; g.str.count_matches(r"\b") ; s.str.count_matches("l*")
+s.str.count_matches("", literal=False)
 s.str.count_matches("", literal=True) ; s.str.extract_all(r"\w+") ; s.str.extract_all("^.|(l)")
 s.str.extract_all("l*") ; s.str.extract_all("z") ; s.head(0).str.extract_all("a")
+s.str.replace("(l)", "$1$2") ; s.str.replace_all("[(l]", "<$1>") ; s.str.replace("l", "L", n=2)
 s.str.contains("(", strict=False)
 s.str.len_chars() ; s.str.len_bytes() ; s.str.to_uppercase() ; s.str.to_lowercase() ; g.str.to_uppercase()
 g.str.to_titlecase() ; s.str.contains("l+o") ; s.str.contains(".", literal=True)
@@ -102,7 +104,7 @@ of("2020-07-02 03:04").str.strptime(pl.Datetime("ms", "Europe/Oslo"), "%F %H:%M"
 of("03:04:05").str.to_time()
 """
 TIMES = """
-pl.duration(microseconds=i * 300, time_unit="ms")
+pl.duration(microseconds=i * 300, time_unit="ms") ; ts.cast(pl.Datetime("ms")).dt.offset_by("-1500us")
 t.dt.year() ; t.dt.iso_year() ; t.dt.quarter() ; t.dt.month() ; ts.dt.week() ; t.dt.day() ; t.dt.ordinal_day()
 t.dt.weekday() ; t.dt.is_leap_year() ; ts.dt.hour() ; ts.dt.minute() ; ts.dt.second() ; ts.dt.millisecond()
 ts.dt.microsecond() ; ts.dt.nanosecond() ; t.dt.days_in_month() ; ts.dt.date() ; ts.dt.time()
@@ -245,7 +247,7 @@ ACCEPTED = (
     + ALIASES
 )
 REFUSED = """
-i.struct.unnest() ; s.str.extract_all("(")
+i.struct.unnest() ; s.str.extract_all("(") ; s.str.replace("^.", "_", n=2)
 i.replace([7, 7], [1, 2])
 s + 1 ; s == 1 ; t > "2020-01-01" ; b - b ; t + 1 ; s.sum() ; t.sum() ; -u8 ; ~f ; b & i ; i.str.contains("a")
 t.dt.hour() ; d ** 2 ; i ** -1 ; d / (d - d) ; s.cast(pl.Int64) ; f.cast(pl.Int64) ; big.cast(pl.Int32)

@@ -11,9 +11,15 @@ import pyarrow.compute as pc
 from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
-from morselflow.compute.captures import all_matches, count_matches, replace_first, with_named_groups
+from morselflow.compute.captures import (
+    all_matches,
+    count_groups,
+    count_matches,
+    replace_first,
+    with_named_groups,
+)
 from morselflow.compute.grouping import Groups
-from morselflow.compute.patterns import arrow_pattern
+from morselflow.compute.patterns import arrow_pattern, is_plain
 from morselflow.compute.segments import Segments
 from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.ops.cast import converted
@@ -36,14 +42,18 @@ def _replace(texts: Array, pattern: str, value: str, literal: bool, n: int) -> A
         return pc.replace_substring(texts, pattern, value, max_replacements=n)
     if not pattern:
         return by_python(texts, lambda text: text.replace("", value, n))
-    rewrite = re.sub(r"\$\$|\$(\w+)|\$\{(\w+)\}|\\", _group_reference, value)
+    if n > 1 and not is_plain(pattern):  # Arrow would match anchors out of context. Polars refuses it too.
+        raise InvalidOperationError(
+            "a regular expression is replaced once or everywhere, so n cannot be over 1"
+        )
+    rewrite = re.sub(r"\$\$|\$(\w+)|\$\{(\w+)\}|\\", lambda found: _group_reference(found, pattern), value)
     if n == 1:
         return replace_first(texts, arrow_pattern(pattern), rewrite)
     return pc.replace_substring_regex(texts, arrow_pattern(pattern), rewrite, max_replacements=n)
 
 
-def _group_reference(reference: re.Match[str]) -> str:
-    """Polars writes a group as `$1` or `${1}`, and Arrow as `\\1`."""
+def _group_reference(reference: re.Match[str], pattern: str) -> str:
+    """Polars writes a group as `$1` or `${1}`, and Arrow as `\\1`. One that the pattern lacks is empty."""
     group = reference[1] or reference[2]
     if group is None:
         return "$" if reference[0] == "$$" else r"\\"
@@ -51,7 +61,7 @@ def _group_reference(reference: re.Match[str]) -> str:
         raise InvalidOperationError(
             f'a replacement can refer only to the groups $0 to $7, not to "{reference[0]}"'
         )
-    return "\\" + group
+    return "\\" + group if int(group) <= count_groups(arrow_pattern(pattern)) else ""
 
 
 def _extract(texts: Array, pattern: str, group_index: int) -> Array:

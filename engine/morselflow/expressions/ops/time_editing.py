@@ -81,7 +81,7 @@ class OffsetBy(CalendarMove):
         days, moved = self.by._replace(nanoseconds=0), args[0]
         if days.follows_calendar:
             moved = calendar.from_ticks(days.added_to(*calendar.ticks_of(moved)), dtype, moved)
-        elapsed = self.by.nanoseconds * types.TICKS_PER_SECOND[dtype.unit] // 10**9
+        elapsed = self.by.elapsed_ticks(casting.ticks_per_day(dtype))
         return pc.add(moved, pa.scalar(elapsed, pa.duration(dtype.unit)))
 
 
