@@ -85,6 +85,7 @@ def _moments(op: statistics.Moments) -> Function:
 
 def _quantile_cont(arg: Expression, fraction: float) -> Expression:
     fraction = fraction + 1 if _is_from_the_top(fraction) else fraction
+    arg = widened(arg, DOUBLE) if arg.dtype == HUGEINT else arg
     if types.is_decimal(arg.dtype):
         return Expression(ExactQuantile(fraction, interpolate=True), [arg], arg.dtype)
     result = Quantile(fraction, "linear").bind([_measure(arg)])
@@ -264,7 +265,9 @@ def aggregate(
     name, args = op.function, [storable(arg) for arg in written]
     require_arity(name, arity_of(AGGREGATES[name]), len(args))
     if name in _JOIN_TEXTS and args[1:]:
-        op = replace(op, options=(python_value(widened(args.pop(), types.STRING), "a separator") or "",))
+        separator = python_value(widened(args.pop(), types.STRING), "a separator")
+        op = replace(op, options=(separator or "",))
+        args = [value(None, types.STRING)] if separator is None else args
     elif name.startswith("quantile"):
         fraction = python_value(widened(args.pop(), DOUBLE), "a quantile")
         if fraction is None or not 0 <= fraction <= 1:

@@ -15,7 +15,7 @@ from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.ops.temporal import MakeDate
 from morselflow.expressions.tree import Expression
 from morselflow.sql.functions.registry import expect, plain, scalar, wrong_type
-from morselflow.sql.values import intervals
+from morselflow.sql.values import exact, intervals
 from morselflow.sql.values.arithmetic import arithmetic
 from morselflow.sql.values.calls import by_numpy, call
 from morselflow.sql.values.casts import cast, folded, widened
@@ -248,9 +248,10 @@ def _(
 def _(arg: Expression) -> Expression:
     if is_whole(arg.dtype):
         return call(
-            "epoch_ms", by_numpy(lambda counts: counts * 1000, TIMESTAMP), [expect(arg, WHOLE)], TIMESTAMP
+            "epoch_ms", lambda counts: pc.multiply_checked(counts, 1000), [expect(arg, WHOLE)], TIMESTAMP
         )
-    return call("epoch_ms", by_numpy(lambda ticks: ticks // 1000, WHOLE), [expect(arg, TIMESTAMP)], WHOLE)
+    nearest = by_numpy(lambda ticks: exact.ROUNDINGS["round"](ticks, 1000), WHOLE)
+    return call("epoch_ms", nearest, [expect(arg, TIMESTAMP)], WHOLE)
 
 
 def _last_day(ticks: Words) -> Words:
@@ -262,5 +263,5 @@ plain(
     "to_timestamp",
     [types.FLOAT64],
     TIMESTAMPTZ,
-    by_numpy(lambda seconds: np.rint(seconds * 1e6), TIMESTAMPTZ),
+    lambda seconds: intervals.as_ticks(pc.multiply(seconds, 1e6), TIMESTAMPTZ),
 )

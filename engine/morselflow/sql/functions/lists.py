@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
-from morselflow.compute import buffers
+from morselflow.compute import buffers, comparison
 from morselflow.compute.buffers import Array, Value
 from morselflow.expressions.ops.ordering import Sort
 from morselflow.expressions.ops.sequences import Reverse
@@ -19,9 +19,10 @@ from morselflow.in_memory.lists import ITEM, OnItems
 from morselflow.sql.functions.aggregates import AGGREGATES
 from morselflow.sql.functions.registry import apply_function, expect, scalar, wrong_type
 from morselflow.sql.values.calls import by_row, call
-from morselflow.sql.values.casts import cast, unified
+from morselflow.sql.values.casts import unified, widened
 from morselflow.sql.values.conditions import is_not_null, storable
-from morselflow.sql.values.datatypes import integer, value
+from morselflow.sql.values.conversion import convert
+from morselflow.sql.values.datatypes import common_type, integer, value
 
 
 def _list(arg: Expression) -> Expression:
@@ -78,8 +79,18 @@ def _(whole: Expression, position: Expression) -> Expression:
 
 @scalar("list_contains array_contains list_has array_has")
 def _(whole: Expression, item: Expression) -> Expression:
-    args = [_list(whole), cast(item, buffers.storage_type(whole.dtype.value_type))]
-    return call("list_contains", by_row(list.__contains__, types.BOOLEAN), args, types.BOOLEAN)
+    dtype = common_type([column(ITEM, _list(whole).dtype.value_type), storable(item)], keep_scale=True)
+    if dtype is None:
+        raise wrong_type("a value that can be compared with the list's items", item)
+
+    def contains(*args: Value) -> Array:
+        lists, sought = buffers.aligned(*args)
+        owners = np.repeat(np.arange(len(lists)), pc.list_value_length(lists).fill_null(0))
+        is_equal = comparison.equal(convert(buffers.plain(lists.flatten()), dtype), sought.take(owners))
+        found = np.bincount(owners[buffers.true_flags(is_equal)], minlength=len(lists)) > 0
+        return buffers.column_of(found, types.BOOLEAN, buffers.valid_flags(lists, sought))
+
+    return call("list_contains", contains, [whole, widened(item, dtype)], types.BOOLEAN)
 
 
 @scalar("length len char_length character_length array_length")

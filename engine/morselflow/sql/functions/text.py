@@ -131,7 +131,8 @@ def _pattern(pattern: str, options: str, allowed: str = "cis") -> str:
     """DuckDB and Arrow both use RE2, so a pattern needs only its flags."""
     for option in sorted(set(options) - set(allowed)):
         raise InvalidOperationError(f"the option '{option}' of a regular expression is not supported")
-    return "".join(f"(?{flag})" for flag in "is" if flag in options) + f"(?:{pattern})"
+    ignores_case = options.rfind("i") > options.rfind("c")
+    return "(?i)" * ignores_case + "(?s)" * ("s" in options) + f"(?:{pattern})"
 
 
 def _regexp_replace(texts: Array, pattern: str, replacement: str, options: str = "") -> Array:

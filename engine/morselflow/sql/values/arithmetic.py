@@ -20,6 +20,7 @@ from morselflow.sql.values.calls import by_numpy, call
 from morselflow.sql.values.casts import folded, widened
 from morselflow.sql.values.datatypes import (
     HUGEINT,
+    WORD_DIGITS,
     as_decimal,
     common_type,
     integer,
@@ -28,7 +29,8 @@ from morselflow.sql.values.datatypes import (
 )
 from morselflow.types import Type
 
-_WORD_DIGITS = 18
+_NOT_NUMBERS = (types.BOOLEAN, types.STRING)
+"""A comparison would convert these. In `1 + '0.5'` that would round the text."""
 
 
 @dataclass(frozen=True)
@@ -39,20 +41,25 @@ class Checked(Infix):
         try:
             return pc.call_function(intervals.CHECKED[self.symbol], list(args))
         except pa.ArrowInvalid:
-            raise ComputeError(
-                f"overflow: the result of {self.symbol} does not fit {sql_name(dtype)}. CAST to a wider type"
-            ) from None
+            raise _overflow(self.symbol, dtype) from None
+
+
+def _overflow(symbol: str, dtype: Type) -> ComputeError:
+    return ComputeError(
+        f"overflow: the result of {symbol} does not fit {sql_name(dtype)}. CAST to a wider type"
+    )
 
 
 @dataclass(frozen=True)
 class Division(Infix):
     """// and %, which round towards zero. Both arguments have the type of the result."""
 
-    by_constant: bool = False
+    is_safe: bool = False
+    """The divisor is a constant, and neither 0 nor -1, by which the least integer overflows."""
 
     @property
     def can_fail(self) -> bool:
-        return not self.by_constant
+        return not self.is_safe
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         columns = buffers.aligned(*args)
@@ -61,6 +68,9 @@ class Division(Infix):
         if (valid & (right == 0)).any():
             raise ComputeError(f"division by zero in {self.symbol}. NULLIF(divisor, 0) gives NULL instead")
         right = np.where(valid, right, 1).astype(right.dtype)
+        may_overflow = self.symbol == "//" and dtype in types.SIGNED and not self.is_safe
+        if may_overflow and ((right == -1) & (left == types.integer_range(dtype)[0])).any():
+            raise _overflow(self.symbol, dtype)
         with np.errstate(all="ignore"):
             if types.is_float(dtype):
                 return buffers.column_of(left / right, dtype, valid)
@@ -79,7 +89,7 @@ def arithmetic(symbol: str, left: Expression, right: Expression) -> Expression:
         return result
     dtype = common_type(pair, keep_scale=True)
     dtype = types.INT32 if dtype == types.NULL else dtype
-    if dtype is None or not types.is_numeric(dtype) or any(arg.dtype == types.BOOLEAN for arg in pair):
+    if dtype is None or not types.is_numeric(dtype) or any(arg.dtype in _NOT_NUMBERS for arg in pair):
         raise mismatch(symbol, pair)
     if not types.is_float(dtype) and (symbol == "/" or (symbol == "//" and not is_whole(dtype))):
         dtype = types.FLOAT64
@@ -96,7 +106,9 @@ def arithmetic(symbol: str, left: Expression, right: Expression) -> Expression:
         return call(symbol, by_numpy(np.fmod, dtype), args, dtype)
     if symbol in ("//", "%"):
         divisor = value_of(args[1])
-        return folded(Expression(Division(symbol, divisor is not None and divisor.as_py() != 0), args, dtype))
+        return folded(
+            Expression(Division(symbol, divisor is not None and divisor.as_py() not in (0, -1)), args, dtype)
+        )
     return folded(Expression((Arithmetic if types.is_float(dtype) else Checked)(symbol), args, dtype))
 
 
@@ -109,8 +121,8 @@ def _on_decimals(symbol: str, pair: Sequence[Expression]) -> Expression:
             raise InvalidOperationError(
                 f"the product would have {scale} decimal places. CAST a factor to DOUBLE"
             )
-        if max(precisions) <= _WORD_DIGITS and scale < _WORD_DIGITS:
-            precision = min(precision, _WORD_DIGITS)
+        if max(precisions) <= WORD_DIGITS and scale < WORD_DIGITS:
+            precision = min(precision, WORD_DIGITS)
     else:
         scale = max(scales)
         precision = (

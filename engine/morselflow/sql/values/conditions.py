@@ -147,7 +147,8 @@ def like(args: Sequence[Expression], *, ignore_case: bool) -> Expression:
 
     def matches(texts: Array, pattern: str, escape: str = "") -> Array:
         if ignore_case:
-            texts, pattern, escape = pc.utf8_lower(texts), pattern.lower(), escape.lower()
+            texts = pc.utf8_lower(texts)  # Python's `lower` has other rules, as for a Σ at a word's end.
+            pattern, escape = pc.utf8_lower([pattern, escape]).to_pylist()
         return _like(texts, pattern, escape)
 
     fails = len(args) > 2 and not all(map(is_text_literal, args[1:]))

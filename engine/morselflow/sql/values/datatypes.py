@@ -15,6 +15,8 @@ from morselflow.types import Type
 
 HUGEINT = types.decimal(0)
 """Arrow has no integer of 128 bits. DuckDB too exports its own as this."""
+WORD_DIGITS = 18
+"""DuckDB keeps a decimal of up to so many digits in 64 bits, and has other rules for longer ones."""
 TIMESTAMP = pa.timestamp("us")
 TIMESTAMPTZ = pa.timestamp("us", "UTC")
 DURATION = pa.duration("us")

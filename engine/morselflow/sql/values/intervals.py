@@ -11,7 +11,7 @@ from morselflow import types
 from morselflow.compute import buffers, calendar, casting
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.jit import Words
-from morselflow.exceptions import InvalidOperationError
+from morselflow.exceptions import ComputeError, InvalidOperationError
 from morselflow.expressions.ops.literal import value_of
 from morselflow.expressions.tree import Expression, Operation
 from morselflow.sql.values.calls import by_numpy, call
@@ -59,6 +59,8 @@ UNITS = {
     for unit in (*MONTHS, *MICROSECONDS)
     for spelling in (unit, f"{unit}s", *_SPELLINGS.get(unit, "").split())
 }
+_MOST_MONTHS = 2**62 // (31 * DAY)
+_OUT_OF_RANGE = "overflow: an interval or a timestamp is out of range, or is not a number"
 _PIECE = re.compile(r"\s*(?:(-?)(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?|([+-]?\d+(?:\.\d+)?)\s*([a-z]+))\s*")
 
 
@@ -94,7 +96,7 @@ def parsed(text: str) -> Expression:
         else:
             months += Fraction(count) * MONTHS.get(unit_named(name), 0)
             micros += Fraction(count) * MICROSECONDS.get(unit_named(name), 0)
-    if months.denominator != 1 or max(abs(months) * 31 * DAY, abs(micros)) >= 2**62:
+    if months.denominator != 1 or abs(months) > _MOST_MONTHS or abs(micros) >= 2**62:
         raise InvalidOperationError(
             f"the interval '{printable(text, 60)}' is too long, or has part of a month"
         )
@@ -103,15 +105,25 @@ def parsed(text: str) -> Expression:
 
 def counted(count: Expression, unit: str) -> Expression:
     """So many of a unit. Only seconds and milliseconds keep a fraction."""
-    size, count = MONTHS.get(unit) or MICROSECONDS[unit], cast(count, types.FLOAT64)
-    dtype = types.INT64 if unit in MONTHS else DURATION
+    size, dtype = MONTHS.get(unit) or MICROSECONDS[unit], types.INT64 if unit in MONTHS else DURATION
 
-    def scaled(counts: Words) -> Words:
-        whole = np.rint(counts * size) if unit in ("second", "millisecond") else np.trunc(counts) * size
-        return whole.astype(np.int64)
+    def scaled(counts: Array) -> Array:
+        if unit in ("second", "millisecond") and types.is_float(counts.type):
+            return as_ticks(pc.multiply(counts, size), dtype)
+        whole = as_ticks(pc.trunc(counts), types.INT64) if types.is_float(counts.type) else counts
+        return pc.multiply_checked(whole, size).view(dtype)
 
-    total = call(f"to_{unit}s", by_numpy(scaled, dtype), [count], dtype)
+    count = cast(count, types.INT64 if types.is_integer(count.dtype) else types.FLOAT64)
+    total = call(f"to_{unit}s", scaled, [count], dtype)
     return of_parts(total, value(0, DURATION)) if unit in MONTHS else total
+
+
+def as_ticks(floats: Array, dtype: Type) -> Array:
+    """The nearest whole numbers, as a type that is stored in 64 bits."""
+    ticks = casting.cast(pc.round(floats), types.INT64)
+    if ticks.null_count > floats.null_count:
+        raise ComputeError(_OUT_OF_RANGE)
+    return ticks.view(dtype)
 
 
 def parts_of(interval: Expression) -> tuple[Expression, Expression]:
@@ -127,7 +139,7 @@ def arithmetic(symbol: str, left: Expression, right: Expression) -> Expression |
     )
     if symbol in ("+", "*") and comes_second:
         left, right = right, left
-    if right.dtype == types.NULL:
+    if right.dtype == types.NULL and (symbol in ("+", "-") or is_interval(left.dtype)):
         return widened(right, DURATION if is_interval(left.dtype) else left.dtype)
     if is_interval(left.dtype) and types.is_numeric(right.dtype) and symbol in ("*", "/"):
         return _scaled(symbol, left, right)
@@ -154,8 +166,15 @@ def arithmetic(symbol: str, left: Expression, right: Expression) -> Expression |
     moment = widened(left, TIMESTAMPTZ if getattr(left.dtype, "tz", None) else TIMESTAMP)
     if not _is_zero(months):
         months = months if symbol == "+" else _combined("-", value(0, types.INT64), months, types.INT64)
-        moment = call("add_months", by_numpy(add_months, moment.dtype), [moment, months], moment.dtype)
+        moment = call("add_months", _with_months, [moment, months], moment.dtype)
     return moment if _is_zero(duration) else _combined(symbol, moment, duration, moment.dtype)
+
+
+def _with_months(*args: Value) -> Array:
+    moments, months = buffers.aligned(*args)
+    if (pc.max(pc.abs_checked(months)).as_py() or 0) > _MOST_MONTHS:
+        raise ComputeError(_OUT_OF_RANGE)
+    return by_numpy(add_months, moments.type)(moments, months)
 
 
 def add_months(ticks: Words, months: Words) -> Words:
@@ -196,4 +215,5 @@ def _scaled(symbol: str, interval: Expression, factor: Expression) -> Expression
         return None
     scale = by_numpy(np.multiply if symbol == "*" else np.divide, types.FLOAT64)
     args = [duration, widened(factor, types.FLOAT64)]
-    return call(symbol, lambda *pair: casting.cast(scale(*pair), DURATION), args, DURATION)
+    may_be_zero = symbol == "/" and (value_of(args[1]) is None or _is_zero(args[1]))
+    return call(symbol, lambda *pair: as_ticks(scale(*pair), DURATION), args, DURATION, fails=may_be_zero)

@@ -16,6 +16,7 @@ from morselflow.expressions.ops.ordering import sorted_within
 from morselflow.expressions.ops.reductions import Additive, Max, NUnique, picked
 from morselflow.expressions.tree import Reduction
 from morselflow.sql.values import exact
+from morselflow.sql.values.datatypes import WORD_DIGITS
 from morselflow.types import Type
 
 
@@ -91,5 +92,11 @@ class ExactQuantile(Reduction):
             return at(np.maximum(np.ceil(np.round(counts * self.quantile, 9)) - 1, 0))
         places = (counts - 1) * self.quantile
         low, high = (exact.units_of(at(nearest(places))) for nearest in (np.floor, np.ceil))
-        between = low + (high - low) * (places - np.floor(places))
-        return exact.from_units(np.array([int(each) for each in between], object), dtype, counts > 0)
+        steps = (high - low) * (places - np.floor(places))
+        # DuckDB cuts off the sum for a short type, and the step for a long one, which keeps all its digits.
+        is_long = dtype.precision > WORD_DIGITS
+        between = [
+            start + int(step) if is_long or abs(start) > 2**53 else int(start + step)
+            for start, step in zip(low.tolist(), steps, strict=True)
+        ]
+        return exact.from_units(np.array(between, object), dtype, counts > 0)

@@ -29,3 +29,5 @@ select time_bucket(INTERVAL 15 MINUTE, ts) AS p, time_bucket(INTERVAL 5 MONTH, d
 select make_timestamp(2020, 1, id, 1, 2, 3.5), current_date > dt AS p, now() > ts AS q, epoch_ms(id) from t;
 select year(age(DATE '2022-03-01', dt)) AS p, month(age(DATE '2020-03-01', ts)) AS q, day(age(DATE '2020-03-30', ts)) AS r
     from t;
+select ts + INTERVAL 2 SECOND / 3 AS a, ts + case when i <> 0 then INTERVAL 1 SECOND / i end AS b,
+  epoch_ms(TIMESTAMP '1970-01-01' + to_microseconds(9007199254740999)) AS c from t;

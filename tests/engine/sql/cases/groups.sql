@@ -36,3 +36,6 @@ select upper(g) as g, count(*) from t group by g;
 select null as z, max(null), min('a'), avg(1), list(1) from t group by z;
 select g, skewness(id * id), kurtosis(id * id), regr_r2(x, id), weighted_avg(x, id), geomean(id), approx_count_distinct(k) from t group by g;
 select skewness(i), kurtosis(d), kurtosis(1), regr_r2(1, id), regr_r2(id, 1), percentile_cont(0.5) within group (order by x) from t;
+select median(n), quantile_cont(n, 0.25) from (select sum(id) AS n from t where id < 3 group by id);
+select median(d + 1234567890123456789012), quantile_cont(d + 1234567890123456, 1), quantile_cont(-abs(d)::decimal(20, 2), 0.33),
+  string_agg(s, NULL) from t;

@@ -9,3 +9,5 @@ select s[2:-2], s[:2], s[-3:], s[i:id] as a, string_split(s, ',')[2:] as b, [id,
 select list_sort([i, k, 4]), list_reverse([g, s]), list_sort(list_distinct([i, k, 7])), list_append([k], id), list_concat(string_split(s, ','), [g]) from t;
 select list_sum(l), list_avg(l), list_min(l), list_max(l), list_count(l) from (select case when b then [i, k] when not b then [i] end as l from t);
 select unnest(generate_series(1, 3)), range(2), {'a': id, 'name': g} from t;
+select list_contains([k, i], 1.4) AS a, list_contains([i], 3000000000) AS b, list_contains([odd], odd) AS c,
+  list_contains(case when k > 1 then [i, k] end, id) AS d, list_contains([], id) AS e, list_contains([[k]], [1]) AS f from t;
