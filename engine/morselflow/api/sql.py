@@ -21,9 +21,12 @@ _OPTIONS: dict[str, tuple[str, type]] = {
     "header": ("has_header", bool),
     "skip": ("skip_lines", int),
     "nullstr": ("null_values", str),
+    "quote": ("quote_char", str),
     "hive_partitioning": ("hive_partitioning", bool),
     "sample_size": ("infer_schema_length", int),
     "separator": ("separator", str),
+    "null_values": ("null_values", str),
+    "quote_char": ("quote_char", str),
     "encoding": ("encoding", str),
     "day_first": ("day_first", bool),
     "skip_rows": ("skip_rows", int),
@@ -88,14 +91,17 @@ def _plan(frame: LazyFrame) -> LogicalNode:
 
 
 def _read(paths: Sequence[str], format: str | None, options: Mapping[str, Any]) -> LogicalNode:
+    given: dict[str, Any] = {}
     for name, value in options.items():
         if name not in _OPTIONS:
             raise SQLInterfaceError(f"the option {name} is not supported. These are: {', '.join(_OPTIONS)}")
-        if type(value) is not (kind := _OPTIONS[name][1]):
+        option, kind = _OPTIONS[name]
+        value = "" if option == "quote_char" and value is None else value
+        if type(value) is not kind or (option.startswith("skip") and options[name] < 0):
             raise InvalidOperationError(f"the option {name} takes {_KINDS[kind]}, not {value!r}")
-    given = {_OPTIONS[name][0]: value for name, value in options.items()}
-    if "null_values" in given:
-        given["null_values"] = (given["null_values"],)
+        if option in given:
+            raise InvalidOperationError(f"the option {name} is given twice, under two names")
+        given[option] = value
     if given.get("infer_schema_length", 0) < 0:  # SQL has no None, and -1 is DuckDB's way to say all rows.
         given["infer_schema_length"] = None
     if given.get("separator") == "\\t":

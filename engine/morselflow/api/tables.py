@@ -62,7 +62,11 @@ def _dataset(sources: list[str | paths.File], format: str | None, options: dict[
     found = paths.expand(sources, format, patterns=True)
     if found.folder is None and len(found.files) > 1 and _are_partitioned(found.files):
         usual = replace(usual, hive_partitioning=True)
-    return kind(found, replace(usual, **options))
+    try:
+        chosen = replace(usual, **options)
+    except ValueError as error:
+        raise InvalidOperationError(str(error)) from None
+    return kind(found, chosen)
 
 
 def _are_partitioned(files: Sequence[paths.File]) -> bool:

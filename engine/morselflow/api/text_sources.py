@@ -71,17 +71,15 @@ def scan_csv(
     choice("eol_char", eol_char, LineEnd)  # Either is taken for a line end, as is the pair.
     if new_columns is not None and with_column_names is not None:
         raise ValueError("pass `new_columns` or `with_column_names`, not both")
-    if separator is not None and separator == quote_char:
-        raise ValueError("`separator` and `quote_char` must differ")
     if isinstance(schema_overrides, Sequence):
         by_name, in_order = None, [to_arrow(dtype) for dtype in schema_overrides]
     else:
         by_name, in_order = schema_overrides, None
     options = CsvOptions(
         has_header=has_header,
-        separator=None if separator is None else _one_byte("separator", separator),
+        separator=separator,
         comment_prefix=comment_prefix or "",
-        quote_char=_one_byte("quote_char", quote_char) if quote_char else "",
+        quote_char=quote_char or "",
         skip_rows=_count("skip_rows", skip_rows),
         skip_lines=_count("skip_lines", skip_lines),
         schema_overrides=arrow_types(by_name),
@@ -154,9 +152,3 @@ def read_ndjson(source: Sources, **options: Any) -> DataFrame:
 
 def _count(name: str, value: int | None, least: int = 0) -> int | None:
     return None if value is None else whole_number(name, value, least)
-
-
-def _one_byte(name: str, value: str) -> str:
-    if len(value.encode()) != 1 or value in "\r\n\0":
-        raise ValueError(f"`{name}` must be one ASCII character, and not a line end, but it is {value!r}")
-    return value

@@ -136,6 +136,10 @@ class Dataset(ABC):
             *([f"left out, as not {self.format}: {listing(left_out, 3)}"] if left_out else []),
         ]
 
+    def doubts(self) -> dict[str, str]:
+        """For each column that is text but looks like something else, a sentence that says why."""
+        return {}
+
     @property
     def name(self) -> str:
         """What a person would call the table."""

@@ -13,6 +13,7 @@ from morselflow import types
 from morselflow.compute import buffers, casting, time_text
 from morselflow.compute.buffers import Array
 from morselflow.exceptions import ComputeError
+from morselflow.io.text.records import require_marks
 
 _FRACTIONS = {"ms": "%.3f", "us": "%.6f", "ns": "%.9f"}
 _encode = json.JSONEncoder(ensure_ascii=False).encode
@@ -42,6 +43,9 @@ class CsvStyle:
     separator: str
     line_terminator: str
     null_value: str
+
+    def __post_init__(self) -> None:
+        require_marks(self.separator, '"')
 
 
 class CsvEncoder:

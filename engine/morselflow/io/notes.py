@@ -28,10 +28,13 @@ class Notes:
             if topic in self._warnings:
                 return
             self._warnings[topic] = text
-        example = "" if value is None else f'. One such value is "{printable(value, 60)}"'
-        warnings.warn_explicit(printable(text) + example, DataWarning, self._source.file, self._source.line)
+        warnings.warn_explicit(with_example(text, value), DataWarning, self._source.file, self._source.line)
 
     def facts(self) -> dict[str, str]:
         with self._lock:
             counts = {what: f"{count:,}" for what, count in self._counts.items() if count}
             return counts | {f"warning {n}": text for n, text in enumerate(self._warnings.values(), 1)}
+
+
+def with_example(text: str, value: str | None) -> str:
+    return printable(text) + ("" if value is None else f'. One such value is "{printable(value, 60)}"')

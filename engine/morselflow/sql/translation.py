@@ -1,5 +1,8 @@
 """A parsed statement to its logical plan."""
 
+from sqlglot import exp
+
+from morselflow.exceptions import InvalidOperationError
 from morselflow.logical.node import LogicalNode, rewrite
 from morselflow.sql.binding import calls, operands, operators, windows  # noqa: F401 (they register their rules)
 from morselflow.sql.binding.queries import bind_query
@@ -11,10 +14,23 @@ from morselflow.sql.syntax.tree import Node, span
 
 
 def translate(statement: Node, catalog: Catalog) -> LogicalNode:
-    with deep_stack(span(statement)):
-        node, fields = bind_query(statement, Context(catalog, bind_query))
+    context = Context(catalog, bind_query)
+    try:
+        with deep_stack(span(statement)):
+            node, fields = bind_query(statement, context)
+    except InvalidOperationError as error:
+        raise _with_doubts(error, statement, context) from None
     titles = without_repeats([each.name for each in fields], str)
     node = nodes.select(
         node, {title: each.value for title, each in zip(titles, fields, strict=True)}, span(statement)
     )
     return rewrite([node], nodes.with_guards)[0]
+
+
+def _with_doubts(error: InvalidOperationError, statement: Node, context: Context) -> InvalidOperationError:
+    """A scan warns of a column that it left as text, but a query that wanted numbers there never runs."""
+    named = {each.name.casefold() for each in statement.find_all(exp.Column)}
+    doubts = dict.fromkeys(text for name, text in context.doubts if name.casefold() in named)
+    if doubts and "VARCHAR" in error.args[0]:
+        return InvalidOperationError(". ".join([error.args[0], *doubts]), error.source)
+    return error

@@ -144,6 +144,7 @@ def test_a_date_far_down_settles_the_order(tmp_path, options):
         ("a;b\n1.234;1,5\n", "between thousands", [("1.234", 1.5)]),
         ("tags\na|b\nc|d\n", "read as one column.*skip_rows=1", [("c|d",)]),
         ("a,b\n2020-02-30,1\n", 'dates do not exist.*"2020-02-30"', [("2020-02-30", 1)]),
+        ("a,b\n2020-02-03 10:00+99:99,1\n", "dates do not exist", [("2020-02-03 10:00+99:99", 1)]),
         ("a,b\n13/01/2020,1\n01/13/2020,1\n", "some the month", [("01/13/2020", 1)]),
     ],
 )
@@ -158,11 +159,74 @@ def test_what_may_be_misread_gives_one_warning_and_shows_on_the_node(tmp_path, t
     assert caught[0].filename == __file__
 
 
-def test_a_table_says_what_kept_a_column_from_being_numbers(tmp_path):
-    path = written(tmp_path, "n,name\n1,a\nNA,b\n3,4\n")
-    with pytest.warns(DataWarning, match='"n" is left as text, .*null_values=.*"NA"'):
-        assert scan_table(path).collect()["n"].to_list() == ["1", "NA", "3"]
-    assert scan_table(path, null_values="NA").collect()["n"].to_list() == [1, None, 3]
+def column_file(tmp_path, cells):
+    return written(tmp_path, "k,x\n" + "".join(f'a,"{cell}"\n' for cell in cells))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "shown"),
+    [
+        (["1", "n/a", "10", "9"], [1, None, 10, 9], "read as null: n/a in x"),
+        (["NA", " NULL", "NA", "1.5"], [None, None, None, 1.5], "read as null: NA, NULL in x"),
+        (["#N/A", "2024-03-25"], [None, dt.date(2024, 3, 25)], "read as null: #N/A in x"),
+        (["true", "N/A"], [True, None], "read as null: N/A in x"),
+        (["1,234.5", "2,000", "3"], [1234.5, 2000.0, 3.0], "commas between thousands: x"),
+        (["EU", "NA"], ["EU", "NA"], "separator: comma"),
+        (["007", "NA"], ["007", "NA"], "separator: comma"),
+    ],
+)
+def test_a_table_reads_what_can_have_only_one_meaning(tmp_path, cells, values, shown):
+    table = scan_table(column_file(tmp_path, cells))
+    assert table.collect()["x"].to_list() == values
+    assert table.explain().endswith(shown)
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["1", "-"], 'null_values=. One such value is "-"'),
+        (["?", "?", "?", "4"], 'null_values=. One such value is "[?]"'),
+        (["1"] * 40 + ["Total", "Mean"], 'One such value is "Total"'),
+        (["$1", "$20.5"], "its numbers have a unit"),
+        (["1,200", "7"], "between thousands. Pass decimal_comma=False"),
+    ],
+)
+def test_a_table_says_what_kept_a_column_from_being_numbers(tmp_path, small_pieces, cells, cause):
+    tables = {"t": column_file(tmp_path, cells)}
+    with pytest.warns(DataWarning, match=f'"x" is left as text, .*{cause}'):
+        assert pl.sql("select x from t", tables).collect()["x"].to_list() == cells
+    for query in ("select sum(x) from t", "select k from t where X > 5"):
+        with pytest.raises(InvalidOperationError, match=f'VARCHAR.*"x" is left as text, .*{cause}'):
+            pl.sql(query, tables).collect()
+
+
+@pytest.mark.parametrize(
+    ("cells", "option", "values"),
+    [
+        (["1", "-"], "null_values = '-'", [1, None]),
+        (["1,200", "7"], "decimal_comma = false", [1200, 7]),
+        (["1,200", "7"], "decimal_comma = true", [1.2, 7.0]),
+        (['a"b'], "quote_char = null", ['"a"b"']),
+    ],
+)
+def test_sql_takes_the_option_that_a_message_names(tmp_path, cells, option, values):
+    query = f"select x from read_csv('{column_file(tmp_path, cells)}', {option})"
+    assert pl.sql(query).collect()["x"].to_list() == values
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("delim = '||'", "one ASCII character"),
+        ("delim = ''", "one ASCII character"),
+        ("delim = ',', sep = ';'", "given twice"),
+        ("skip = -1", "a whole number, not -1"),
+        ("encoding = 'hex'", 'no encoding "hex"'),
+    ],
+)
+def test_sql_refuses_an_option_that_cannot_be_used(tmp_path, option, message):
+    with pytest.raises(InvalidOperationError, match=message):
+        pl.sql(f"from read_csv('{written(tmp_path, CLEAN)}', {option})").collect()
 
 
 def test_a_table_loses_nothing_however_far_down(tmp_path):

@@ -75,3 +75,16 @@ def test_what_cannot_be_written_is_named(engine, tmp_path):
     with pytest.raises(ComputeError, match='CSV cannot hold "l", which is List'):
         evaluated("l", pl).sink_csv(tmp_path / "out", engine=engine)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "separator", "message"),
+    [
+        ("a.csv", '"', "must differ"),
+        ("a.csv", "\n", "not a line end"),
+        ("a.csv.GZ", ",", "not be compressed"),
+    ],
+)
+def test_a_csv_that_could_not_be_read_back_is_refused(tmp_path, name, separator, message):
+    with pytest.raises(ValueError, match=message):
+        pl.LazyFrame({"a": [1]}).sink_csv(tmp_path / name, separator=separator)

@@ -17,7 +17,7 @@ _READ_OPTIONS: dict[str, tuple[str, dict[str | int, str]]] = {
     "has_header": ("Header", {False: "None"}),
 }
 """For each option of the readers: its label, and those of its values."""
-_UNLESS_CHOSEN = {"encoding": "UTF-8", "null_values": "Empty", "has_header": "Yes"}
+_UNLESS_CHOSEN = {"encoding": "UTF-8", "has_header": "Yes"}
 _FOR_NDJSON = ("encoding", "day_first")
 
 

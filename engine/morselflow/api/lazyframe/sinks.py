@@ -100,8 +100,6 @@ class Sinks(Joins):
         lazy: bool = False,
         engine: query.Engine = "auto",
     ) -> Self | None:
-        if len(separator.encode()) != 1:
-            raise ValueError(f"`separator` must be one ASCII character, not {separator!r}")
         encoder = partial(CsvEncoder, CsvStyle(include_header, separator, line_terminator, null_value or ""))
         return self._into(
             FileTarget("csv", _plain_text_path(path), encoder, None, mkdir), maintain_order, lazy, engine

@@ -109,8 +109,7 @@ class Block(Piece):
     def _converted(self, name: str, texts: Array) -> Array:
         spelling = self.file.spellings[name]
         if spelling.doubt:
-            text = f'{self.file.file}: "{name}" is left as text, because {spelling.doubt}'
-            self.notes.warn(name, text, spelling.example)
+            self.notes.warn(name, left_as_text(self.file.file, name, spelling.doubt), spelling.example)
         if texts.type != types.STRING:
             return texts
         converted = values.convert(texts, spelling)
@@ -144,6 +143,10 @@ class Block(Piece):
             f"{self.place(row, name)}: {printable(shown, 60)} does not fit "
             f"{types.type_name(spelling.dtype)}. {remedy}. With ignore_errors=True such values become null"
         )
+
+
+def left_as_text(file: File, name: str, doubt: str) -> str:
+    return f'{file}: "{name}" is left as text, because {doubt}'
 
 
 def _as_text(name: str) -> str:

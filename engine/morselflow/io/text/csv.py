@@ -28,6 +28,7 @@ class CsvDataset(TextDataset):
         inference = Inference(
             options.try_parse_dates, options.day_first, options.decimal_comma, options.as_table
         )
+        inference.finds_null_words = options.as_table and options.null_values is None
         names, detected, given, surveyed = dict[str, None](), list[str](), dict[str, types.Type](), 0
         rows, nbytes = sample_size(options)
         for file in self.files:
@@ -65,6 +66,12 @@ class CsvDataset(TextDataset):
         ]
         if commas and options.decimal_comma is None:
             detected.append(f"decimal comma: {listing(commas)}")
+        if grouped := [name for name, each in spellings.items() if each.thousands_comma]:
+            detected.append(f"commas between thousands: {listing(grouped)}")
+        if worded := {name: each.null_words for name, each in spellings.items() if each.null_words}:
+            detected.append(
+                f"read as null: {listing(sorted(set().union(*worded.values())))} in {listing(worded)}"
+            )
         return Survey(spellings, detected + spellings_detected(spellings, options), separator or "")
 
     def _given_types(self, first: CsvFile) -> Schema:

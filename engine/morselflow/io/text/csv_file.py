@@ -17,8 +17,8 @@ from morselflow.io.reading import naming
 from morselflow.io.text import csv_fields, csv_header, records as kinds
 from morselflow.io.text.blocks import Block, TextFile, TextOptions, require_few_columns
 from morselflow.io.text.csv_header import SEPARATORS, TOP_RECORDS
-from morselflow.io.text.records import Records, Syntax
-from morselflow.io.text.values import Spelling
+from morselflow.io.text.records import Records, Syntax, require_marks
+from morselflow.io.text.values import Spelling, is_among, trimmed
 from morselflow.types import Type
 
 
@@ -43,6 +43,9 @@ class CsvOptions(TextOptions):
     truncate_ragged_lines: bool = False
     raise_if_empty: bool = True
     decimal_comma: bool | None = None
+
+    def __post_init__(self) -> None:
+        require_marks(self.separator, self.quote_char)
 
 
 class CsvFile(TextFile):
@@ -194,8 +197,9 @@ class CsvFile(TextFile):
         if not options.empty_string_is_null and types.is_text(self.schema[name]) and self.spellings:
             texts = texts.fill_null("")
         if (nulls := options.null_value_of.get(name, options.null_values)) is not None:
-            values = pa.array([nulls] if isinstance(nulls, str) else nulls, types.STRING)
-            texts = pc.if_else(pc.is_in(texts, values), None, texts)
+            texts = pc.if_else(is_among(texts, [nulls] if isinstance(nulls, str) else nulls), None, texts)
+        if name in self.spellings and (words := self.spellings[name].null_words):
+            texts = pc.if_else(is_among(trimmed(texts), words), None, texts)
         return texts
 
 

@@ -112,6 +112,7 @@ def _moments(parts: Array, order: bool | None) -> Moments:
 
     zone = parts.field("zone")
     offset = _number(pc.utf8_rpad(pc.replace_substring_regex(zone, r"\D", ""), 4, "0"))
+    valid &= (offset // 100 < 24) & (offset % 100 < 60)
     sign = np.where(buffers.values_of(pc.starts_with(zone, "-")), -1, 1)
     nanoseconds = nanoseconds - sign * (offset // 100 * 60 + offset % 100) * 60 * 10**9
     has_clock, has_zone = _length(parts.field("hour")) > 0, _length(zone) > 0

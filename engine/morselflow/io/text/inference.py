@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 import pyarrow as pa
@@ -15,7 +15,10 @@ from morselflow.io.text import dates, values
 from morselflow.io.text.values import EXACT_DIGITS, GROUP_MARK, Spelling
 from morselflow.types import Type
 
+_NULL_WORDS = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", r"\N")
+"""Among numbers, dates or booleans these can mean nothing else. A dash may be a zero, so it is not one."""
 _EXPONENT = r"[eE][-+]?\d+"
+_WITH_UNIT = r"[-+]?[$€£¥] ?[-+]?\d[\d.,]*|[-+]?\d[\d.,]* ?[%$€£¥]"
 
 
 class Shape(Enum):
@@ -31,6 +34,8 @@ class Shape(Enum):
     THOUSANDS = rf"-?[1-9]\d?\d?(?:{GROUP_MARK}\d{{3}})+"
     COMMA_OR_THOUSANDS = r"-?[1-9]\d?\d?,\d{3}"
     COMMA = rf"[-+]?(?:\d*|[1-9]\d?\d?(?:{GROUP_MARK}\d{{3}})+),\d+(?:{_EXPONENT})?"
+    GROUPED_WHOLE = r"-?[1-9]\d?\d?(?:,\d{3}){2,4}"
+    GROUPED_POINT = r"-?[1-9]\d?\d?(?:,\d{3})+\.\d+"
     DATE = dates.DATE
     DATETIME = dates.DATETIME
     ZONED = dates.ZONED
@@ -41,13 +46,21 @@ class Shape(Enum):
 _WHOLE = {Shape.WHOLE, Shape.ZERO_LED, Shape.LONG}
 _POINTS = {*_WHOLE, Shape.EITHER_MARK, Shape.POINT_OR_THOUSANDS, Shape.POINT}
 _COMMAS = {*_POINTS - {Shape.POINT}, Shape.THOUSANDS, Shape.COMMA_OR_THOUSANDS, Shape.COMMA}
+_COMMA_GROUPS = {Shape.COMMA_OR_THOUSANDS, Shape.GROUPED_WHOLE, Shape.GROUPED_POINT}
+_GROUPED = (_POINTS | _COMMA_GROUPS) - {Shape.ZERO_LED, Shape.LONG}
 _MOMENTS = {Shape.DATE, Shape.DATETIME, Shape.ZONED}
 _DATES_AND_DATETIMES = ({Shape.DATE}, {Shape.DATETIME}, {Shape.DATE, Shape.DATETIME})
-_AMOUNTS_AND_DATES = (_POINTS | _COMMAS | _MOMENTS) - {Shape.ZERO_LED, Shape.LONG}
+_AMOUNT_OR_DATE = "|".join(
+    shape.value for shape in (_GROUPED | _COMMAS | _MOMENTS) - {Shape.ZERO_LED, Shape.LONG}
+)
 
 
 def shape_of(text: str) -> Shape:
     return next(shape for shape in Shape if re.fullmatch(shape.value, text, re.ASCII))
+
+
+def _are(texts: Array, pattern: str) -> Array:
+    return pc.match_substring_regex(texts, f"^(?:{pattern})$")
 
 
 @dataclass
@@ -59,8 +72,11 @@ class _Seen:
     needs_order: bool = False
     impossible: str | None = None
     """A value that looks like a date or a time, and is none."""
+    count: int = 0
+    null_words: set[str] = field(default_factory=set)
+    doubt: str | None = None
     odd_one: str | None = None
-    """Text in a column that is mostly numbers or dates."""
+    """A value that is the cause of the `doubt`."""
 
 
 @dataclass
@@ -72,6 +88,7 @@ class Inference:
     decimal_comma: bool | None = None
     lossless: bool = False
     """Whether to leave ids as text if a number would lose some of them, and to look past spaces."""
+    finds_null_words: bool = False
     commas_are_text: bool = False
     """Whether `1,5` stays text, as in Polars, unless `decimal_comma` is set."""
     comma_separates: bool = False
@@ -80,18 +97,24 @@ class Inference:
     def see(self, columns: Mapping[str, Array]) -> None:
         for name, texts in columns.items():
             seen = self._seen[name]
-            if Shape.TEXT not in seen.shapes:
-                self._see(seen, (values.trimmed(texts) if self.lossless else texts).drop_null())
+            if Shape.TEXT in seen.shapes:
+                continue
+            texts = (values.trimmed(texts) if self.lossless else texts).drop_null()
+            if self.finds_null_words and (is_word := values.is_among(texts, _NULL_WORDS)).true_count:
+                seen.null_words.update(texts.filter(is_word).unique().to_pylist())
+                texts = texts.filter(pc.invert(is_word))
+            self._see(seen, texts)
 
     def _see(self, seen: _Seen, texts: Array) -> None:
-        left = texts
+        left, seen.count = texts, seen.count + len(texts)
         while len(left):
             shape = shape_of(left[0].as_py())
             seen.shapes.add(shape)
             if shape is Shape.TEXT:
-                self._note_odd_one(seen, texts, left[0].as_py())
+                if self.lossless and Shape.ZERO_LED not in seen.shapes:
+                    self._note_odd_ones(seen, left)
                 return
-            left = left.filter(pc.invert(pc.match_substring_regex(left, f"^(?:{shape.value})$")))
+            left = left.filter(pc.invert(_are(left, shape.value)))
         if Shape.LONG in seen.shapes and seen.shapes <= _WHOLE:
             seen.fits_64_bits &= values.convert(texts, Spelling(types.INT64)).null_count == 0
             if pc.match_substring_regex(texts, r"^-?0\d").true_count:
@@ -102,14 +125,17 @@ class Inference:
             found = self._see_order(seen, texts)
             self._note_impossible(seen, texts.filter(~(found.valid | found.either)))
 
-    def _note_odd_one(self, seen: _Seen, texts: Array, text: str) -> None:
-        """One "n/a" or "Total" makes a whole column text, whose order and maximum then surprise."""
-        if self.lossless and Shape.ZERO_LED not in seen.shapes:
-            usual = pc.match_substring_regex(
-                texts, f"^(?:{'|'.join(shape.value for shape in _AMOUNTS_AND_DATES)})$"
+    @staticmethod
+    def _note_odd_ones(seen: _Seen, texts: Array) -> None:
+        """One "Total" or "-" makes a whole column text, whose order and maximum then surprise."""
+        odd = texts.filter(pc.invert(_are(texts, _AMOUNT_OR_DATE)))
+        if _are(odd, _WITH_UNIT).false_count == 0:
+            seen.doubt = "its numbers have a unit. Take it off with replace(), and CAST what is left"
+        elif 2 * len(odd) <= seen.count or (len(odd) < seen.count and len(odd.unique()) == 1):
+            seen.doubt = (
+                "some of its values are not numbers or dates. One that means null can go in null_values="
             )
-            if 3 * usual.true_count >= 2 * len(texts):
-                seen.odd_one = text
+        seen.odd_one = seen.doubt and texts[0].as_py()
 
     def see_dates(self, columns: Mapping[str, Array]) -> None:
         """Look for nothing but the order of day and month."""
@@ -146,15 +172,36 @@ class Inference:
 
     def spelling(self, name: str) -> Spelling:
         seen = self._seen[name]
+        found = self._spelling(seen)
+        return found if found.dtype == types.STRING else replace(found, null_words=sorted(seen.null_words))
+
+    def _spelling(self, seen: _Seen) -> Spelling:
         shapes = seen.shapes
         if shapes == {Shape.BOOLEAN}:
             return Spelling(types.BOOLEAN, inferred=True)
+        if self.lossless and shapes & _COMMA_GROUPS and shapes <= _GROUPED and (found := self._grouped(seen)):
+            return found
         if shapes and (shapes <= _POINTS or shapes <= _COMMAS):
             return self._number(seen)
         if self.parse_dates and shapes in ({Shape.TIME}, {Shape.ZONED}, *_DATES_AND_DATETIMES):
             return self._moment(seen)
-        doubt = "a few of its values are not numbers or dates. Any that mean null can go in null_values="
-        return Spelling(types.STRING, inferred=True, doubt=seen.odd_one and doubt, example=seen.odd_one)
+        return Spelling(types.STRING, inferred=True, doubt=seen.doubt, example=seen.odd_one)
+
+    def _grouped(self, seen: _Seen) -> Spelling | None:
+        """`1,234.5` anywhere in the file shows that commas stand between thousands. `1,234` does not."""
+        if self._uses_commas(seen) and seen.shapes <= _COMMAS:
+            return None
+        is_shown = any(
+            Shape.GROUPED_POINT in each.shapes and each.shapes <= _GROUPED for each in self._seen.values()
+        )
+        if is_shown or self.decimal_comma is False:
+            is_whole = seen.shapes <= {Shape.WHOLE, Shape.COMMA_OR_THOUSANDS, Shape.GROUPED_WHOLE}
+            return Spelling(types.INT64 if is_whole else types.FLOAT64, thousands_comma=True, inferred=True)
+        doubt = (
+            "its commas may stand between thousands. Pass decimal_comma=False if they do, or True if they "
+            "are decimal commas"
+        )
+        return Spelling(types.STRING, inferred=True, doubt=doubt)
 
     def _number(self, seen: _Seen) -> Spelling:
         shapes = seen.shapes

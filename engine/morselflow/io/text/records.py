@@ -43,6 +43,14 @@ class Syntax(NamedTuple):
         return ord(self.separator) if self.separator else -1, ord(self.quote) if self.quote else -1
 
 
+def require_marks(separator: str | None, quote: str) -> None:
+    for name, mark in (("separator", separator), ("quote_char", quote or None)):
+        if mark is not None and (len(mark.encode()) != 1 or mark in "\r\n\0"):
+            raise ValueError(f"`{name}` must be one ASCII character, and not a line end, but it is {mark!r}")
+    if separator == quote:
+        raise ValueError(f"`separator` and the quote must differ, but both are {quote!r}")
+
+
 @dataclass(frozen=True)
 class Records:
     file: File

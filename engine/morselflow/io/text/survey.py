@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from morselflow import types
 from morselflow.io.dataset import Dataset
-from morselflow.io.text.blocks import TextOptions
+from morselflow.io.notes import with_example
+from morselflow.io.text.blocks import TextOptions, left_as_text
 from morselflow.io.text.records import BLOCK_BYTES, RecordReader
 from morselflow.io.text.values import Spelling
 from morselflow.text import listing
@@ -59,6 +60,13 @@ class TextDataset(Dataset):
 
     def detected(self) -> list[str]:
         return [*self.survey.detected, *super().detected()]
+
+    def doubts(self) -> dict[str, str]:
+        return {
+            name: with_example(left_as_text(self.files[0], name, each.doubt), each.example)
+            for name, each in self.survey.spellings.items()
+            if each.doubt
+        }
 
 
 @lru_cache(maxsize=64)

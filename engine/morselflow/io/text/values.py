@@ -1,5 +1,6 @@
 """From a column of text to values of a type. What does not fit becomes null, for the caller to report."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -27,6 +28,8 @@ class Spelling:
     dtype: Type
     decimal_comma: bool = False
     day_first: bool | None = None
+    thousands_comma: bool = False
+    null_words: Sequence[str] = ()
     inferred: bool = False
     doubt: str | None = None
     """Why it was left as text, though it might have been something else."""
@@ -49,6 +52,9 @@ def convert(texts: Array, spelling: Spelling) -> Array:
         return casting.cast(texts, dtype)
     if spelling.decimal_comma and not types.is_integer(dtype) and types.is_numeric(dtype):
         texts = _with_decimal_point(texts)
+    if spelling.thousands_comma:
+        is_grouped = pc.match_substring_regex(texts, r"^\s*-?[1-9]\d?\d?(,\d\d\d)+(\.\d+)?\s*$")
+        texts = pc.if_else(is_grouped, pc.replace_substring(texts, ",", ""), texts)
     # Arrow's own cast is quick, and takes the usual spellings. It would also take 0x1F, and 1 for true.
     if dtype != types.BOOLEAN and not (types.is_integer(dtype) and _is_zero_led(texts).any()):
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -67,6 +73,10 @@ def trimmed(texts: Array) -> Array:
     """Without spaces at either end, and null if that leaves nothing."""
     texts = pc.ascii_trim(texts, " \t")
     return pc.if_else(pc.equal(pc.binary_length(texts), 0), None, texts)
+
+
+def is_among(texts: Array, words: Sequence[str]) -> Array:
+    return pc.is_in(texts, pa.array(words, types.STRING))
 
 
 def first_misfit(texts: Array, converted: Array) -> int | None:

@@ -72,6 +72,8 @@ class Context:
     now: dt.datetime = field(default_factory=lambda: dt.datetime.now(dt.UTC))
     with_queries: Mapping[str, Callable[[], Relation]] = field(default_factory=dict)
     outer: "Scope | None" = None
+    doubts: list[tuple[str, str]] = field(default_factory=list)
+    """The columns of the statement's files that were left as text, each with the reason."""
 
 
 @dataclass(frozen=True)

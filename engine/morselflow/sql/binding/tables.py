@@ -79,6 +79,8 @@ def bind_table(node: exp.Table, context: Context) -> Relation:
             return under_new_names(relation, node.alias or name, context, node)
         else:
             rows, name = _stored(name, node, context)
+    if isinstance(rows, plan.Scan):
+        context.doubts.extend(rows.dataset.doubts().items())
     rows = rows if rows.inputs else replace(rows, source=span(node))
     relation = Relation(rows, [Field(title, value) for title, value in nodes.columns_of(rows).items()])
     return under_new_names(titled(relation, node.args.get("alias"), name), node.alias or name, context, node)
