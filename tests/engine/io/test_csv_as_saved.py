@@ -206,6 +206,7 @@ def test_a_table_says_what_kept_a_column_from_being_numbers(tmp_path, small_piec
         (["1", "-"], "null_values = '-'", [1, None]),
         (["1,200", "7"], "decimal_comma = false", [1200, 7]),
         (["1,200", "7"], "decimal_comma = true", [1.2, 7.0]),
+        (["1.200", "3 400", "7"], "decimal_comma = true", [1200.0, 3400.0, 7.0]),
         (['a"b'], "quote_char = null", ['"a"b"']),
     ],
 )

@@ -211,7 +211,9 @@ class Inference:
         if shapes <= _WHOLE:
             return Spelling(types.INT64 if seen.fits_64_bits else types.decimal(0), inferred=True)
         has_comma = bool(shapes & {Shape.COMMA, Shape.COMMA_OR_THOUSANDS})
-        if self._uses_commas(seen) and (has_comma or shapes <= {*_WHOLE, Shape.EITHER_MARK}):
+        # To Polars a column of only `1.234` stays text. A table has no other way to give it a type.
+        is_told = self.lossless and self.decimal_comma and shapes <= _COMMAS
+        if is_told or (self._uses_commas(seen) and (has_comma or shapes <= {*_WHOLE, Shape.EITHER_MARK})):
             return Spelling(types.FLOAT64, decimal_comma=True, inferred=True)
         if self.decimal_comma is not None:
             is_float = shapes <= _POINTS and not self.decimal_comma
@@ -220,9 +222,10 @@ class Inference:
             doubt = "its commas may be decimal commas. Pass decimal_comma=True if they are, or False if not"
             return Spelling(types.STRING, inferred=True, doubt=doubt)
         if self._uses_commas(seen) and Shape.POINT not in shapes:
+            remedy = "Pass" if self.lossless else "Give it a type in schema_overrides=, with"
             doubt = (
-                "other columns have decimal commas, so its points may stand between thousands. Give it a "
-                "type in schema_overrides=, with decimal_comma=True if they do, or False if not"
+                "other columns have decimal commas, so its points or spaces may stand between thousands. "
+                f"{remedy} decimal_comma=True if they do, or False if not"
             )
             return Spelling(types.STRING, inferred=True, doubt=doubt)
         return Spelling(types.FLOAT64 if shapes <= _POINTS else types.STRING, inferred=True)
