@@ -5,7 +5,7 @@ const NODE_GAP = 18;
 
 /**
  * `chains` says whether the cheap chains are folded, and `folded` is the set of nodes whose subtrees are.
- * Returns the size, the `boxes` and `paths` by id, and for each box that stands for more, the `members`.
+ * Returns the size, the `boxes` and `paths` by id, and the `members` that each box stands for.
  */
 export function arrange(run, { chains, folded }) {
   const { folding } = run.view;
@@ -13,14 +13,13 @@ export function arrange(run, { chains, folded }) {
   const chainOf = new Map(chains ? folding.chains.flatMap((chain) => chain.map((id) => [id, chain])) : []);
   const boxes = new Map();
   const standIns = new Map();
-  const members = new Map();
   for (const id of run.nodes.keys()) {
     const outermost = run.foldsOver(id).findLast((above) => folded.has(above)) ?? id;
     const shown = chainOf.get(outermost)?.[0] ?? outermost;
     standIns.set(id, shown);
     if (shown === id) boxes.set(id, layout.nodes[id]);
-    else members.set(shown, [...(members.get(shown) ?? [shown]), id]);
   }
+  const members = Map.groupBy(run.nodes.keys(), (id) => standIns.get(id));
   const paths = new Map();
   for (const { id, sender, receiver } of run.pipes.filter(({ sender }) => boxes.has(sender))) {
     const points = layout.pipes[id];

@@ -84,7 +84,9 @@ function breakpoints(run, store) {
   const list = html("ul", { "data-breakpoints": "" });
   let listed = null;
   store.watch(["phase"], () => {
-    if (listed === (listed = JSON.stringify(run.live.breakpoints))) return;
+    const latest = JSON.stringify(run.live.breakpoints);
+    if (latest === listed) return;
+    listed = latest;
     const items = run.live.breakpoints.map(({ condition, problem }) =>
       html(
         "li",

@@ -3,7 +3,7 @@
 import { fill, html, svg } from "./dom.js";
 import { duration, size } from "./format.js";
 import { nodeLink } from "./marks.js";
-import { own } from "./run.js";
+import { own, sum, total } from "./values.js";
 
 export const GUTTER = 76;
 export const PHASE_ROW = 18;
@@ -82,30 +82,26 @@ export const sizeAxis = (top, height, x, y) =>
     rowLabel(size(bytes), y(bytes) + 4),
   ]);
 
-export const sum = (values) => values.reduce((total, value) => total + value, 0);
-
 /** For drawing samples of which `byNode` picks a figure for each node. `layers` stacks those figures. */
 export function stack(run, store, { named, classOf }, samples, byNode, x, y) {
   const line = (level, through = samples) => through.map((sample) => `${x(sample.t_ns)},${y(level(sample))}`);
-  const area = (lower, upper, attributes, title) =>
+  const area = (lower, upper, attributes, title, through = samples) =>
     svg(
       "polygon",
-      { points: [...line(upper), ...line(lower).reverse()].join(" "), ...attributes },
+      { points: [...line(upper, through), ...line(lower, through).reverse()].join(" "), ...attributes },
       svg("title", {}, title),
     );
   const upTo = (count) => (sample) =>
-    sum(named.slice(0, count).map((id) => own(byNode(sample) ?? {}, id) ?? 0));
-  const total = (sample) => sum(Object.values(byNode(sample) ?? {}));
+    sum(named.slice(0, count).map((id) => own(byNode(sample), id) ?? 0));
+  const all = (sample) => total(byNode(sample));
   const layer = (id, index, attribute) => {
     const kind = `${classOf(id)} ${id === store.state.selected ? "chosen" : ""}`;
     const attributes = { class: kind, [attribute]: id, onclick: () => store.set({ selected: id }) };
     return area(upTo(index), upTo(index + 1), attributes, run.name(id));
   };
   const layers = (attribute) => [
-    area(upTo(named.length), total, { class: "series" }, "Other nodes"),
-    named.map(
-      (id, index) => samples.some((sample) => own(byNode(sample) ?? {}, id)) && layer(id, index, attribute),
-    ),
+    area(upTo(named.length), all, { class: "series" }, "Other nodes"),
+    named.map((id, index) => samples.some((each) => own(byNode(each), id)) && layer(id, index, attribute)),
   ];
   return { line, area, layers };
 }

@@ -2,7 +2,7 @@
 
 import { iconButton } from "./controls.js";
 import { fill, html } from "./dom.js";
-import { own } from "./run.js";
+import { own } from "./values.js";
 
 /** The inspector's link, or null if the engine's source is not at hand. */
 export function classLink(run, node) {

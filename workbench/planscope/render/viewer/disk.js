@@ -1,10 +1,9 @@
 // The bytes that each node has spilled so far, stacked, with a line for those that were read back.
 
-import { AXIS_ROW, canvasOf, PHASE_ROW, seriesLink, sizeAxis, stack, sum, timeAxis } from "./chart.js";
+import { AXIS_ROW, canvasOf, PHASE_ROW, seriesLink, sizeAxis, stack, timeAxis } from "./chart.js";
 import { html, svg } from "./dom.js";
 import { size } from "./format.js";
-
-const total = (figures) => sum(Object.values(figures ?? {}));
+import { total } from "./values.js";
 
 /** The nodes that spilled, the one that wrote the most first. */
 export const spillers = (run) =>

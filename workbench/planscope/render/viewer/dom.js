@@ -31,4 +31,11 @@ export function refill(element, children, fallback = null) {
   if (focused >= 0) (controls()[focused] ?? fallback)?.focus({ preventScroll: true });
 }
 
+/** Put an element over a box of the plan. */
+export function placeAt({ style }, { x, y, width, height }) {
+  Object.assign(style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
+}
+
+export const wantsStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
 export const remark = (...text) => html("p", { class: "quiet remark" }, text);

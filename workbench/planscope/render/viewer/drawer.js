@@ -12,12 +12,13 @@ import { optimizerView } from "./optimizer.js";
 import { results } from "./result.js";
 import { sourceView } from "./source.js";
 import { timelineView } from "./timeline.js";
+import { sum } from "./values.js";
 
 const SCOPES = { run: "Whole run", phase: "This phase" };
 
 /** Each tab is redrawn when what it `follows` changes, and is handed its own `choices`, which outlast that. */
 function tabsOf(run) {
-  const rows = run.view.results.reduce((sum, { height }) => sum + height, 0);
+  const rows = sum(run.view.results.map(({ height }) => height));
   const figures = ["phase", "selected", "pipe", "scope"];
   return [
     ...(run.live ? LIVE_TABS : []),

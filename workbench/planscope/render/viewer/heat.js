@@ -1,6 +1,7 @@
 // Colouring the nodes by one of their totals.
 
 import { duration, shortCount, size } from "./format.js";
+import { sum } from "./values.js";
 
 export const COLOURINGS = {
   kind: { name: "Kind" },
@@ -19,5 +20,5 @@ export function hottest(run, key) {
 export function figureOf(run, ids, key) {
   const values = ids.map((id) => run.nodes.get(id).metrics[key]);
   if (values.includes(null)) return null;
-  return key === "busy_ns" ? values.reduce((sum, value) => sum + value) : Math.max(...values);
+  return key === "busy_ns" ? sum(values) : Math.max(...values);
 }

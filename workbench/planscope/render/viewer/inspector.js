@@ -8,6 +8,7 @@ import { toggleFold } from "./folding.js";
 import { holdsNow } from "./live.js";
 import { nodeLink, portLabel, swatch } from "./marks.js";
 import { buildSide } from "./optimizer.js";
+import { table } from "./table.js";
 import { METRICS, STYLES } from "./vocabulary.js";
 import { whyBlocked } from "./waiting.js";
 
@@ -88,13 +89,7 @@ function metrics(run, phase, node) {
       html("td", { "data-metric": key, "data-value": total }, format(total)),
     );
   });
-  const titles = ["", ...(stepped ? [run.phaseName(phase)] : []), "Total"];
-  const head = html(
-    "tr",
-    {},
-    titles.map((title) => html("th", { scope: "col" }, title)),
-  );
-  return html("table", { class: "figures" }, html("thead", {}, head), html("tbody", {}, rows));
+  return table("figures", ["", ...(stepped ? [run.phaseName(phase)] : []), "Total"], rows);
 }
 
 function marked({ facts, inferred_facts }) {

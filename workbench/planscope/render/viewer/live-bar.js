@@ -3,6 +3,7 @@
 import { fill, html } from "./dom.js";
 import { size } from "./format.js";
 import { presentButton } from "./presenter.js";
+import { sum } from "./values.js";
 
 const STEPS = {
   morsel: ["Morsel", "Run until the next morsel enters a pipe"],
@@ -31,7 +32,7 @@ export function liveBar(run, store) {
   const sentence = html("p", { class: "sentence" });
   store.watch(["phase"], ({ phase }) => {
     const { pause, pausing, progress, nodes } = run.live;
-    const held = Object.values(nodes).reduce((sum, node) => sum + node.held, 0);
+    const held = sum(Object.values(nodes).map((node) => node.held));
     toggle.textContent = pause ? "Resume" : pausing ? "Pausing" : "Pause";
     position.textContent = run.live.between_phases ? "Updating" : run.phaseName(run.phases.length - 1);
     figures.textContent = [

@@ -7,7 +7,8 @@ import { queuedAtPause, scanProgress } from "./live.js";
 import { nodeLink } from "./marks.js";
 import { keyOf } from "./morsels.js";
 import { resultTable } from "./result.js";
-import { own } from "./run.js";
+import { table } from "./table.js";
+import { own } from "./values.js";
 
 export const LIVE_TABS = [
   { name: "Breakpoints", draw: breakpointsView },
@@ -20,22 +21,6 @@ export const failingRows = ({ host: { failure } }) => [
   remark(`${failure.caption}.`),
   resultTable(failure.rows),
 ];
-
-const grid = (titles, rows) =>
-  html(
-    "table",
-    { class: "grid" },
-    html(
-      "thead",
-      {},
-      html(
-        "tr",
-        {},
-        titles.map((title) => html("th", { scope: "col" }, title)),
-      ),
-    ),
-    html("tbody", {}, rows),
-  );
 
 const cells = (...contents) => contents.map((content) => html("td", {}, content));
 
@@ -77,7 +62,8 @@ function morselsView(run, store, choices) {
   ];
   show(choices.shown);
   const titles = ["Morsel", "Pipe", "Lane", "Rows", "Tokens"];
-  return html("div", { class: "queues" }, html("div", { "data-queued": "" }, grid(titles, list)), rows);
+  const queues = html("div", { "data-queued": "" }, table("grid", titles, list));
+  return html("div", { class: "queues" }, queues, rows);
 }
 
 const tokens = ({ consume_token, stop_requested }) =>
@@ -118,5 +104,5 @@ function heldView(run, store) {
         ),
       );
     });
-  return grid(["Node", "State", "Holds", "Scanned", "Summary"], rows);
+  return table("grid", ["Node", "State", "Holds", "Scanned", "Summary"], rows);
 }

@@ -1,8 +1,10 @@
 // Following a run that is still going on. `run.live` is the host's latest report (see debugging/live.py).
 
-import { html } from "./dom.js";
+import { html, placeAt } from "./dom.js";
 import { count, size } from "./format.js";
-import { own } from "./run.js";
+import { own, sum } from "./values.js";
+
+const TAB_AT_STOP = { start: "Breakpoints", memory: "Held", spill: "Held" };
 
 /** Returns `take(view, live)`, which shows newer figures in place. It disturbs nothing that the user chose. */
 export function follower(run, store, element) {
@@ -44,10 +46,9 @@ export function stateAtStop(run) {
   const { pause } = run.live;
   const present = { phase: run.phases.length - 1 };
   if (pause === null) return present;
-  const tab = { start: "Breakpoints", memory: "Held", spill: "Held" }[pause.reason];
-  const nodes = pause.pipe ? [run.pipe(pause.pipe).receiver, pause.node] : [pause.node ?? []].flat();
-  const shown = pause.pipe ? "Morsels" : tab;
-  return { ...present, spotlight: nodes, ...(shown && { tab: shown, open: true }) };
+  const tab = pause.pipe ? "Morsels" : TAB_AT_STOP[pause.reason];
+  const spotlight = [pause.pipe && run.pipe(pause.pipe).receiver, pause.node].filter(Boolean);
+  return { ...present, spotlight, ...(tab && { tab, open: true }) };
 }
 
 /** The morsels in the pipes of a paused query, and the one that it stopped for. */
@@ -61,9 +62,9 @@ export function queuedAtPause(run, { phase }) {
 export function liveMarks(run, store) {
   const layer = html("div", { class: "live-marks" });
   store.watch(["drawing", "phase"], ({ drawing, phase }) => {
-    const marks = [...drawing.boxes].map(([id, { x, y, width, height }]) => {
-      const members = drawing.members.get(id) ?? [id];
-      const held = members.reduce((sum, member) => sum + own(run.live.nodes, member).held, 0);
+    const marks = [...drawing.boxes].map(([id, box]) => {
+      const members = drawing.members.get(id);
+      const held = sum(members.map((member) => own(run.live.nodes, member).held));
       const { progress } = own(run.live.nodes, id);
       const mark = html(
         "div",
@@ -71,12 +72,7 @@ export function liveMarks(run, store) {
         progress && scanProgress(...progress),
         held > 0 && html("span", { "data-held": held }, size(held)),
       );
-      Object.assign(mark.style, {
-        left: `${x}px`,
-        top: `${y}px`,
-        width: `${width}px`,
-        height: `${height}px`,
-      });
+      placeAt(mark, box);
       return mark;
     });
     layer.replaceChildren(...(run.isPresent(phase) ? marks : []));
@@ -99,8 +95,11 @@ export function holdsNow(run, node) {
   );
 }
 
-/** The store's keys for the nodes to bring into view at a stop, and for the view that a run's end inherits. */
-export const LIVE_STATE = { spotlight: [], viewpoint: null };
+/**
+ * The store's keys for a live run. `spotlight` has the nodes to bring into view at a stop. The plan sets
+ * `lookingAt`, which tells where the user has zoomed to, and the run's end inherits that as its `viewpoint`.
+ */
+export const LIVE_STATE = { spotlight: [], lookingAt: null, viewpoint: null };
 
 /** What the user chose while `run` was live, for the view of its end. A failure selects its own node. */
 export function carriedOver({ state }, run) {

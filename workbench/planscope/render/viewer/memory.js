@@ -9,13 +9,12 @@ import {
   seriesLink,
   sizeAxis,
   stack,
-  sum,
   timeAxis,
 } from "./chart.js";
 import { diskChart, diskKey, spillers } from "./disk.js";
 import { html, remark, svg } from "./dom.js";
 import { duration, size } from "./format.js";
-import { own } from "./run.js";
+import { own, sum, total } from "./values.js";
 
 /** What the chart reaches up to: the nodes' bytes, the growth in resident memory, or all of that memory. */
 export const MEMORY_SCALES = { nodes: "Nodes", growth: "Growth", process: "Process" };
@@ -79,10 +78,10 @@ export function memoryView(run, store) {
   return html("div", { class: "charted" }, html("div", { class: "plot" }, peakSentence(run), charts), key);
 }
 
-const held = (sample, id) => own(sample.by_node ?? {}, id) ?? 0;
+const held = (sample, id) => own(sample.by_node, id) ?? 0;
 
 function peakSentence(run) {
-  const { sample, phase, between_phases, held: total, holders } = run.view.peak;
+  const { sample, phase, between_phases, held: most, holders } = run.view.peak;
   const atPeak = run.recording.memory[sample];
   const limit = run.recording.engine.memory_limit;
   let when = "";
@@ -90,20 +89,20 @@ function peakSentence(run) {
   else if (phase !== null)
     when = `, ${between_phases ? "in the state updates before" : "in"} phase ${phase + 1}`;
   const parts = [
-    total === null && [
+    most === null && [
       "Resident memory peaked at ",
       html("b", {}, size(atPeak.rss)),
       `${when}. What each node held is unknown.`,
     ],
-    total === 0 && "No sample found a node holding anything.",
-    total > 0 && [
+    most === 0 && "No sample found a node holding anything.",
+    most > 0 && [
       "The nodes held ",
-      html("b", {}, size(total)),
+      html("b", {}, size(most)),
       ` at their peak${when}: ${holders.length === 1 ? "all" : size(held(atPeak, holders[0]))} of it in ${run.name(holders[0])}.`,
     ],
     (limit ?? null) !== null && ` The limit was ${size(limit)}.`,
   ];
-  return html("p", { "data-peak": total }, parts);
+  return html("p", { "data-peak": most }, parts);
 }
 
 /** The memory limit, unless the run stayed so far below it that the chart would be flattened. */
@@ -118,18 +117,19 @@ function draw(run, store, colours, width, height) {
   const start = whole ? 0 : (samples[0].rss ?? 0);
   const nodesOnly = store.state.memoryScale === "nodes";
   const resident = ({ rss }) => (nodesOnly ? 0 : Math.max(0, rss - start));
-  const total = ({ by_node }) => sum(Object.values(by_node ?? {}));
+  const inNodes = ({ by_node }) => total(by_node);
   const limit = limitInSight(run);
-  const top = Math.max(1, limit ?? 0, ...samples.map(resident), ...samples.map(total)) * 1.05;
+  const top = Math.max(1, limit ?? 0, ...samples.map(resident), ...samples.map(inNodes)) * 1.05;
   const { x, marks } = timeAxis(run, store, [0, run.endTime], width, height);
   const y = (bytes) => height - AXIS_ROW - ((height - AXIS_ROW - PHASE_ROW) * bytes) / top;
   const { line, area, layers } = stack(run, store, colours, samples, (sample) => sample.by_node, x, y);
   const measured = nodesOnly ? [] : samples.filter(({ rss }) => rss !== null);
   const atPeak = samples[run.view.peak.sample];
+  const level = atPeak.by_node ? inNodes : resident;
   return [
     marks,
     sizeAxis(top, height, x, y),
-    area(total, (sample) => Math.max(total(sample), resident(sample)), { class: "rest" }, "Unattributed"),
+    area(inNodes, (sample) => Math.max(inNodes(sample), resident(sample)), { class: "rest" }, "Unattributed"),
     layers("data-held"),
     limit !== null && [
       svg("path", { class: "limit", "data-limit": limit, d: `M${GUTTER} ${y(limit)}H${x(Infinity)}` }),
@@ -138,7 +138,7 @@ function draw(run, store, colours, width, height) {
     svg("polyline", { class: "resident", points: line(resident, measured).join(" ") }),
     svg(
       "circle",
-      { class: "peak", cx: x(atPeak.t_ns), cy: y(atPeak.by_node ? total(atPeak) : resident(atPeak)), r: 3.5 },
+      { class: "peak", cx: x(atPeak.t_ns), cy: y(level(atPeak)), r: 3.5 },
       svg("title", {}, "The peak"),
     ),
   ];

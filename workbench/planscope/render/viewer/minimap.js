@@ -9,7 +9,7 @@ export function minimap(run, store, camera) {
   let thumbs = [];
   store.watch(["drawing"], ({ drawing }) => {
     thumbs = [...drawing.boxes].map(([id, box]) => ({
-      members: drawing.members.get(id) ?? [id],
+      members: drawing.members.get(id),
       element: svg("rect", { class: `thumb ${run.nodes.get(id).style}`, ...box }),
     }));
     const lines = svg("path", { class: "line", d: [...drawing.paths.values()].map(curve).join(" ") });

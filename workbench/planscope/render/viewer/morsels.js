@@ -1,6 +1,6 @@
 // Morsels on the plan. Each waits beside its pipe as a chip with its sequence number, and moves when it does.
 
-import { html } from "./dom.js";
+import { html, wantsStillness } from "./dom.js";
 import { plural } from "./format.js";
 
 const MOST_CHIPS = 6;
@@ -10,7 +10,6 @@ const MOTION = { duration: 320, easing: "ease-in-out" };
 /** `queuedAt(state)` gives those in the pipes, oldest first: `{pipe, morsel, seq, rows}` and their tokens. */
 export function morselChips(run, store, queuedAt) {
   const layer = html("div", { class: "morsels" });
-  const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
   let chips = new Map();
 
   store.watch(["drawing", "phase", "update", "move"], (state, changed) => {
@@ -21,7 +20,7 @@ export function morselChips(run, store, queuedAt) {
     };
     // A step back plays the movement in reverse.
     const [origin, target] = state.backwards ? ["receiver", "sender"] : ["sender", "receiver"];
-    const moving = !still && !changed.includes("drawing");
+    const moving = !wantsStillness() && !changed.includes("drawing");
     const before = chips;
     chips = new Map();
     const { queued, focus } = queuedAt(state);

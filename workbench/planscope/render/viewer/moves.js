@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 import { capital, count, plural } from "./format.js";
 import { keyOf, tokenNotes } from "./morsels.js";
 import { resultTable } from "./result.js";
-import { own } from "./run.js";
+import { own, sum } from "./values.js";
 
 export const movesIn = (run, phase) =>
   run.recording.kept?.moves?.filter((move) => move.phase === phase) ?? [];
@@ -25,7 +25,7 @@ export function queuedAfterMove(run, state) {
 /** The rows that the pipe had carried by the move on show. */
 export function rowsByMove(run, state, pipe) {
   const sent = movesUpTo(run, state).filter((move) => move.kind === "sent" && move.pipe === pipe.id);
-  return sent.reduce((sum, { rows }) => sum + rows, run.rowsSoFar(state.phase - 1, pipe));
+  return run.rowsSoFar(state.phase - 1, pipe) + sum(sent.map(({ rows }) => rows));
 }
 
 export function moveSentence(run, move) {
@@ -60,7 +60,7 @@ export function moveDetails(run, store) {
 }
 
 export function firstRows(run, pipe) {
-  const kept = own(run.recording.kept?.pipes ?? {}, pipe.id);
+  const kept = own(run.recording.kept?.pipes, pipe.id);
   return kept && rowsSection("First rows", kept);
 }
 

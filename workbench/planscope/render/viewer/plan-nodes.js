@@ -1,6 +1,6 @@
 // The plan's nodes: boxes that are made once, and then placed, coloured, and lit or dimmed.
 
-import { html } from "./dom.js";
+import { html, placeAt } from "./dom.js";
 import { toggleFold } from "./folding.js";
 import { plural } from "./format.js";
 import { COLOURINGS, figureOf, hottest } from "./heat.js";
@@ -53,8 +53,8 @@ function nodeBox(run, store, node) {
       },
       ondblclick: () => toggleFold(run, store, node.id),
     },
-    html("span", { class: "first-line" }, parts.kind, parts.state),
-    html("span", { class: "first-line" }, parts.words, parts.figure),
+    html("span", { class: "node-line" }, parts.kind, parts.state),
+    html("span", { class: "node-line" }, parts.words, parts.figure),
     parts.more,
     findings.length > 0 &&
       html("span", { class: "flag", title: findings.map(({ title }) => title).join("\n") }, "!"),
@@ -67,9 +67,8 @@ function place(box, run, { drawing, folded }) {
   const at = drawing.boxes.get(node.id);
   element.hidden = !at;
   if (!at) return;
-  for (const [name, value] of Object.entries({ left: at.x, top: at.y, width: at.width, height: at.height }))
-    element.style[name] = `${value}px`;
-  box.members = drawing.members.get(node.id) ?? [node.id];
+  placeAt(element, at);
+  box.members = drawing.members.get(node.id);
   const chain = !folded.has(node.id) && drawing.chainOf.get(node.id);
   element.classList.toggle("folded", box.members.length > 1);
   box.kind.textContent = chain ? plural(chain.length, "node") : node.kind;

@@ -2,7 +2,7 @@
 
 import { Camera, LEGIBLE } from "./camera.js";
 import { iconButton } from "./controls.js";
-import { html } from "./dom.js";
+import { html, wantsStillness } from "./dom.js";
 import { toggleFold } from "./folding.js";
 import { liveMarks, queuedAtPause } from "./live.js";
 import { minimap } from "./minimap.js";
@@ -68,7 +68,7 @@ export function plan(run, store) {
 }
 
 function keepInView(run, store, camera) {
-  const motion = matchMedia("(prefers-reduced-motion: reduce)").matches ? "instant" : "smooth";
+  const motion = wantsStillness() ? "instant" : "smooth";
   const boxesOf = (ids) => {
     const { boxes, standIns } = store.state.drawing;
     return [...ids].map((id) => boxes.get(standIns.get(id)));

@@ -1,7 +1,8 @@
 // The first rows of each result, in the query's own order.
 
-import { html } from "./dom.js";
+import { html, remark } from "./dom.js";
 import { count, plural } from "./format.js";
+import { table } from "./table.js";
 
 export const results = ({ view }) =>
   view.results.map((result, index) => resultTable(result, index, view.results.length));
@@ -32,8 +33,5 @@ export function resultTable({ height, width, columns }, index = 0, total = 1) {
     shown < height && `The first ${count(shown)} of ${plural(height, "row")}.`,
     columns.length < width && `The first ${columns.length} of ${plural(width, "column")}.`,
   ].filter(Boolean);
-  return [
-    remarks.length > 0 && html("p", { class: "quiet remark" }, remarks.join(" ")),
-    html("table", { class: "grid result" }, html("thead", {}, html("tr", {}, head)), html("tbody", {}, rows)),
-  ];
+  return [remarks.length > 0 && remark(remarks.join(" ")), table("grid result", head, rows)];
 }

@@ -1,9 +1,7 @@
 // Questions about a recording. A phase is given by its index, and a missing figure is null.
 
 import { phaseMoment, updateMoment } from "./moment.js";
-
-// Ids are anyone's text, "constructor" included.
-export const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : null);
+import { own } from "./values.js";
 
 export const lineKey = ({ file, line }) => `${line}:${file}`;
 
@@ -129,11 +127,11 @@ export class Run {
   }
 
   state(index, node) {
-    return own(this.phases[index]?.states ?? {}, node);
+    return own(this.phases[index]?.states, node);
   }
 
   ports(index, pipe) {
-    return own(this.phases[index]?.ports ?? {}, pipe.id);
+    return own(this.phases[index]?.ports, pipe.id);
   }
 
   /** Whether morsels may cross the pipe in this phase. */
@@ -145,7 +143,7 @@ export class Run {
 
   /** What the phase added to one of the node's metrics. */
   added(index, node, key) {
-    return own(this.phases[index]?.metrics ?? {}, node)?.[key] ?? null;
+    return own(this.phases[index]?.metrics, node)?.[key] ?? null;
   }
 
   /** What the pipe carried in the phase: `{link, rows, morsels}`. */
@@ -190,11 +188,11 @@ export class Run {
   }
 
   #runningTotals(pipe) {
-    let total = 0;
+    let soFar = 0;
     return this.phases.map((_, index) => {
       const { rows } = this.flow(index, pipe);
-      total = total === null || rows === null ? null : total + rows;
-      return total;
+      soFar = soFar === null || rows === null ? null : soFar + rows;
+      return soFar;
     });
   }
 }

@@ -1,4 +1,4 @@
-// A table that sorts by any column.
+// Tables: a plain one, and one that sorts by any column.
 
 import { fill, html } from "./dom.js";
 
@@ -8,12 +8,17 @@ const FIRST_ROWS = 20;
 
 const collator = new Intl.Collator("en", { numeric: true });
 
+/** A heading is its text, or a ready `th`. */
+export function table(kind, headings, rows) {
+  const heads = headings.map((each) => (each instanceof Element ? each : html("th", { scope: "col" }, each)));
+  return html("table", { class: kind }, html("thead", {}, html("tr", {}, heads)), html("tbody", {}, rows));
+}
+
 /**
  * A column has a `name` and a `value(row)` to sort by. It may have a `cell(row)` to show in its place, a
  * `meaning`, and `numeric`. `order` is kept by the caller, so that it outlasts a step to another phase.
  */
 export function sortableTable(columns, rows, order, rowAttributes) {
-  const body = html("tbody");
   const heads = columns.map((column) => {
     const onclick = () => {
       order.descending = order.by === column.name ? !order.descending : Boolean(column.numeric);
@@ -23,6 +28,7 @@ export function sortableTable(columns, rows, order, rowAttributes) {
     const attributes = { scope: "col", class: column.numeric ? "number" : null, title: column.meaning };
     return html("th", attributes, html("button", { onclick }, column.name));
   });
+  const element = table("grid", heads, []);
 
   function draw() {
     const sorted = columns.find(({ name }) => name === order.by);
@@ -42,7 +48,7 @@ export function sortableTable(columns, rows, order, rowAttributes) {
       html("button", { onclick }, `Show all ${rows.length} rows`),
     );
     fill(
-      body,
+      element.tBodies[0],
       shown.map((row) =>
         html(
           "tr",
@@ -55,7 +61,7 @@ export function sortableTable(columns, rows, order, rowAttributes) {
   }
 
   draw();
-  return html("table", { class: "grid" }, html("thead", {}, html("tr", {}, heads)), body);
+  return element;
 }
 
 function cell(column, row) {

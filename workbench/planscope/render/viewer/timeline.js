@@ -3,6 +3,8 @@
 import { AXIS_ROW, canvasOf, palette, PHASE_ROW, rowLabel, seriesLink, timeAxis } from "./chart.js";
 import { html, remark, svg } from "./dom.js";
 import { capital, duration, plural } from "./format.js";
+import { table } from "./table.js";
+import { sum } from "./values.js";
 import { METRICS } from "./vocabulary.js";
 
 const LANE = 20;
@@ -47,7 +49,7 @@ function summary(run, entries, [from, to]) {
   const gaps = entries.map(({ update_start_ns, start_ns }) =>
     update_start_ns === null || start_ns === null ? null : start_ns - update_start_ns,
   );
-  const between = gaps.includes(null) ? null : gaps.reduce((sum, gap) => sum + gap, 0);
+  const between = gaps.includes(null) ? null : sum(gaps);
   const { spans, thinned, paused_ns } = run.recording;
   return html(
     "p",
@@ -120,10 +122,5 @@ function times(run, store, ids, time, classOf) {
     ),
   );
   const title = ids.length < run.nodes.size ? `The ${ids.length} busiest nodes` : "Node";
-  return html(
-    "table",
-    { class: "grid" },
-    html("thead", {}, html("tr", {}, html("th", { scope: "col" }, title), head)),
-    html("tbody", {}, rows),
-  );
+  return table("grid", [title, ...head], rows);
 }

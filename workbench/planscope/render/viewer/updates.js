@@ -3,6 +3,7 @@
 import { html } from "./dom.js";
 import { capital, duration, listing, plural } from "./format.js";
 import { nodeLink, portLabel } from "./marks.js";
+import { table } from "./table.js";
 
 const MOST_NAMED = 3;
 
@@ -46,15 +47,10 @@ export function updateDetails(run, store) {
       ),
     );
   });
-  const head = html(
-    "tr",
-    {},
-    ["", "Far end", "Was", "Now"].map((title) => html("th", { scope: "col" }, title)),
-  );
   return [
     html("h2", {}, `State update ${update + 1}`),
     nodeLink(run.nodes.get(node), store),
-    html("table", { class: "ports" }, html("thead", {}, head), html("tbody", {}, rows)),
+    table("ports", ["", "Far end", "Was", "Now"], rows),
     html("dl", {}, html("dt", {}, "The call took"), html("dd", {}, duration(busy_ns))),
     updates_left_out > 0 &&
       html(

@@ -3,7 +3,7 @@
 import { html } from "./dom.js";
 import { capital } from "./format.js";
 import { nodeLink } from "./marks.js";
-import { own } from "./run.js";
+import { own } from "./values.js";
 
 /** The `pipes` and `nodes` from the selection to its `cause`, or null if the selection does not wait. */
 export function chainOf(run, { phase, update, selected, pipe }) {
