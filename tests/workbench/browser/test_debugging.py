@@ -84,8 +84,10 @@ def test_a_running_query_is_followed_without_losing_zoom_or_selection(tab):
     join.click()
     tab.button("Zoom in").click()
     width, sent = join.bounding_box()["width"], tab.inspector.locator("[data-metric=rows_out]")
+    tab.button("Close").focus()
     for _ in range(2):
         expect(sent).not_to_have_attribute("data-value", sent.get_attribute("data-value"))
+    expect(tab.button("Close")).to_be_focused()
     tab.button("Pause").click()
     expect(tab.page.locator("[data-stop=pause]")).to_be_visible()
     tab.button("Cancel").click()

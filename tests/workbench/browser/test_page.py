@@ -84,7 +84,7 @@ def test_edits_outlast_a_visit_to_another_query_until_they_are_discarded(tab):
 def test_settings_apply_to_the_next_run(tab):
     tab.page.get_by_role("button", name="Settings").click()
     tab.page.get_by_role("radio", name="0.01").click()
-    for label, value in (("Threads", "1"), ("Rows in a morsel", "500")):
+    for label, value in (("Threads", "1"), ("Morsel size, in rows", "500")):
         tab.page.get_by_label(label, exact=True).fill(value)
         tab.page.keyboard.press("Enter")
     tab.page.keyboard.press("Escape")

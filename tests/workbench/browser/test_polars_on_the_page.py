@@ -72,3 +72,6 @@ def test_one_click_runs_the_editor_s_text_on_both_engines(tab):
     tab.button("Polars").click()
     expect(panes[0]).to_be_hidden()
     expect(panes[1].locator("[data-inspector]")).to_be_visible()
+    expect(tab.page.locator(".pair-bar")).to_contain_text("morselflow → Polars")
+    tab.show_table("Compare")
+    expect(tab.page.get_by_label("Compare with").locator("option")).to_have_count(1)

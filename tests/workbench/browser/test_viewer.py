@@ -134,6 +134,17 @@ def test_a_tall_plan_stays_legible_with_its_running_part_in_view(tab, width, hei
         tab.button("Next phase").click()
 
 
+def test_five_joins_fit_a_small_projector_and_a_large_one_gets_larger_type(tab):
+    tab.page.set_viewport_size({"width": 1280, "height": 720})
+    tab.pick("tpch/q05")
+    if tab.page.get_by_role("tabpanel").is_visible():
+        tab.button("Open or close the tabs").click()
+    for node in tab.page.locator("[data-node]").all():
+        expect(node).to_be_in_viewport(ratio=0.99)
+    tab.page.set_viewport_size({"width": 1920, "height": 1080})
+    expect(tab.editor.locator(".ace_editor")).to_have_css("font-size", "14px")
+
+
 def test_colour_is_never_the_only_sign_of_a_nodes_style(tab):
     sign = "kind => { const { content, backgroundImage } = getComputedStyle(kind, '::before'); "
     sign += "return content === 'none' ? 'none' : backgroundImage.match(/\\d+%/)[0] }"

@@ -117,6 +117,40 @@ def test_memory_names_the_peak_and_its_holder(opened):
     expect(tab.page.locator(".chart .chosen")).to_have_attribute("data-held", holder)
 
 
+def test_a_peak_that_lacks_the_process_s_figure_leaves_the_chart_whole(opened, q03):
+    recording = q03.model_copy(deep=True)
+    most = max(sample.held for sample in recording.memory)
+    for sample in recording.memory:
+        sample.rss = None if sample.held == most else sample.rss
+    tab = opened(recording)
+    tab.show_table("Memory")
+    expect(tab.page.locator(".key li").first).to_contain_text("unknown")
+    line, band = (
+        tab.page.locator(f".chart .{part}").get_attribute("points") for part in ("resident", "rest")
+    )
+    assert band.startswith(line)
+    assert re.search("held [\\d.]+\N{NO-BREAK SPACE}.?B", tab.page.locator("[data-peak]").text_content())
+
+
+def test_a_long_sentence_is_whole_and_the_plan_does_not_jump(opened):
+    tab = opened(gallery_run("tpch/q21"))
+    tab.page.set_viewport_size({"width": 700, "height": 720})
+    tops, sentence = set(), tab.page.locator(".sentence")
+    for _ in gallery_run("tpch/q21").phases:
+        assert sentence.evaluate("text => text.scrollHeight <= text.clientHeight")
+        tops.add(tab.canvas.bounding_box()["y"])
+        tab.page.keyboard.press("ArrowRight")
+    assert len(tops) == 1 and sentence.bounding_box()["height"] > 60
+
+
+def test_a_run_that_has_left_the_page_stops_playing(opened, q03):
+    tab = opened(q03)
+    tab.page.clock.install()
+    tab.page.evaluate("document.querySelector('.play').click(); document.querySelector('.run').remove()")
+    tab.page.clock.run_for(5_000)
+    assert tab.page.evaluate("location.search") == "?phase=1"
+
+
 def test_the_timeline_draws_all_work_and_narrows_to_a_phase(opened, q03):
     tab = opened(q03)
     tab.show_table("Timeline")
@@ -228,6 +262,8 @@ def test_a_failed_run_opens_on_its_node(opened):
     expect(tab.failure).to_contain_text("two")
     assert having(tab, '.failed[aria-pressed="true"]') == [recording.outcome.node]
     assert "unknown" not in every_view(tab)["Timeline"]
+    tab.button("Close").click()
+    expect(tab.inspector.locator("dl")).to_contain_text(re.compile(r"Running until it stopped\d"))
 
 
 def test_the_keyboard_alone_reaches_everything(opened, q03):

@@ -43,6 +43,15 @@ def test_nodes_are_apart_and_pipes_rise_between_them(name):
         assert arrivals == sorted(set(arrivals))
 
 
+def test_a_long_row_of_joins_stands_upright_and_a_short_one_stays_balanced():
+    def middles(name):
+        recording = gallery_run(name)
+        boxes = lay_out(recording).nodes
+        return {boxes[n.id].x + boxes[n.id].width / 2 for n in recording.nodes if n.kind == "equi-join"}
+
+    assert (len(middles("tpch/q05")), len(middles("tpch/q03"))) == (1, 2)
+
+
 def test_two_pipes_between_the_same_nodes_stay_apart():
     frame = pl.LazyFrame({"a": [1, 2]}).group_by("a").len()
     layout = lay_out(planscope.record(frame.join(frame, on="a")))

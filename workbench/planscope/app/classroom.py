@@ -7,6 +7,7 @@ import streamlit as st
 
 from planscope.app.desk import Desk
 from planscope.app.documents import LessonQuery
+from planscope.queries.job import Options
 
 
 def draw_way_in(desk: Desk) -> None:
@@ -25,11 +26,9 @@ def draw_way_in(desk: Desk) -> None:
                 st.button(title, key=f"lesson-{label}", type="tertiary", on_click=open_lesson, args=(label,))
 
 
-def draw_settings(desk: Desk) -> None:
+def draw_settings(desk: Desk, own: Options) -> None:
+    """`own` are the lesson's own options."""
     sheet = desk.sheet
-    if not isinstance(sheet.document, LessonQuery):
-        return
-    own = sheet.document.lesson.options
     now = own.model_copy(update=sheet.settings)
 
     def control(name: str) -> dict[str, Any]:

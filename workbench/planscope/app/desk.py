@@ -34,7 +34,7 @@ _SHARED_OPTIONS = {"scale", "morsel_rows", "working_folder"}
 
 class Desk:
     def __init__(self, opening: Opening, shelf: Shelf) -> None:
-        """Raises LessonError."""
+        """Raises LessonError, or OSError if a folder of recordings has gone."""
         self.shelf = shelf
         self._latest = {False: NEW_QUERY.name, True: NEW_SQL.name}
         """The query that was last open in Python, and in SQL."""

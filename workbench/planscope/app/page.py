@@ -36,7 +36,7 @@ def _new_desk(opening: Opening, shelf: Shelf) -> Desk:
     """Open on what the URL names, if it names anything."""
     try:
         desk = Desk(opening, shelf)
-    except LessonError as error:
+    except (LessonError, OSError) as error:
         st.container(key="unreadable").text(f"{error}\n\nMend that, and reload this page.")
         st.stop()
     for kind in ("query", "lesson"):

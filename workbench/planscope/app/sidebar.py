@@ -61,7 +61,10 @@ def options() -> Options:
 
 
 def draw(desk: Desk) -> None:
-    st.selectbox("Query", list(desk.sheets), key="picked", label_visibility="collapsed")
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+        st.selectbox("Query", list(desk.sheets), key="picked", label_visibility="collapsed")
+        if desk.sheet.edited:
+            st.button("Discard edits", key="revert")
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("Open a file", key=f"open-{_upload_key()}"):
             st.file_uploader(
@@ -75,11 +78,9 @@ def draw(desk: Desk) -> None:
         classroom.draw_way_in(desk)
         if isinstance(desk.sheet.document, GalleryQuery | OwnQuery) and not desk.sheet.is_sql:
             st.button("Both engines", key="both", help="Run this text on morselflow and on Polars.")
-        if desk.sheet.edited:
-            st.button("Discard edits", key="revert")
     with st.empty():
         if isinstance(desk.sheet.document, LessonQuery):
-            classroom.draw_settings(desk)
+            classroom.draw_settings(desk, desk.sheet.document.lesson.options)
         else:
             with st.container(
                 horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall", key="language-line"
@@ -124,7 +125,9 @@ def _draw_settings() -> None:
         help="At scale 1, lineitem has six million rows. The files are made on first use.",
     )
     st.number_input("Threads", min_value=1, value=defaults.threads, key="threads")
-    st.number_input("Rows in a morsel", min_value=1, value=defaults.morsel_rows, step=1000, key="morsel_rows")
+    st.number_input(
+        "Morsel size, in rows", min_value=1, value=defaults.morsel_rows, step=1000, key="morsel_rows"
+    )
     st.text_input(
         "Memory limit",
         key="memory_limit",

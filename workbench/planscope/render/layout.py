@@ -5,7 +5,8 @@ Graphviz orders each level and places its nodes and waypoints from left to right
 never the user's text.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 import pygraphviz
@@ -24,6 +25,9 @@ FIGURES_SPACING = 110
 WAYPOINT_WIDTH = 8
 
 _POINTS_PER_INCH = 72
+# A node looks best midway above its inputs, but a row of joins then slants. It is stood upright in a plan
+# that is too wide for a small screen, unless the plan is too wide for any.
+_WIDTHS_TO_STRAIGHTEN = range(540, 3_000)
 
 Point = tuple[float, float]
 
@@ -60,7 +64,10 @@ def lay_out(recording: Recording) -> Layout:
         passed = levels[pipe.sender] - levels[pipe.receiver] - 1
         routes[pipe.id] = [slot[pipe.sender], *range(len(widths), len(widths) + passed), slot[pipe.receiver]]
         widths += [WAYPOINT_WIDTH] * passed
-    centres = _centres(widths, list(routes.values()))
+    centres = _centres(widths, list(routes.values()), set())
+    trunks = {(routes[id][-1], routes[id][-2]) for id in _trunks(inputs, levels)}
+    if trunks and max(centres) in _WIDTHS_TO_STRAIGHTEN:
+        centres = min(centres, _centres(widths, list(routes.values()), trunks), key=max)
 
     boxes = {
         id: Box(
@@ -107,12 +114,24 @@ def _spread(box: Box, pipes: list[Pipe]) -> dict[str, float]:
     return {pipe.id: box.x + box.width * (index + 0.5) / len(pipes) for index, pipe in enumerate(pipes)}
 
 
-def _centres(widths: list[int], routes: list[list[int]]) -> list[float]:
-    """The middle of each slot. Each receiver's routes must come in the order of its ports."""
+def _trunks(inputs: Mapping[str, list[Pipe]], levels: Mapping[str, int]) -> Iterator[str]:
+    """Where pipes meet, the one below which more of them meet than below any other."""
+    depths: dict[str, int] = {}
+    for id in sorted(levels, key=levels.__getitem__, reverse=True):
+        below = [depths[pipe.sender] for pipe in inputs[id]]
+        deepest = max(below, default=0)
+        depths[id] = deepest + (len(below) > 1)
+        if len(below) > 1 and below.count(deepest) == 1:
+            yield inputs[id][below.index(deepest)].id
+
+
+def _centres(widths: list[int], routes: list[list[int]], trunks: set[tuple[int, int]]) -> list[int]:
+    """The middle of each slot. Each receiver's routes must come in the order of its ports.
+
+    `trunks` are further edges to keep upright, each as its upper and its lower slot.
+    """
     edges = [(upper, lower) for route in routes for lower, upper in pairwise(route)]
-    fan_in: dict[int, int] = defaultdict(int)
-    for upper, _ in edges:
-        fan_in[upper] += 1
+    fan_in = Counter(upper for upper, _ in edges)
     with GRAPHVIZ_LOCK:
         graph = pygraphviz.AGraph(
             directed=True,
@@ -126,8 +145,8 @@ def _centres(widths: list[int], routes: list[list[int]]) -> list[float]:
         for index, width in enumerate(widths):
             graph.add_node(index, width=width / _POINTS_PER_INCH)
         for upper, lower in edges:
-            # A heavy edge is kept upright, so that a chain of nodes reads as one column.
-            graph.add_edge(upper, lower, weight=4 if fan_in[upper] == 1 else 1)
+            # A heavy edge is kept upright, so that a chain of nodes, or of joins, reads as one column.
+            graph.add_edge(upper, lower, weight=4 if fan_in[upper] == 1 or (upper, lower) in trunks else 1)
         graph.layout(prog="dot")
         centres = [float(graph.get_node(index).attr["pos"].split(",")[0]) for index in range(len(widths))]
         graph.close()

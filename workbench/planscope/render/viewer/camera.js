@@ -5,8 +5,9 @@ const LARGEST = 2.5;
 const DRAG_PIXELS = 4;
 const PADDING = 28;
 
-/** Below this scale a node's title is hard to read, so a plan never opens smaller. */
+/** Below this scale a node's title is hard to read. A plan opens a little smaller only if all then shows. */
 export const LEGIBLE = 0.8;
+const LEGIBLE_IF_WHOLE = 0.72;
 
 export class Camera {
   scale = 1;
@@ -31,6 +32,10 @@ export class Camera {
       (this.canvas.offsetHeight - 2) / this.height,
       Number(getComputedStyle(this.canvas).getPropertyValue("--largest-fit")) || 1.2,
     );
+  }
+
+  get openingScale() {
+    return this.fitScale >= LEGIBLE_IF_WHOLE ? this.fitScale : LEGIBLE;
   }
 
   /** The part of the plan that is in view, in the plan's own pixels. */

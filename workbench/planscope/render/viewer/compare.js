@@ -37,7 +37,8 @@ export function compareView(run, store, order) {
   ];
 }
 
-export function totals({ statuses, wall_ns, peak_bytes, peak_growth, peak_resident, result_rows, nodes }) {
+export function totals(comparison, heading = null) {
+  const { statuses, wall_ns, peak_bytes, peak_growth, peak_resident, result_rows, nodes } = comparison;
   const number = (missing) => nodes.filter(({ status }) => status !== missing).length;
   const figures = [
     ...(isWhole(statuses) ? [] : [["Outcome", { before: statuses[0], after: statuses[1] }, String]]),
@@ -54,6 +55,7 @@ export function totals({ statuses, wall_ns, peak_bytes, peak_growth, peak_reside
   return html(
     "p",
     { class: "totals" },
+    heading && html("b", {}, heading),
     figures.map(([name, change, format]) =>
       html("span", {}, html("span", { class: "quiet" }, name), " ", shift(change, format, isWhole(statuses))),
     ),

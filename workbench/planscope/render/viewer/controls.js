@@ -32,6 +32,20 @@ export function choice(label, names, store, key) {
   return html("div", { class: "switch", role: "group", "aria-label": label }, buttons);
 }
 
+/** While the store's `key` is true, it calls `advance` once in each `period(state)`, in milliseconds. */
+export function playButton([start, stop], store, key, { toggle, advance, period }) {
+  const button = html("button", { class: "play", onclick: toggle });
+  let timer;
+  // Once another run is on show, a step of this one would still reach the URL.
+  const tick = () => (button.isConnected ? advance() : clearInterval(timer));
+  store.watch([key, "speed"], (state) => {
+    button.textContent = state[key] ? stop : start;
+    clearInterval(timer);
+    if (state[key]) timer = setInterval(tick, period(state));
+  });
+  return button;
+}
+
 /** A list to pick from. `entries` are pairs of a value and its name, and "" is the value for none. */
 export function picker(label, entries, picked, pick) {
   const options = entries.map(([value, name]) =>

@@ -6,7 +6,7 @@ import { html, refill } from "./dom.js";
 import { findingsView } from "./findings.js";
 import { count, plural } from "./format.js";
 import { failingRows, LIVE_TABS } from "./live-tabs.js";
-import { MEMORY_SCALES, memoryView } from "./memory.js";
+import { memoryScales, memoryView } from "./memory.js";
 import { nodeTable, pipeTable } from "./metric-tables.js";
 import { optimizerView } from "./optimizer.js";
 import { results } from "./result.js";
@@ -55,7 +55,7 @@ export function drawer(run, store) {
     ),
   );
   const scopeSwitch = choice("Figures cover", SCOPES, store, "scope");
-  const scaleSwitch = choice("The chart shows", MEMORY_SCALES, store, "memoryScale");
+  const scaleSwitch = choice("The chart shows", memoryScales(run), store, "memoryScale");
   const toggle = iconButton("Open or close the tabs", "open", () => choose(store.state.tab));
   const enlarge = iconButton("More room for the tabs", "enlarge", () =>
     store.set({ tall: !store.state.tall, open: true }),

@@ -1,7 +1,7 @@
 // What is wrong with the run, the costliest first, and what to try.
 
 import { html, remark } from "./dom.js";
-import { duration } from "./format.js";
+import { duration, unbroken } from "./format.js";
 import { nodeLink } from "./marks.js";
 
 const COST = "The busy time of the node and of those that the fault gives work to. A mend saves some of it.";
@@ -23,8 +23,8 @@ export function findingsView(run, store) {
       html(
         "div",
         {},
-        html("p", {}, evidence),
-        html("p", {}, html("b", {}, "Try: "), advice),
+        html("p", {}, unbroken(evidence)),
+        html("p", {}, html("b", {}, "Try: "), unbroken(advice)),
         rewrite && html("pre", {}, rewrite),
       ),
     ),

@@ -1,8 +1,9 @@
 // In the stepper's place while a query runs: pausing, stepping and resuming it, and where it stands.
 
-import { fill, html } from "./dom.js";
-import { size } from "./format.js";
+import { html, refill } from "./dom.js";
+import { size, unbroken } from "./format.js";
 import { presentButton } from "./presenter.js";
+import { sentenceBox } from "./sentence.js";
 import { sum } from "./values.js";
 
 const STEPS = {
@@ -29,7 +30,7 @@ export function liveBar(run, store) {
 
   const position = html("b", { class: "position" });
   const figures = html("span", { class: "quiet cut", "data-live-figures": "" });
-  const sentence = html("p", { class: "sentence" });
+  const { sentence, box } = sentenceBox(run);
   store.watch(["phase"], ({ phase }) => {
     const { pause, pausing, progress, nodes } = run.live;
     const held = sum(Object.values(nodes).map((node) => node.held));
@@ -41,21 +42,7 @@ export function liveBar(run, store) {
     ]
       .filter(Boolean)
       .join(" · ");
-    const back = html(
-      "button",
-      { onclick: () => store.set({ phase: run.phases.length - 1 }) },
-      "Back to now",
-    );
-    if (!run.isPresent(phase)) fill(sentence, back, ` ${run.phaseName(phase)}: `, run.view.sentences[phase]);
-    else if (pause === null) fill(sentence, run.view.sentences[phase]);
-    else
-      fill(
-        sentence,
-        html("b", { "data-stop": pause.reason }, pause.message),
-        !run.live.between_phases &&
-          !pause.pipe &&
-          html("span", { class: "quiet" }, " ", run.view.sentences[phase]),
-      );
+    refill(sentence, standing(run, store, phase));
   });
 
   return html(
@@ -67,7 +54,22 @@ export function liveBar(run, store) {
       html("div", {}, toggle, html("span", { class: "quiet" }, "Step"), steps),
       html("div", {}, position, figures, finish, cancel),
     ),
-    sentence,
+    box,
     store.state.presenting && presentButton(store),
   );
+}
+
+/** Why the query has stopped, or else what it does in the phase on show. */
+function standing(run, store, phase) {
+  const { pause, between_phases } = run.live;
+  const sentence = run.view.sentences[phase];
+  if (!run.isPresent(phase)) {
+    const onclick = () => store.set({ phase: run.phases.length - 1 });
+    return [html("button", { onclick }, "Back to now"), ` ${run.phaseName(phase)}: `, sentence];
+  }
+  if (pause === null) return sentence;
+  return [
+    html("b", { "data-stop": pause.reason }, unbroken(pause.message)),
+    !between_phases && !pause.pipe && html("span", { class: "quiet" }, " ", sentence),
+  ];
 }

@@ -16,66 +16,65 @@ import { html, remark, svg } from "./dom.js";
 import { duration, size } from "./format.js";
 import { own, sum, total } from "./values.js";
 
-/** What the chart reaches up to: the nodes' bytes, the growth in resident memory, or all of that memory. */
-export const MEMORY_SCALES = { nodes: "Nodes", growth: "Growth", process: "Process" };
+const UNATTRIBUTED =
+  "Resident memory that no node accounts for: morsels on their way, scratch space, and freed memory that the allocator keeps.";
+
+/** What the chart reaches up to: the nodes' bytes if known, the growth in resident memory, or all of that. */
+export const memoryScales = ({ view }) => ({
+  ...(view.peak?.held !== null && { nodes: "Nodes" }),
+  growth: "Growth",
+  process: "Process",
+});
 
 export function memoryView(run, store) {
-  const { peak } = run.view;
-  if (peak === null) return remark("This recording holds no samples of memory.");
-  const samples = run.recording.memory;
+  if (run.view.peak === null) return remark("This recording holds no samples of memory.");
   const most = new Map();
-  for (const [id, bytes] of samples.flatMap(({ by_node }) => Object.entries(by_node ?? {})))
+  for (const [id, bytes] of run.recording.memory.flatMap(({ by_node }) => Object.entries(by_node ?? {})))
     most.set(id, Math.max(most.get(id) ?? 0, bytes));
   const colours = palette([...most.keys()].sort((a, b) => most.get(b) - most.get(a)));
   const chart = canvasOf("Memory over time", (...area) => draw(run, store, colours, ...area));
-
-  const atPeak = samples[peak.sample];
-  const named = sum(colours.named.map((id) => held(atPeak, id)));
-  const entry = (label, bytes) => html("li", {}, label, html("span", {}, size(bytes)));
-  const plain = (kind, text, title) =>
-    html("div", { class: `keyed ${kind}`, title }, html("span", { class: "swatch" }), text);
-  const grown =
-    atPeak.rss === null || samples[0].rss === null ? null : Math.max(0, atPeak.rss - samples[0].rss);
-  const resident =
-    store.state.memoryScale === "process"
-      ? entry(plain("outline", "Resident memory"), atPeak.rss)
-      : entry(plain("outline", `Resident: growth from ${size(samples[0].rss)}`), grown);
-  const hasSpilled = spillers(run).length > 0;
+  const disk = spillers(run).length > 0 && diskChart(run, store, colours);
   const { memory_ns } = run.recording.thinned;
+  const thinned = `Thinned to a sample about every ${duration(memory_ns)}. The peak was kept.`;
   const key = html(
     "div",
     { class: "key" },
     html("h3", {}, "At the peak"),
-    html(
-      "ul",
-      {},
-      resident,
-      entry(
-        plain(
-          "rest",
-          "Unattributed",
-          "Resident memory that no node accounts for: morsels on their way, scratch space, and freed memory that the allocator keeps.",
-        ),
-        store.state.memoryScale === "process" && atPeak.rss !== null && peak.held !== null
-          ? Math.max(0, atPeak.rss - peak.held)
-          : peak.unattributed,
-      ),
-      colours.named
-        .toSorted((a, b) => held(atPeak, b) - held(atPeak, a))
-        .map((id) => entry(seriesLink(run, store, id, colours.classOf), held(atPeak, id))),
-      most.size > colours.named.length && entry(plain("series", "Other nodes"), peak.held - named),
-    ),
-    hasSpilled && diskKey(run, store, colours),
-    memory_ns !== null &&
-      html(
-        "p",
-        { class: "quiet" },
-        `Thinned to a sample about every ${duration(memory_ns)}. The peak was kept.`,
-      ),
+    html("ul", {}, processKey(run, store), nodesKey(run, store, colours, most.size)),
+    disk && diskKey(run, store, colours),
+    memory_ns !== null && html("p", { class: "quiet" }, thinned),
   );
-  const disk = hasSpilled && diskChart(run, store, colours);
   const charts = html("div", { class: "charts" }, chart, disk);
   return html("div", { class: "charted" }, html("div", { class: "plot" }, peakSentence(run), charts), key);
+}
+
+const entry = (label, bytes) => html("li", {}, label, html("span", {}, size(bytes)));
+
+function plainLabel(kind, text, title = text) {
+  const swatch = html("span", { class: "swatch" });
+  return html("div", { class: `keyed ${kind}`, title }, swatch, html("span", { class: "cut" }, text));
+}
+
+function processKey({ view: { peak }, recording: { memory } }, { state: { memoryScale } }) {
+  if (memoryScale === "nodes") return null;
+  const [start, { rss }] = [memory[0].rss, memory[peak.sample]];
+  const above = (base) => (rss === null || base === null ? null : Math.max(0, rss - base));
+  const rest = plainLabel("rest", "Unattributed", UNATTRIBUTED);
+  if (memoryScale === "process")
+    return [entry(plainLabel("outline", "Resident memory"), rss), entry(rest, above(peak.held))];
+  const growth = plainLabel("outline", `Growth from ${size(start)}`, "The rise in resident memory.");
+  return [entry(growth, above(start)), entry(rest, peak.unattributed)];
+}
+
+function nodesKey(run, store, { named, classOf }, holders) {
+  const atPeak = (id) => held(run.recording.memory[run.view.peak.sample], id);
+  return [
+    named
+      .toSorted((a, b) => atPeak(b) - atPeak(a))
+      .map((id) => entry(seriesLink(run, store, id, classOf), atPeak(id))),
+    holders > named.length &&
+      entry(plainLabel("series", "Other nodes"), run.view.peak.held - sum(named.map(atPeak))),
+  ];
 }
 
 const held = (sample, id) => own(sample.by_node, id) ?? 0;
@@ -115,21 +114,21 @@ function draw(run, store, colours, width, height) {
   const whole = store.state.memoryScale === "process";
   const samples = run.recording.memory;
   const start = whole ? 0 : (samples[0].rss ?? 0);
-  const nodesOnly = store.state.memoryScale === "nodes";
-  const resident = ({ rss }) => (nodesOnly ? 0 : Math.max(0, rss - start));
+  const measured = store.state.memoryScale === "nodes" ? [] : samples.filter(({ rss }) => rss !== null);
+  const resident = ({ rss }) => Math.max(0, rss - start);
   const inNodes = ({ by_node }) => total(by_node);
   const limit = limitInSight(run);
-  const top = Math.max(1, limit ?? 0, ...samples.map(resident), ...samples.map(inNodes)) * 1.05;
+  const top = Math.max(1, limit ?? 0, ...measured.map(resident), ...samples.map(inNodes)) * 1.05;
   const { x, marks } = timeAxis(run, store, [0, run.endTime], width, height);
   const y = (bytes) => height - AXIS_ROW - ((height - AXIS_ROW - PHASE_ROW) * bytes) / top;
   const { line, area, layers } = stack(run, store, colours, samples, (sample) => sample.by_node, x, y);
-  const measured = nodesOnly ? [] : samples.filter(({ rss }) => rss !== null);
   const atPeak = samples[run.view.peak.sample];
   const level = atPeak.by_node ? inNodes : resident;
   return [
     marks,
     sizeAxis(top, height, x, y),
-    area(inNodes, (sample) => Math.max(inNodes(sample), resident(sample)), { class: "rest" }, "Unattributed"),
+    // The layers lie over it. A sample that lacks the process's figure must not bite into it.
+    area(() => 0, resident, { class: "rest" }, "Unattributed", measured),
     layers("data-held"),
     limit !== null && [
       svg("path", { class: "limit", "data-limit": limit, d: `M${GUTTER} ${y(limit)}H${x(Infinity)}` }),

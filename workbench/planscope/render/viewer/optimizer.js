@@ -52,6 +52,7 @@ export function optimizerView(run, store, choices) {
     html("li", {}, rerun && (at > 0 ? toggle(optimizer.steps[at - 1]) : html("span")), each),
   );
   show(choices.step ?? changes.findIndex(Boolean));
+  queueMicrotask(() => list.scrollTo(0, buttons[choices.step + 1].offsetTop - list.clientHeight / 2));
 
   const joins = Object.keys(optimizer.build_sides).flatMap((id) => {
     const control = buildSide(run, id);

@@ -40,7 +40,7 @@ export function phaseDetails(run, store) {
       "dl",
       {},
       timing("State updates before it", entry.update_start_ns, entry.start_ns),
-      !run.isEnd(phase) && timing("Running", entry.start_ns, entry.end_ns ?? (run.live && run.endTime)),
+      !run.isEnd(phase) && runningTime(run, phase),
       resident(run, "Process peak in the updates", entry.update_start_ns, entry.start_ns),
       !run.isEnd(phase) && resident(run, "Process peak while running", entry.start_ns, entry.end_ns),
     ),
@@ -50,6 +50,15 @@ export function phaseDetails(run, store) {
     nodeList(run, store, "Blockers that could have run instead", passedOver),
     !run.live && hint,
   ];
+}
+
+/** The last phase may have no end of its own: it is going on, or the run was cut short in it. */
+function runningTime(run, phase) {
+  const { start_ns, end_ns } = run.phases[phase];
+  if (end_ns !== null || phase < run.phases.length - 1) return timing("Running", start_ns, end_ns);
+  if (run.live) return timing("Running so far", start_ns, run.endTime);
+  if (run.failed) return timing("Running until it stopped", start_ns, run.recording.wall_ns);
+  return timing("Running", start_ns, null);
 }
 
 function timing(name, from, to) {

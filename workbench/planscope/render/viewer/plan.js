@@ -1,6 +1,6 @@
 // The canvas with the plan on it, and the rail beside it. It keeps what matters in view.
 
-import { Camera, LEGIBLE } from "./camera.js";
+import { Camera } from "./camera.js";
 import { iconButton } from "./controls.js";
 import { html, wantsStillness } from "./dom.js";
 import { toggleFold } from "./folding.js";
@@ -102,7 +102,7 @@ function keepInView(run, store, camera) {
   const fit = () => {
     if (camera.canvas.offsetHeight === 0) return;
     const automatic = chosen === null || camera.scale === chosen;
-    if (automatic) chosen = Math.max(LEGIBLE, camera.fitScale);
+    if (automatic) chosen = camera.openingScale;
     camera.zoomTo(automatic ? chosen : camera.scale);
     if (viewpoint) camera.canvas.scrollTo({ ...viewpoint, behavior: "instant" });
     else camera.reveal([...selection(), ...(automatic ? action() : [])], "instant");

@@ -1,6 +1,6 @@
 // The bar that replays a recording morsel by morsel, as an animation or in steps.
 
-import { iconButton } from "./controls.js";
+import { iconButton, playButton } from "./controls.js";
 import { html } from "./dom.js";
 import { count } from "./format.js";
 import { moveSentence, movesIn } from "./moves.js";
@@ -65,7 +65,7 @@ function playback(run, store, go) {
   const atEnd = () => neighbour(run, store.state, 1) === null;
   const advance = () => {
     go(neighbour(run, store.state, 1));
-    store.set({ animating: !atEnd() && button.isConnected });
+    store.set({ animating: !atEnd() });
   };
   const toggle = () => {
     const animating = !store.state.animating;
@@ -73,16 +73,10 @@ function playback(run, store, go) {
     store.set({ animating });
   };
   const faster = () => store.set({ speed: SPEEDS[(SPEEDS.indexOf(store.state.speed) + 1) % SPEEDS.length] });
-  const button = html("button", { class: "play", onclick: toggle });
   const speedButton = html("button", { class: "speed", title: "The animation's speed", onclick: faster });
-  let timer;
-  store.watch(["animating", "speed"], ({ animating, speed }) => {
-    button.textContent = animating ? "Stop" : "Animate";
-    speedButton.textContent = `${speed}×`;
-    clearInterval(timer);
-    if (animating) timer = setInterval(advance, MOVE_MILLISECONDS / speed);
-  });
-  return [button, speedButton];
+  store.watch(["speed"], ({ speed }) => (speedButton.textContent = `${speed}×`));
+  const period = ({ speed }) => MOVE_MILLISECONDS / speed;
+  return [playButton(["Animate", "Stop"], store, "animating", { toggle, advance, period }), speedButton];
 }
 
 /** The store's keys that belong to the replay. */

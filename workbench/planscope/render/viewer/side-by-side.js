@@ -5,7 +5,7 @@ import { choice } from "./controls.js";
 import { html } from "./dom.js";
 import { Store } from "./store.js";
 
-/** `view.beside` is the run on morselflow, and `view` the one on Polars. */
+/** `view.beside` is the run on morselflow, and `view` the one on Polars. Returns the two viewers. */
 export function sideBySide(root, view, host, createViewer) {
   const store = new Store({ shown: "both" });
   const arePlanned = [view, view.beside].every(({ recording }) => recording.nodes.length > 0);
@@ -17,14 +17,17 @@ export function sideBySide(root, view, host, createViewer) {
       "div",
       { class: "pair-bar" },
       choice("Show", { both: "Side by side", morselflow: "morselflow", polars: "Polars" }, store, "shown"),
-      arePlanned && view.comparison && totals(view.comparison),
+      arePlanned && view.comparison && totals(view.comparison, "morselflow → Polars"),
     ),
     html("div", { class: "panes" }, panes),
   );
   store.watch(["shown"], ({ shown }) => (pair.dataset.shown = shown));
   root.replaceChildren(pair);
 
-  const offered = { ...host, address: undefined, rerun: false };
-  createViewer(panes[0]).show(view.beside, { ...offered, compareWith: undefined });
-  createViewer(panes[1]).show({ ...view, beside: null }, offered);
+  // The totals above are those of the host's comparison, so no other run may take morselflow's place in it.
+  const offered = { ...host, address: undefined, rerun: false, baselines: [host.baseline ?? []].flat() };
+  const viewers = panes.map((pane) => createViewer(pane));
+  viewers[0].show(view.beside, { ...offered, compareWith: undefined });
+  viewers[1].show({ ...view, beside: null }, offered);
+  return viewers;
 }

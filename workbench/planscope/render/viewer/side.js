@@ -1,6 +1,6 @@
 // The column beside the plan: the inspector, for whatever is selected.
 
-import { fill, html } from "./dom.js";
+import { fill, html, refill } from "./dom.js";
 import { nodeDetails } from "./inspector.js";
 import { moveDetails } from "./moves.js";
 import { phaseDetails } from "./phase-details.js";
@@ -9,8 +9,9 @@ import { updateDetails } from "./updates.js";
 
 export function side(run, store) {
   const inspector = html("div", { class: "inspector", "data-inspector": "" });
-  store.watch(["phase", "update", "selected", "pipe", "folded", "move"], (state) =>
-    fill(inspector, details(state)(run, store)),
+  store.watch(["phase", "update", "selected", "pipe", "folded", "move"], (state, changed) =>
+    // A live run's news must not take the focus from somebody who is reading.
+    (changed.includes("news") ? refill : fill)(inspector, details(state)(run, store)),
   );
   const aside = html("aside", { "aria-label": "Inspector" }, inspector);
   store.watch(["selected", "pipe"], () => aside.scrollTo(0, 0));

@@ -1,7 +1,8 @@
 // Moving between phases, or state updates, by button, slider, key or timer, and the sentence about the step.
 
-import { iconButton } from "./controls.js";
+import { iconButton, playButton } from "./controls.js";
 import { fill, html } from "./dom.js";
+import { sentenceBox } from "./sentence.js";
 import { updateSentence } from "./updates.js";
 
 const PLAY_MILLISECONDS = 1500;
@@ -49,7 +50,8 @@ export function stepper(run, store, keyboard, tools) {
     oninput: () => goTo(slider.valueAsNumber),
   });
   const position = html("b", { class: "position" });
-  const sentence = html("p", { class: "sentence", "aria-live": "polite" });
+  const { sentence, box } = sentenceBox(run);
+  sentence.ariaLive = "polite";
 
   store.watch(["phase", "update", "fine"], (state) => {
     const { phase, update } = state;
@@ -72,12 +74,12 @@ export function stepper(run, store, keyboard, tools) {
     { class: "controls" },
     backwards,
     forwards,
-    playButton(run, store),
+    play(run, store),
     fineButton(run, store),
     position,
     slider,
   );
-  return html("section", { class: "stepper", "aria-label": "Phases" }, controls, sentence, tools);
+  return html("section", { class: "stepper", "aria-label": "Phases" }, controls, box, tools);
 }
 
 /** The next or the previous step, or null. In the finer steps, a phase comes after the calls that led to it. */
@@ -105,7 +107,7 @@ function fineButton(run, store) {
   return button;
 }
 
-function playButton(run, store) {
+function play(run, store) {
   const atEnd = () => neighbour(run, store.state, 1) === null;
   const toggle = () => {
     const { playing } = store.state;
@@ -113,14 +115,8 @@ function playButton(run, store) {
   };
   const advance = () => {
     store.set({ ...neighbour(run, store.state, 1) });
-    store.set({ playing: !atEnd() && button.isConnected });
+    store.set({ playing: !atEnd() });
   };
-  const button = html("button", { class: "play", onclick: toggle });
-  let timer;
-  store.watch(["playing"], ({ playing }) => {
-    button.textContent = playing ? "Pause" : "Play";
-    clearInterval(timer);
-    if (playing) timer = setInterval(advance, PLAY_MILLISECONDS);
-  });
-  return button;
+  const period = () => PLAY_MILLISECONDS;
+  return playButton(["Play", "Pause"], store, "playing", { toggle, advance, period });
 }

@@ -35,7 +35,11 @@ export function createViewer(parent) {
      * see address.js; and `openLesson(name)`.
      */
     show(view, host = {}) {
-      if (view.beside) return sideBySide(root, view, host, createViewer);
+      if (view.beside) {
+        const viewers = sideBySide(root, view, host, createViewer);
+        selectLine = (source) => viewers.forEach((viewer) => viewer.selectLine(source));
+        return;
+      }
       const run = new Run(view, host);
       const carried = following && following.run === host.run ? carriedOver(following.store, run) : {};
       following = null;
