@@ -120,3 +120,9 @@ def test_a_link_keeps_the_phase_the_node_and_the_large_type(browser, site):
 def test_a_link_to_no_such_place_opens_at_the_start(browser, site):
     with opened(browser, site / "09-multiplexer.html", "?phase=99&node=constructor") as tab:
         expect(tab.position).to_have_text("Phase 1 of 2")
+
+
+def test_a_slide_fills_the_screen(browser, site):
+    with opened(browser, site / "slides/04-build-and-probe/phase-2.svg") as tab:
+        tab.page.set_viewport_size({"width": 1920, "height": 1080})
+        assert tab.page.locator("svg > rect").first.bounding_box()["width"] == 1920
