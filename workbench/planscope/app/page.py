@@ -37,7 +37,8 @@ def _new_desk(opening: Opening, shelf: Shelf) -> Desk:
     try:
         desk = Desk(opening, shelf)
     except (LessonError, OSError) as error:
-        st.container(key="unreadable").text(f"{error}\n\nMend that, and reload this page.")
+        problem = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) else error
+        st.container(key="unreadable").text(f"{problem}\n\nMend that, and reload this page.")
         st.stop()
     for kind in ("query", "lesson"):
         if (name := st.query_params.get(kind)) and not desk.go_to({kind: name}):
