@@ -95,7 +95,8 @@ def direction_of(ordered: Node) -> Direction:
 
 def bound_aggregate(call: WrittenCall, scope: Scope) -> Expression:
     call.refuse("IGNORE NULLS")
-    name, from_the_top = call.name, False
+    name = call.name
+    from_the_top = len(call.order) == 1 and direction_of(call.order[0]).descending
     if (
         name == "count"
         and call.distinct

@@ -12,7 +12,7 @@ from morselflow.expressions.tree import Expression
 from morselflow.sql.binding.expressions import bind, rule
 from morselflow.sql.binding.scope import Scope, same
 from morselflow.sql.syntax.tree import Node, only, unknown, unsupported, written
-from morselflow.sql.values import datatypes, intervals
+from morselflow.sql.values import datatypes, interval_text, intervals
 from morselflow.sql.values.casts import cast
 from morselflow.sql.values.datatypes import FALSE, NULL, TRUE, is_text_literal, python_value, value
 from morselflow.types import Type
@@ -34,6 +34,8 @@ def _(node: exp.Column, scope: Scope) -> Expression:
     if isinstance(node.this, exp.Star):
         raise unknown(node.this)
     first, *rest = (part.name for part in node.parts)
+    if same(first, "main") and len(rest) > 1 and scope.find(rest[1], rest[0]):
+        first, *rest = rest
     found = scope.find(rest[0], first) if rest else None
     fields = rest[1:] if found else rest
     found = found or scope.find(first, None)
@@ -41,9 +43,13 @@ def _(node: exp.Column, scope: Scope) -> Expression:
         looks_like_text = node.this.quoted and not rest and isinstance(node.parent, exp.Predicate)
         raise scope.not_found(node.name, node.table or None, " Text goes in single quotes." * looks_like_text)
     for name in fields:
-        known = [each.name for each in found.dtype] if types.is_struct(found.dtype) else []
-        found = StructField(next((each for each in known if same(each, name)), name)).bind([found])
+        found = field_of(found, name)
     return found
+
+
+def field_of(struct: Expression, name: str) -> Expression:
+    known = [each.name for each in struct.dtype] if types.is_struct(struct.dtype) else []
+    return StructField(next((each for each in known if same(each, name)), name)).bind([struct])
 
 
 @rule(exp.Paren)
@@ -85,19 +91,23 @@ def _(node: exp.Interval, scope: Scope) -> Expression:
         raise unknown(unit)
     if written(node).endswith("'"):  # The unit was inside the quotes, where a fraction counts.
         return intervals.parsed(f"{node.this.name} {unit.name}")
-    return intervals.counted(count, intervals.unit_named(unit.name))
+    return intervals.counted(count, interval_text.unit_named(unit.name))
 
 
 @rule(exp.Cast, exp.TryCast, parts="this to safe")
 def _(node: exp.Cast, scope: Scope) -> Expression:
     arg, target = bind(node.this, scope), _type(node.to)
     if target == datatypes.DURATION and is_text_literal(arg):
-        return intervals.parsed(python_value(arg, "an INTERVAL") or "")
+        text = python_value(arg, "an INTERVAL") or ""
+        if interval_text.is_readable(text):
+            return intervals.parsed(text)
     return cast(arg, target, strict=not isinstance(node, exp.TryCast))
 
 
 def _type(node: exp.DataType) -> Type:
     name = getattr(node.this, "name", "")
+    if name == "ARRAY" and len(node.expressions) == 1 and not node.args.get("values"):
+        return pa.large_list(_type(node.expressions[0]))
     name, sizes = _SQLGLOT_NAMES.get(name, name), [each.name for each in node.expressions]
     if name == "DECIMAL" and len(sizes) <= 2 and all(map(str.isdecimal, sizes)):
         precision, scale, *_ = *map(int, sizes or ["18", "3"]), 0

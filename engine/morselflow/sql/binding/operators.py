@@ -10,7 +10,9 @@ from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.ops.nested import MakeStruct
 from morselflow.expressions.tree import Expression
 from morselflow.sql.binding.expressions import bind, rule, without_unnest
+from morselflow.sql.binding.operands import field_of
 from morselflow.sql.binding.scope import Scope
+from morselflow.sql.functions.lists import equals_any
 from morselflow.sql.functions.registry import apply_function
 from morselflow.sql.functions.text import concatenated
 from morselflow.sql.planning.correlation import outer_columns
@@ -21,7 +23,7 @@ from morselflow.sql.values import conditions
 from morselflow.sql.values.arithmetic import arithmetic, bitwise, negated
 from morselflow.sql.values.casts import unified
 from morselflow.sql.values.conditions import all_of, any_of, compare, negation
-from morselflow.sql.values.datatypes import NULL, integer
+from morselflow.sql.values.datatypes import NULL, integer, is_text_literal, python_value, value
 
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _AS_FUNCTIONS: dict[type[Node], str] = {
@@ -61,6 +63,11 @@ def _(node: Node, scope: Scope) -> Expression:
     return apply_function(_AS_FUNCTIONS[type(node)], _sides(node, scope))
 
 
+@rule(exp.RegexpILike)
+def _(node: Node, scope: Scope) -> Expression:
+    return apply_function("regexp_matches", [*_sides(node, scope), value("i", types.STRING)])
+
+
 @rule(exp.Bracket, parts="this expressions source_offset")
 def _(node: Node, scope: Scope) -> Expression:
     if len(node.expressions) == 1 and isinstance(ends := node.expressions[0], exp.Slice):
@@ -68,7 +75,10 @@ def _(node: Node, scope: Scope) -> Expression:
         first = bind(ends.this, scope) if ends.this else integer(1)
         last = bind(ends.expression, scope) if ends.expression else integer(-1)
         return apply_function("list_slice", [bind(node.this, scope), first, last])
-    return apply_function("list_extract", [bind(each, scope) for each in (node.this, *node.expressions)])
+    whole, *positions = (bind(each, scope) for each in (node.this, *node.expressions))
+    if types.is_struct(whole.dtype) and len(positions) == 1 and is_text_literal(positions[0]):
+        return field_of(whole, python_value(positions[0], "a field's name") or "")
+    return apply_function("list_extract", [whole, *positions])
 
 
 @rule(exp.Struct, parts="expressions")
@@ -111,6 +121,8 @@ def _(node: Node, scope: Scope) -> Expression:
     ):
         left = bind(node.this, scope)
         return any_of([compare(symbol, left, bind(each, scope)) for each in choices.expressions])
+    if isinstance(right, exp.Any) and symbol == "=":
+        return equals_any(bind(node.this, scope), bind(right.this, scope))
     if isinstance(node.this, exp.Tuple) and symbol in ("=", "!="):
         equal = _rows_equal(node.this, right, scope)
         return equal if symbol == "=" else negation(equal)
@@ -145,9 +157,12 @@ def _(node: Node, scope: Scope) -> Expression:
     return all_of([compare(">=", arg, low).at(arg.source), compare("<=", arg, high).at(arg.source)])
 
 
-@rule(exp.In, parts="this expressions query")
+@rule(exp.In, parts="this expressions query field")
 def _(node: Node, scope: Scope) -> Expression:
-    if query := node.args.get("query"):
+    if whole := node.args.get("field"):
+        return apply_function("contains", [bind(whole, scope), bind(node.this, scope)])
+    is_values = len(node.expressions) == 1 and isinstance(node.expressions[0], exp.Values)
+    if query := node.expressions[0] if is_values else node.args.get("query"):
         return _subquery("any", query, scope, [bind(each, scope) for each in listed(node.this)])
     if not node.expressions:
         raise InvalidOperationError("IN needs at least one value")

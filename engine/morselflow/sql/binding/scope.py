@@ -22,6 +22,8 @@ class Field(NamedTuple):
     table: str | None = None
     needs_table: bool = False
     """USING has merged it with its twin, so `*` and the bare name mean the merged one."""
+    also_named: str | None = None
+    """The column of `range(3) AS n` is n, and still answers to `range`."""
 
     def __str__(self) -> str:
         return f"{self.table}.{self.name}" if self.table else self.name
@@ -39,7 +41,7 @@ def same(first: str | None, second: str) -> bool:
 
 
 def named(fields: Iterable[Field], name: str, table: str | None = None) -> Field | None:
-    found = [each for each in fields if same(each.name, name)]
+    found = [each for each in fields if same(each.name, name) or same(each.also_named, name)]
     found = [each for each in found if (same(each.table, table) if table else not each.needs_table)]
     if len({each.table for each in found}) == 1:  # A file may have both "a" and "A".
         found = [each for each in found if each.name == name] or found

@@ -14,7 +14,7 @@ from morselflow.sql.binding.expressions import bind, of_one_row
 from morselflow.sql.binding.pivots import pivoted
 from morselflow.sql.binding.samples import sampled
 from morselflow.sql.binding.scope import Context, Field, Relation, Scope, named, same, without_repeats
-from morselflow.sql.binding.tables import bind_table, bind_unnest, bind_values, titled
+from morselflow.sql.binding.tables import bind_table, bind_unnest, bind_values, titled, titled_values
 from morselflow.sql.planning.asof import asof_joined
 from morselflow.sql.planning.correlation import outer_columns
 from morselflow.sql.planning.joins import FixedJoin, InnerJoin, Tables, column_names, conjuncts, planned
@@ -96,7 +96,9 @@ def _bare_item(node: Node, context: Context, earlier: Sequence[Field]) -> From:
     if isinstance(node, exp.Table):
         return From(*bind_table(node, context))
     if isinstance(node, exp.Unnest):
-        return From(*titled(bind_unnest(node, Scope(context, earlier)), alias or node.args.get("alias")))
+        return From(
+            *titled_values(bind_unnest(node, Scope(context, earlier)), alias or node.args.get("alias"))
+        )
     if isinstance(node, exp.Values):
         return From(*titled(bind_values(node, context), alias))
     if not isinstance(node, exp.Subquery):
@@ -121,6 +123,8 @@ def _join(
     how = kinds.get(kind) or kinds.get(join.text("side").lower(), "inner")
     if method not in ("", "NATURAL", "ASOF") or kind not in ("", "inner", "outer", "cross", *kinds):
         raise unsupported(f"{method or kind.upper()} JOIN", join)
+    if kind == "outer" and how == "inner":
+        raise unsupported("OUTER JOIN without LEFT, RIGHT or FULL", join)
     if how in ("semi", "anti") and join.text("side").lower() not in ("", "left"):
         raise unsupported(f"{join.text('side')} {how.upper()} JOIN", join)
     names = [each.name for each in join.args.get("using") or []]

@@ -26,6 +26,7 @@ from morselflow.sql.values.datatypes import python_value
 from morselflow.text import did_you_mean, listing, printable
 from morselflow.traversal import fold
 
+_SERIES = ("range", "generate_series")
 _READERS = {
     **dict.fromkeys(("read_parquet", "parquet_scan"), "parquet"),
     **dict.fromkeys(("read_csv", "read_csv_auto"), "csv"),
@@ -56,6 +57,13 @@ def titled(relation: Relation, alias: Node | None, default: str | None = None) -
     )
 
 
+def titled_values(relation: Relation, alias: Node | None, default: str | None = None) -> Relation:
+    """For the one column of a series or of UNNEST, which an alias with no list of columns names too."""
+    node, [own] = titled(relation, alias, default)
+    is_named = alias and alias.name and not alias.args.get("columns")
+    return Relation(node, [own._replace(name=own.table or "", also_named=own.name) if is_named else own])
+
+
 def under_new_names(relation: Relation, table: str | None, context: Context, node: Node) -> Relation:
     """Each use of a table has columns of its own."""
     fresh = [context.planner.names.fresh(each.name, table) for each in relation.fields]
@@ -83,7 +91,9 @@ def bind_table(node: exp.Table, context: Context) -> Relation:
         context.doubts.extend(rows.dataset.doubts().items())
     rows = rows if rows.inputs else replace(rows, source=span(node))
     relation = Relation(rows, [Field(title, value) for title, value in nodes.columns_of(rows).items()])
-    return under_new_names(titled(relation, node.args.get("alias"), name), node.alias or name, context, node)
+    is_series = isinstance(node.this, exp.Anonymous) and name in _SERIES
+    relation = (titled_values if is_series else titled)(relation, node.args.get("alias"), name)
+    return under_new_names(relation, node.alias or name, context, node)
 
 
 def _stored(name: str, node: exp.Table, context: Context) -> tuple[LogicalNode, str]:
@@ -118,11 +128,11 @@ def _read(
 
 def _table_function(name: str, call: Node, context: Context) -> LogicalNode:
     scope = Scope(replace(context, outer=None))
-    if name in ("range", "generate_series"):
+    if name in _SERIES:
         values = series(name, [bind(each, scope) for each in call.expressions])
         return plan.TableScan((), pa.table({name: values}), (name,), source=span(call))
     if name not in _READERS:
-        hint = did_you_mean(name, [*_READERS, "range", "generate_series"])
+        hint = did_you_mean(name, [*_READERS, *_SERIES])
         raise SQLInterfaceError(f"the table function {printable(name)} is not supported.{hint}")
     if not call.expressions:
         raise InvalidOperationError(f"{name} needs the name of a file")

@@ -30,11 +30,11 @@ from morselflow.sql.values.conditions import all_of, as_key, choice, compare, is
 from morselflow.sql.values.datatypes import (
     DURATION,
     HUGEINT,
-    TIMESTAMP,
     TRUE,
     integer,
     is_moment,
     python_value,
+    timestamp_like,
     value,
 )
 from morselflow.sql.values.reductions import ExactQuantile, Greatest, OfDistinct, Total
@@ -63,7 +63,7 @@ def _sum(arg: Expression) -> Expression:
 def _measure(arg: Expression) -> Expression:
     """What has a mean and a median."""
     if is_moment(arg.dtype):
-        return widened(arg, TIMESTAMP)
+        return widened(arg, timestamp_like(arg.dtype))
     return arg if types.is_decimal(arg.dtype) or types.is_duration(arg.dtype) else expect(arg, DOUBLE)
 
 
@@ -133,6 +133,13 @@ def _kurtosis(arg: Expression) -> Expression:
     return choice(compare("<", excess, _NAN), excess)
 
 
+def _list(arg: Expression) -> Expression:
+    items = widened(arg, types.STRING) if types.is_text(arg.dtype) else arg
+    return choice(
+        compare(">", Expression(reductions.Len(), [arg], types.INT64), integer(0)), Implode().bind([items])
+    )
+
+
 _NAN = value(float("nan"), DOUBLE)
 _least, _greatest = _extreme(reductions.Min()), _extreme(Greatest())
 _BY_NAMES: dict[str, Function] = {
@@ -174,9 +181,7 @@ _BY_NAMES: dict[str, Function] = {
     "mode": lambda arg: reductions.First().bind([Mode().bind([arg])]),
     "first arbitrary any_value": lambda arg: reductions.First().bind([arg]),
     "last": lambda arg: reductions.Last().bind([arg]),
-    "list array_agg": lambda arg: choice(
-        compare(">", Expression(reductions.Len(), [arg], types.INT64), integer(0)), Implode().bind([arg])
-    ),
+    "list array_agg": _list,
     "string_agg group_concat listagg": lambda arg, separator=",": _unless_empty(
         JoinTexts(separator).bind([widened(arg, types.STRING)]), arg
     ),
@@ -184,6 +189,7 @@ _BY_NAMES: dict[str, Function] = {
 AGGREGATES = {name: function for names, function in _BY_NAMES.items() for name in names.split()}
 
 _JOIN_TEXTS = frozenset({"string_agg", "group_concat", "listagg"})
+_FIRST_OF_TIES = frozenset({"arg_min", "argmin", "min_by", "arg_max", "argmax", "max_by"})
 _SEE_NULLS = frozenset({"first", "arbitrary", "last", "list", "array_agg"})
 _SEE_ORDER = _SEE_NULLS | _JOIN_TEXTS | {"any_value", "mode"}
 """These are given just the rows that count, in order. The others are given null for the rows that do not."""
@@ -230,6 +236,7 @@ class Aggregate(Operation):
         if self.function in _SEE_ORDER:
             return function(self._sequence(values[0], keys, conditions), *self.options)
         values = [choice(conditions[0], each) for each in values or [TRUE]] if conditions else values
+        values = self._sorted(values, keys) if self.function in _FIRST_OF_TIES else values
         result = function(*values, *self.options)
         if not self.distinct:
             return result
@@ -242,14 +249,17 @@ class Aggregate(Operation):
             return Expression(OfDistinct(result.op), result.args, result.dtype)
         return function(Unique().bind(values), *self.options)
 
+    def _sorted(self, parts: list[Expression], keys: list[Expression]) -> list[Expression]:
+        if not keys:
+            return parts
+        order = SortBy(*zip(*self.directions, strict=True))
+        return [order.bind([part, Keys().bind(keys)]) for part in parts]
+
     def _sequence(
         self, values: Expression, keys: list[Expression], conditions: list[Expression]
     ) -> Expression:
         conditions = conditions if self.function in _SEE_NULLS else [*conditions, is_not_null(values)]
-        parts = [values, all_of(conditions)] if conditions else [values]
-        if keys:
-            order = SortBy(*zip(*self.directions, strict=True))
-            parts = [order.bind([part, Keys().bind(keys)]) for part in parts]
+        parts = self._sorted([values, all_of(conditions)] if conditions else [values], keys)
         values = FilterValues().bind(parts) if conditions else parts[0]
         return Unique().bind([values]) if self.distinct else values
 

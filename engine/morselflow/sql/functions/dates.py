@@ -27,8 +27,9 @@ from morselflow.sql.values.datatypes import (
     integer,
     is_whole,
     python_value,
+    timestamp_like,
 )
-from morselflow.sql.values.intervals import DAY, MICROSECONDS, MONTHS
+from morselflow.sql.values.interval_text import DAY, MICROSECONDS, MONTHS, UNITS, unit_named
 from morselflow.text import did_you_mean, printable
 
 WHOLE = types.INT64
@@ -58,16 +59,15 @@ _WITHIN = {
     "microsecond": "minute",
 }
 """The parts of the clock, each with the unit that it starts again in."""
-_PARTS = {name: name for name in (*_OF_THE_CALENDAR, "epoch")} | intervals.UNITS
+_PARTS = {name: name for name in (*_OF_THE_CALENDAR, "epoch")} | UNITS
 _PARTS |= {"dow": "dayofweek", "weekday": "dayofweek", "doy": "dayofyear"}
 
 
 def _part(part: str, arg: Expression) -> Expression:
     if intervals.is_interval(arg.dtype) and part in ("year", "month"):
-        months, _ = intervals.parts_of(arg)
-        return arithmetic("//" if part == "year" else "%", months, integer(12))
+        return arithmetic("//" if part == "year" else "%", intervals.months_of(arg), integer(12))
     if arg.dtype == CALENDAR_INTERVAL and part in MICROSECONDS:
-        _, arg = intervals.parts_of(arg)
+        arg = intervals.rest_of(arg)
     is_duration = types.is_duration(arg.dtype)
     if part in _OF_THE_CALENDAR and not (is_duration and part == "day"):
         return call(
@@ -132,13 +132,13 @@ def _floored(name: str, arg: Expression, months: int, micros: int, first_month: 
         own = _months(ticks)
         return calendar.first_days(own - (own - first_month) % months - _MONTHS_BEFORE_1970) * DAY
 
-    dtype = TIMESTAMPTZ if getattr(arg.dtype, "tz", None) else TIMESTAMP
+    dtype = timestamp_like(arg.dtype)
     return call(name, by_numpy(floor, dtype), [expect(arg, TIMESTAMP)], dtype)
 
 
 @scalar("date_trunc datetrunc")
 def _(part: Expression, arg: Expression) -> Expression:
-    unit = intervals.unit_named(_name_of(part))
+    unit = unit_named(_name_of(part))
     return _floored(f"start_of_{unit}", arg, MONTHS.get(unit, 0), MICROSECONDS.get(unit, 0))
 
 
@@ -161,7 +161,7 @@ def _(width: Expression, arg: Expression) -> Expression:
 @scalar("date_diff datediff")
 def _(part: Expression, start: Expression, end: Expression) -> Expression:
     """How many of the unit's boundaries lie between the two. Weeks are whole weeks."""
-    unit = intervals.unit_named(_name_of(part))
+    unit = unit_named(_name_of(part))
 
     def crossed(first: Words, last: Words) -> Any:
         if unit in MONTHS:
@@ -182,7 +182,7 @@ def _(part: Expression, start: Expression, end: Expression) -> Expression:
 @scalar("date_sub datesub")
 def _(part: Expression, start: Expression, end: Expression) -> Expression:
     """How many whole units lie between the two."""
-    unit = intervals.unit_named(_name_of(part))
+    unit = unit_named(_name_of(part))
 
     def whole(first: Words, last: Words) -> Any:
         signs, earlier, later = np.sign(last - first), np.minimum(first, last), np.maximum(first, last)
@@ -258,6 +258,7 @@ def _last_day(ticks: Words) -> Words:
     return calendar.first_days(calendar.months_of(ticks // DAY) + 1) - 1
 
 
+plain("epoch_us", [TIMESTAMP], WHOLE, lambda moments: moments.view(WHOLE))
 plain("last_day", [TIMESTAMP], types.DATE, by_numpy(_last_day, types.DATE))
 plain(
     "to_timestamp",

@@ -20,9 +20,9 @@ from morselflow.sql.functions.aggregates import AGGREGATES
 from morselflow.sql.functions.registry import apply_function, expect, scalar, wrong_type
 from morselflow.sql.values.calls import by_row, call
 from morselflow.sql.values.casts import unified, widened
-from morselflow.sql.values.conditions import is_not_null, storable
+from morselflow.sql.values.conditions import all_of, any_of, compare, is_not_null, storable
 from morselflow.sql.values.conversion import convert
-from morselflow.sql.values.datatypes import common_type, integer, value
+from morselflow.sql.values.datatypes import NULL, common_type, integer, value
 
 
 def _list(arg: Expression) -> Expression:
@@ -85,12 +85,21 @@ def _(whole: Expression, item: Expression) -> Expression:
 
     def contains(*args: Value) -> Array:
         lists, sought = buffers.aligned(*args)
-        owners = np.repeat(np.arange(len(lists)), pc.list_value_length(lists).fill_null(0))
+        lengths = buffers.values_of(pc.list_value_length(lists).fill_null(0))
+        owners = np.repeat(np.arange(len(lists)), lengths)
         is_equal = comparison.equal(convert(buffers.plain(lists.flatten()), dtype), sought.take(owners))
         found = np.bincount(owners[buffers.true_flags(is_equal)], minlength=len(lists)) > 0
-        return buffers.column_of(found, types.BOOLEAN, buffers.valid_flags(lists, sought))
+        is_known = buffers.valid_flags(lists) & (buffers.valid_flags(sought) | (lengths == 0))
+        return buffers.column_of(found, types.BOOLEAN, is_known)
 
     return call("list_contains", contains, [whole, widened(item, dtype)], types.BOOLEAN)
+
+
+def equals_any(item: Expression, whole: Expression) -> Expression:
+    """`item = ANY(whole)`. Unlike `list_contains`, it is unknown if a null in the list might be the item."""
+    found = apply_function("list_contains", [whole, item])
+    has_null = compare("<", apply_function("list_count", [whole]), apply_function("length", [whole]))
+    return all_of([is_not_null(whole), any_of([found, all_of([has_null, NULL])])])
 
 
 @scalar("length len char_length character_length array_length")
@@ -102,13 +111,11 @@ def _(arg: Expression) -> Expression:
 
 @scalar("array_to_string")
 def _(whole: Expression, separator: Expression) -> Expression:
-    if _list(whole).dtype.value_type != types.STRING:
-        raise wrong_type("a list of texts", whole)
+    def join(items: list[str | None], between: str) -> str | None:
+        present = [item for item in items if item is not None]
+        return None if items and not present else between.join(present)
 
-    def join(items: list[str | None], between: str) -> str:
-        return between.join(item for item in items if item is not None)
-
-    args = [whole, expect(separator, types.STRING)]
+    args = [widened(_list(whole), pa.large_list(types.STRING)), expect(separator, types.STRING)]
     return call("array_to_string", by_row(join, types.STRING), args, types.STRING)
 
 
@@ -127,14 +134,13 @@ def _(whole: Expression, first: Expression, last: Expression) -> Expression:
 @scalar("list_concat array_concat list_cat array_cat")
 def _concatenated(first: Expression, second: Expression) -> Expression:
     """A null counts as an empty list."""
-    item = unified([column(ITEM, _list(arg).dtype.value_type) for arg in (first, second)], "a list")[0]
-    dtype = pa.large_list(item.dtype)
+    first, second = map(_list, unified([first, second], "list_concat"))
 
     def both(*args: Value) -> Array:
-        pairs = zip(*(each.cast(dtype).to_pylist() for each in buffers.aligned(*args)), strict=True)
-        return pa.array([(one or []) + (other or []) for one, other in pairs], dtype)
+        pairs = zip(*(each.to_pylist() for each in buffers.aligned(*args)), strict=True)
+        return pa.array([(one or []) + (other or []) for one, other in pairs], first.dtype)
 
-    return call("list_concat", both, [first, second], dtype)
+    return call("list_concat", both, [first, second], first.dtype)
 
 
 @scalar("list_append array_append")

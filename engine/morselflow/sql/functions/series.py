@@ -13,21 +13,33 @@ from morselflow.expressions.ops.literal import constant, value_of
 from morselflow.expressions.tree import Expression
 from morselflow.sql.functions.registry import expect, naming, require_arity, scalar
 from morselflow.sql.values import intervals
-from morselflow.sql.values.datatypes import TIMESTAMP, integer
+from morselflow.sql.values.datatypes import (
+    TIMESTAMP,
+    integer,
+    is_moment,
+    is_text_literal,
+    python_value,
+    timestamp_like,
+    wider,
+)
+from morselflow.sql.values.interval_text import DAY
 
 MAX_ROWS = 50_000_000
 
-_SHORTEST_MONTH = 28 * intervals.DAY
+_SHORTEST_MONTH = 28 * DAY
 
 
 def series(name: str, args: Sequence[Expression]) -> Array:
     require_arity(name, range(1, 4), len(args))
     start, stop, step = [integer(0), *args, integer(1)] if len(args) == 1 else [*args, integer(1)][:3]
+    if is_moment(start.dtype) and is_text_literal(step):
+        step = intervals.parsed(python_value(step, "the step") or "")
     is_of_time = intervals.is_interval(step.dtype)
     dtype = TIMESTAMP if is_of_time else types.INT64
     with naming(name):
         steps = intervals.parts_of(step) if is_of_time else (integer(0), expect(step, dtype))
         first, last, months, ticks = map(_ticks, (expect(start, dtype), expect(stop, dtype), *steps))
+    dtype = timestamp_like(wider(start.dtype, stop.dtype)) if is_of_time else dtype
     if months * ticks < 0 or not (months or ticks):
         raise InvalidOperationError(f"the step of {name} must go either up or down")
     size = months * _SHORTEST_MONTH + ticks

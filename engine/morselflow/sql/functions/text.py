@@ -15,15 +15,17 @@ from morselflow.exceptions import InvalidOperationError
 from morselflow.expressions.ops.strings import by_python
 from morselflow.expressions.ops.text_editing import ConcatStr
 from morselflow.expressions.tree import Expression
-from morselflow.sql.functions.registry import expect, plain, scalar
+from morselflow.sql.functions.registry import apply_function, expect, plain, scalar
 from morselflow.sql.values.calls import by_row, call, with_options
-from morselflow.sql.values.casts import folded, widened
-from morselflow.sql.values.datatypes import python_value, value
+from morselflow.sql.values.casts import folded, unified, widened
+from morselflow.sql.values.conditions import all_of, choice, is_not_null, is_null
+from morselflow.sql.values.datatypes import FALSE, python_value, value
 from morselflow.types import Type
 
 TEXT, WHOLE, BOOLEAN = types.STRING, types.INT64, types.BOOLEAN
 TEXTS = pa.large_list(TEXT)
 _LONGEST = 2**31 - 1
+_SPACES = "".join(char for char in map(chr, range(0x3001)) if unicodedata.category(char) == "Zs")
 
 
 def _by_arrow(
@@ -64,7 +66,7 @@ def _repeated(text: str, count: int) -> str:
 
 
 def _split(text: str, separator: str) -> list[str]:
-    return text.split(separator) if separator else list(text) or [""]
+    return text.split(separator) if separator else list(text)
 
 
 def _split_part(text: str, separator: str, position: int) -> str:
@@ -93,11 +95,10 @@ plain("upper ucase", [TEXT], TEXT, pc.utf8_upper)
 plain("lower lcase", [TEXT], TEXT, pc.utf8_lower)
 plain("reverse", [TEXT], TEXT, pc.utf8_reverse)
 plain("strlen", [TEXT], WHOLE, pc.binary_length)
-_by_arrow("trim", [TEXT], TEXT, lambda texts, cut=" ": pc.utf8_trim(texts, cut), optional=1)
-_by_arrow("ltrim", [TEXT], TEXT, lambda texts, cut=" ": pc.utf8_ltrim(texts, cut), optional=1)
-_by_arrow("rtrim", [TEXT], TEXT, lambda texts, cut=" ": pc.utf8_rtrim(texts, cut), optional=1)
+_by_arrow("trim", [TEXT], TEXT, lambda texts, cut=_SPACES: pc.utf8_trim(texts, cut), optional=1)
+_by_arrow("ltrim", [TEXT], TEXT, lambda texts, cut=_SPACES: pc.utf8_ltrim(texts, cut), optional=1)
+_by_arrow("rtrim", [TEXT], TEXT, lambda texts, cut=_SPACES: pc.utf8_rtrim(texts, cut), optional=1)
 _by_arrow("substring substr", [WHOLE, WHOLE], TEXT, _substring, optional=1)
-_by_arrow("contains", [TEXT], BOOLEAN, pc.match_substring)
 _by_arrow("starts_with prefix", [TEXT], BOOLEAN, pc.starts_with)
 _by_arrow("ends_with suffix", [TEXT], BOOLEAN, pc.ends_with)
 _by_arrow(
@@ -117,7 +118,6 @@ _by_python(
     "rpad", [TEXT, WHOLE, TEXT], TEXT, lambda text, n, fill: text[: max(n, 0)] + _padding(text, n, fill)
 )
 _by_python("split_part", [TEXT, TEXT, WHOLE], TEXT, _split_part)
-_by_python("string_split str_split split string_to_array", [TEXT, TEXT], TEXTS, _split)
 _by_python("translate", [TEXT, TEXT, TEXT], TEXT, _translate)
 _by_python("ascii", [TEXT], types.INT32, lambda text: ord(text[:1] or "\0"))
 _by_python("unicode ord", [TEXT], types.INT32, lambda text: ord(text[0]) if text else -1)
@@ -125,6 +125,24 @@ _by_python("chr", [WHOLE], TEXT, _character, fails=True)
 _by_python("strip_accents", [TEXT], TEXT, _without_accents)
 _by_python("md5", [TEXT], TEXT, lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest())
 _by_python("sha256", [TEXT], TEXT, lambda text: hashlib.sha256(text.encode()).hexdigest())
+
+
+@scalar("contains")
+def _(whole: Expression, sought: Expression) -> Expression:
+    if types.is_list(whole.dtype):
+        return apply_function("list_contains", [whole, sought])
+    args = [expect(whole, TEXT), expect(sought, TEXT)]
+    return call("contains", with_options(pc.match_substring, BOOLEAN), args, BOOLEAN)
+
+
+@scalar("string_split str_split split string_to_array")
+def _(text: Expression, separator: Expression) -> Expression:
+    """A null separator leaves the text in one piece."""
+    text, separator = expect(text, TEXT), expect(separator, TEXT)
+    pieces = call("string_split", by_row(_split, TEXTS), [text, separator], TEXTS)
+    if (is_uncut := is_null(separator)) == FALSE:
+        return pieces
+    return choice(all_of([is_uncut, is_not_null(text)]), apply_function("list_value", [text]), pieces)
 
 
 def _pattern(pattern: str, options: str, allowed: str = "cis") -> str:
@@ -176,6 +194,9 @@ _by_arrow("regexp_extract", [TEXT, WHOLE, TEXT], TEXT, _regexp_extract, optional
 
 def concatenated(left: Expression, right: Expression) -> Expression:
     """The operator ||, for which a null makes the result null."""
+    if types.is_list(left.dtype) or types.is_list(right.dtype):
+        both = apply_function("list_concat", unified([left, right], "||"))
+        return choice(all_of([is_not_null(left), is_not_null(right)]), both)
     args, nothing = [widened(left, TEXT), widened(right, TEXT)], pa.scalar("", TEXT)
     return call("||", lambda *texts: pc.binary_join_element_wise(*texts, nothing), args, TEXT)
 

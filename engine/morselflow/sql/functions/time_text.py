@@ -2,6 +2,8 @@
 
 import re
 
+import pyarrow.compute as pc
+
 from morselflow import types
 from morselflow.compute import time_text
 from morselflow.compute.buffers import Array
@@ -31,7 +33,7 @@ def _formatted(moments: Array, pattern: str) -> Array:
 
 
 def _parsed_or_null(texts: Array, pattern: str) -> Array:
-    return time_text.parsed(texts, [_for_engine(pattern)], aware=False)
+    return time_text.parsed(pc.ascii_trim_whitespace(texts), [_for_engine(pattern.strip())], aware=False)
 
 
 def _parsed(texts: Array, pattern: str) -> Array:

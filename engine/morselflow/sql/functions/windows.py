@@ -108,7 +108,10 @@ class InOrder(WholeColumn):
             places = before[ends] - 1 if self.function == "last_value" else before[starts] + steps - 1
         exists = (places >= before[starts]) & (places < before[ends])
         found = values.take(np.flatnonzero(is_candidate)).take(buffers.column_of(places, types.INT64, exists))
-        return pc.if_else(count.is_valid(), pc.if_else(exists, found, default), None)
+        found = pc.if_else(exists, found, default)
+        if self.ignore_nulls and self.function in ("lag", "lead"):
+            found = pc.if_else(steps == 0, values, found)
+        return pc.if_else(count.is_valid(), found, None)
 
     def show(self, args: Sequence[str]) -> str:
         order, _, own = self._split(args)

@@ -35,10 +35,21 @@ def _spanning(method: Callable[..., Any]) -> Any:
     return parse
 
 
+def _of_a_query(kind: type[Node]) -> Callable[[list[Node]], Node]:
+    """sqlglot takes `EXISTS ((...) UNION (...))` for a call of a function."""
+
+    def build(args: list[Node]) -> Node:
+        if len(args) == 1 and isinstance(args[0], exp.Query | exp.Values):
+            return kind(this=args[0])
+        return exp.Anonymous(this=kind.key, expressions=args)
+
+    return build
+
+
 class _Parser(DuckDBParser):
     """Leaves each call as it was written. sqlglot would rewrite many into the forms of other dialects."""
 
-    FUNCTIONS: ClassVar[dict[str, Any]] = {}
+    FUNCTIONS: ClassVar[dict[str, Any]] = {"EXISTS": _of_a_query(exp.Exists), "ALL": _of_a_query(exp.All)}
     EXTRACT_FUNCTIONS: ClassVar[dict[str, Any]] = {}
     FUNCTION_PARSERS: ClassVar[dict[str, Any]] = {
         name: parse for name, parse in DuckDBParser.FUNCTION_PARSERS.items() if name in _OWN_GRAMMAR
@@ -66,6 +77,36 @@ class _Parser(DuckDBParser):
         if node is not None:
             node.meta["written"] = self.sql[first.start : self._prev.end + 1]
         return node
+
+    def _parse_type(self, *args: Any, **kwargs: Any) -> Node | None:
+        """In `TIMESTAMP '...'::DATE`, sqlglot would cast to DATE first."""
+
+        def typed_text() -> Node | None:
+            to = self._parse_types(check_func=True, allow_identifiers=False)
+            is_cast_again = to and self._match_pair(TokenType.STRING, TokenType.DCOLON, advance=False)
+            return self.expression(exp.Cast(this=self._parse_primary(), to=to)) if is_cast_again else None
+
+        kind = self._curr.token_type
+        if (
+            kind in self.TYPE_TOKENS
+            and kind is not TokenType.INTERVAL
+            and (node := self._try_parse(typed_text))
+        ):
+            return self._parse_column_ops(node)
+        return super()._parse_type(*args, **kwargs)
+
+    def _parse_star_ops(self) -> Node | None:
+        """The star of `*COLUMNS(...)` would be lost, since the call is left as it was written."""
+        node = super()._parse_star_ops()
+        if isinstance(node, exp.Anonymous):
+            node.set("unpack", True)
+        return node
+
+    def _parse_in(self, this: Node | None, alias: bool = False) -> exp.In:
+        """`x IN [1, NULL]` searches a list, and can be false where `x IN (1, NULL)` is unknown."""
+        if self._match(TokenType.L_BRACKET, advance=False):
+            return self.expression(exp.In(this=this, field=self._parse_unary()))
+        return super()._parse_in(this, alias)
 
     def _warn_unsupported(self) -> None:
         """Such a statement is refused by name, so it needs no line in the log."""

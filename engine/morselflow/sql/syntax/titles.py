@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import singledispatch
 
-from sqlglot import exp
+from sqlglot import ErrorLevel, exp
 
 from morselflow.sql.syntax.tree import Node, bare, window_clauses, written
 
@@ -124,6 +124,8 @@ def _(node: exp.Between) -> str:
 
 @title.register
 def _(node: exp.In) -> str:
+    if whole := node.args.get("field"):
+        return f"contains({_titles([whole, node.this])})"
     return f"({title(node.this)} IN ({_titles(node.expressions)}))" if node.expressions else written(node)
 
 
@@ -166,7 +168,7 @@ def _(node: exp.Subquery | exp.Exists) -> str:
     clauses = {key: value for key, value in select.args.items() if value}
     if not isinstance(select, exp.Select) or clauses.keys() - {"expressions", "from_", "where"}:
         return written(node)
-    tables = f" FROM {clauses['from_'].this.sql()}" if "from_" in clauses else ""
+    tables = f" {clauses['from_'].sql(unsupported_level=ErrorLevel.IGNORE)}" if "from_" in clauses else ""
     where = f" WHERE {title(clauses['where'].this)}" if "where" in clauses else ""
     return f"{start}SELECT {_titles(select.expressions)}{tables}{where})"
 
@@ -218,7 +220,7 @@ def _(node: exp.Filter) -> str:
 def _(node: exp.Window) -> str:
     partition, order, frame = window_clauses(node)
     parts = [f"PARTITION BY {_titles(partition)}"] if partition else []
-    parts += [_titles([order]), frame.sql().upper() if frame else ""]
+    parts += [_titles([order]), frame.sql("duckdb").upper() if frame else ""]
     return f"{title(node.this)} OVER ({' '.join(filter(None, parts))})"
 
 

@@ -23,6 +23,7 @@ _SQL_NAMES = {
     "into": "SELECT INTO",
     "percent": "LIMIT with a percentage",
     "ordinality": "WITH ORDINALITY",
+    "unpack": "COLUMNS with a star in front",
     "catalog": "a name with a database in front",
     "db": "a name with a schema in front",
     "Tuple": "a row value here",
@@ -79,7 +80,10 @@ def listed(node: Node) -> list[Node]:
 def window_clauses(window: Node) -> tuple[list[Node], Node | None, Node | None]:
     """Its PARTITION BY, ORDER BY and frame, with those of the windows that it names."""
     select = window.find_ancestor(exp.Select)
-    defined = {each.name.casefold(): each for each in (select and select.args.get("windows")) or []}
+    defined: dict[str, Node] = {}
+    for each in (select and select.args.get("windows")) or []:
+        if defined.setdefault(each.name.casefold(), each) is not each:
+            raise SQLInterfaceError(f'the window "{printable(each.name)}" is defined twice', span(each))
     clauses: dict[str, Any] = {}
     while True:
         only(window, "this", "alias", "over", *_WINDOW_CLAUSES)

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
+from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
 from morselflow.exceptions import InvalidOperationError, PolarsError
 from morselflow.expressions.ops.cast import Cast
@@ -27,6 +30,10 @@ from morselflow.types import Type
 class SqlCast(Cast):
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         [column] = args
+        if types.is_list(column.type):
+            items = self.evaluate([buffers.plain(column.flatten())], dtype.value_type)
+            offsets = np.append(0, np.cumsum(pc.list_value_length(column).fill_null(0)))
+            return pa.LargeListArray.from_arrays(offsets, items, mask=column.is_null())
         result = convert(column, dtype)
         if self.strict and result.null_count > column.null_count:
             failed = printable(str(column.filter(pc.and_not(result.is_null(), column.is_null()))[0]), 60)
@@ -90,9 +97,11 @@ def _can_cast(source: Type, target: Type) -> bool:
 
     if CALENDAR_INTERVAL in (source, target):
         return False
+    if both(types.is_list):
+        return bool(source == target or _can_cast(source.value_type, target.value_type))
     if types.is_text(source) or types.is_text(target):
         other = target if types.is_text(source) else source
-        return not (types.is_nested(other) or types.is_duration(other) or source == types.BINARY)
+        return not (types.is_nested(other) or source == types.BINARY)
     return (
         source == types.NULL
         or both(lambda dtype: types.is_numeric(dtype) or dtype == types.BOOLEAN)

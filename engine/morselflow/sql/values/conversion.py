@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from morselflow import types
 from morselflow.compute import buffers, casting
 from morselflow.compute.buffers import Array
-from morselflow.sql.values import exact
+from morselflow.sql.values import exact, interval_text
 from morselflow.sql.values.datatypes import (
+    DURATION,
     HUGEINT,
     TIMESTAMP,
 )
@@ -66,6 +67,8 @@ def _to_text(column: Array) -> Array:
         return pc.if_else(column.is_valid(), pa.array(spelt, types.STRING), None)
     if types.is_datetime(column.type) or column.type == types.TIME:
         return pc.replace_substring_regex(column.cast(types.STRING), r"\.0*$|(\.\d*[1-9])0*$", r"\1")
+    if types.is_duration(column.type):
+        return _by_distinct(casting.cast(column, DURATION), interval_text.spelt, types.STRING)
     return casting.cast(column, types.STRING)
 
 
@@ -84,6 +87,8 @@ def _from_text(texts: Array, target: Type) -> Array:
         return convert(casting.cast(cut, types.decimal(min(scale, types.MAX_PRECISION))), target)
     if target == types.BOOLEAN:
         return _by_distinct(texts, lambda text: _TRUTHS.get(text.lower()), target)
+    if types.is_duration(target):
+        return casting.cast(_by_distinct(texts, interval_text.duration_or_none, DURATION), target)
     if target == types.TIME:
         moments = _by_distinct(texts, lambda text: _moment(f"1970-01-01 {text}"), TIMESTAMP)
     else:

@@ -102,6 +102,11 @@ def is_moment(dtype: Type) -> bool:
     return bool(dtype == types.DATE or types.is_datetime(dtype))
 
 
+def timestamp_like(dtype: Type) -> Type:
+    """What a date or a timestamp is computed with. It has a time zone if they have one."""
+    return TIMESTAMPTZ if getattr(dtype, "tz", None) else TIMESTAMP
+
+
 def as_decimal(dtype: Type) -> Type:
     """The decimal type that holds an integer type."""
     return dtype if types.is_decimal(dtype) else pa.decimal128(len(str(types.integer_range(dtype)[-1])), 0)
@@ -146,4 +151,7 @@ def wider(first: Type, second: Type, *, keep_scale: bool = False) -> Type | None
         return pa.timestamp("ns") if pa.timestamp("ns") in pair else TIMESTAMP
     if all(map(types.is_duration, pair)):
         return DURATION
+    if all(map(types.is_list, pair)):
+        item = wider(first.value_type, second.value_type, keep_scale=keep_scale)
+        return None if item is None else pa.large_list(item)
     return None

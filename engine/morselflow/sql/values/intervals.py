@@ -1,8 +1,6 @@
 """Intervals, and arithmetic on dates. An interval is a number of months and a number of microseconds."""
 
-import re
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 import pyarrow.compute as pc
@@ -11,57 +9,34 @@ from morselflow import types
 from morselflow.compute import buffers, calendar, casting
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.jit import Words
-from morselflow.exceptions import ComputeError, InvalidOperationError
+from morselflow.exceptions import ComputeError
 from morselflow.expressions.ops.literal import value_of
 from morselflow.expressions.tree import Expression, Operation
 from morselflow.sql.values.calls import by_numpy, call
 from morselflow.sql.values.casts import cast, widened
+from morselflow.sql.values.conditions import choice, is_not_null
 from morselflow.sql.values.datatypes import (
     CALENDAR_INTERVAL,
     DURATION,
     TIMESTAMP,
-    TIMESTAMPTZ,
     is_moment,
     is_text_literal,
     is_whole,
+    python_value,
+    timestamp_like,
     value,
 )
-from morselflow.text import did_you_mean, printable
+from morselflow.sql.values.interval_text import (
+    DAY,
+    MICROSECONDS,
+    MONTHS,
+    MOST_MONTHS,
+    months_and_microseconds,
+)
 from morselflow.types import Type
 
 CHECKED = {"+": "add_checked", "-": "subtract_checked", "*": "multiply_checked"}
-DAY = 86_400 * 10**6
-MONTHS = {"month": 1, "quarter": 3, "year": 12, "decade": 120, "century": 1200, "millennium": 12_000}
-MICROSECONDS = {
-    "microsecond": 1,
-    "millisecond": 10**3,
-    "second": 10**6,
-    "minute": 60 * 10**6,
-    "hour": 3600 * 10**6,
-    "day": DAY,
-    "week": 7 * DAY,
-}
-_SPELLINGS = {
-    "year": "y yr yrs",
-    "month": "mon mons",
-    "day": "d dayofmonth",
-    "week": "w weekofyear",
-    "hour": "h hr hrs",
-    "minute": "m min mins",
-    "second": "s sec secs",
-    "millisecond": "ms msec msecs",
-    "microsecond": "us usec usecs",
-    "century": "centuries",
-    "millennium": "millennia",
-}
-UNITS = {
-    spelling: unit
-    for unit in (*MONTHS, *MICROSECONDS)
-    for spelling in (unit, f"{unit}s", *_SPELLINGS.get(unit, "").split())
-}
-_MOST_MONTHS = 2**62 // (31 * DAY)
 _OUT_OF_RANGE = "overflow: an interval or a timestamp is out of range, or is not a number"
-_PIECE = re.compile(r"\s*(?:(-?)(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?|([+-]?\d+(?:\.\d+)?)\s*([a-z]+))\s*")
 
 
 @dataclass(frozen=True)
@@ -75,32 +50,9 @@ def is_interval(dtype: Type) -> bool:
     return bool(types.is_duration(dtype) or dtype == CALENDAR_INTERVAL)
 
 
-def unit_named(name: str) -> str:
-    if (unit := UNITS.get(name.lower())) is None:
-        raise InvalidOperationError(
-            f'"{printable(name, 40)}" is not a unit of time.{did_you_mean(name, UNITS)}'
-        )
-    return unit
-
-
 def parsed(text: str) -> Expression:
-    """From text such as '1 year 2 days' or '01:30:00'."""
-    if not text.strip() or _PIECE.sub("", text.lower()):
-        raise InvalidOperationError(f"'{printable(text, 60)}' is not an interval such as '1 year 2 days'")
-    months = micros = Fraction()
-    for sign, hours, minutes, seconds, count, name in _PIECE.findall(text.lower()):
-        if hours:
-            micros += (
-                int(f"{sign}1") * ((int(hours) * 60 + int(minutes)) * 60 + Fraction(seconds or 0)) * 10**6
-            )
-        else:
-            months += Fraction(count) * MONTHS.get(unit_named(name), 0)
-            micros += Fraction(count) * MICROSECONDS.get(unit_named(name), 0)
-    if months.denominator != 1 or abs(months) > _MOST_MONTHS or abs(micros) >= 2**62:
-        raise InvalidOperationError(
-            f"the interval '{printable(text, 60)}' is too long, or has part of a month"
-        )
-    return of_parts(value(int(months), types.INT64), value(round(micros), DURATION))
+    months, micros = months_and_microseconds(text)
+    return of_parts(value(months, types.INT64), value(micros, DURATION))
 
 
 def counted(count: Expression, unit: str) -> Expression:
@@ -132,11 +84,29 @@ def parts_of(interval: Expression) -> tuple[Expression, Expression]:
     return value(0, types.INT64), widened(interval, DURATION)
 
 
+def months_of(interval: Expression) -> Expression:
+    """Null where the interval is, which one of `parts_of` alone need not be."""
+    months, duration = parts_of(interval)
+    return months if _is_zero(duration) else choice(is_not_null(duration), months)
+
+
+def rest_of(interval: Expression) -> Expression:
+    """The duration beyond the months, and null where the interval is."""
+    months, duration = parts_of(interval)
+    return duration if _is_zero(months) else choice(is_not_null(months), duration)
+
+
 def arithmetic(symbol: str, left: Expression, right: Expression) -> Expression | None:
     """None where the operator is not defined for the two types."""
     comes_second = (
         is_interval(right.dtype) if symbol == "*" else is_moment(right.dtype) or right.dtype == types.TIME
     )
+    if symbol == "+" and {left.dtype, right.dtype} == {types.DATE, types.TIME}:
+        date, time = (left, right) if left.dtype == types.DATE else (right, left)
+        since_midnight = call(
+            "since_midnight", by_numpy(lambda nanos: nanos // 1000, DURATION), [time], DURATION
+        )
+        return arithmetic("+", date, since_midnight)
     if symbol in ("+", "*") and comes_second:
         left, right = right, left
     if right.dtype == types.NULL and (symbol in ("+", "-") or is_interval(left.dtype)):
@@ -149,6 +119,8 @@ def arithmetic(symbol: str, left: Expression, right: Expression) -> Expression |
         left = widened(left, right.dtype)
     if symbol == "-" and is_moment(left.dtype) and is_text_literal(right):
         right = widened(right, left.dtype)
+    if symbol == "+" and left.dtype != types.DATE and is_text_literal(right):
+        right = parsed(python_value(right, "an INTERVAL") or "")
     if left.dtype == types.DATE and is_whole(right.dtype):
         return _combined(symbol, left, widened(right, types.INT64), types.DATE)
     if is_moment(left.dtype) and is_moment(right.dtype) and symbol == "-":
@@ -161,18 +133,27 @@ def arithmetic(symbol: str, left: Expression, right: Expression) -> Expression |
     if is_interval(left.dtype):
         pairs = zip(parts_of(left), (months, duration), strict=True)
         return of_parts(*(_combined(symbol, own, other, own.dtype) for own, other in pairs))
+    if left.dtype == types.TIME:
+        return _around_the_clock(symbol, left, rest_of(right))
     if not is_moment(left.dtype):
         return None
-    moment = widened(left, TIMESTAMPTZ if getattr(left.dtype, "tz", None) else TIMESTAMP)
+    moment = widened(left, timestamp_like(left.dtype))
     if not _is_zero(months):
         months = months if symbol == "+" else _combined("-", value(0, types.INT64), months, types.INT64)
         moment = call("add_months", _with_months, [moment, months], moment.dtype)
     return moment if _is_zero(duration) else _combined(symbol, moment, duration, moment.dtype)
 
 
+def _around_the_clock(symbol: str, time: Expression, duration: Expression) -> Expression:
+    def moved(nanos: Words, micros: Words) -> Words:
+        return (nanos + (micros if symbol == "+" else -micros) % DAY * 1000) % (DAY * 1000)
+
+    return call(symbol, by_numpy(moved, types.TIME), [time, duration], types.TIME)
+
+
 def _with_months(*args: Value) -> Array:
     moments, months = buffers.aligned(*args)
-    if (pc.max(pc.abs_checked(months)).as_py() or 0) > _MOST_MONTHS:
+    if (pc.max(pc.abs_checked(months)).as_py() or 0) > MOST_MONTHS:
         raise ComputeError(_OUT_OF_RANGE)
     return by_numpy(add_months, moments.type)(moments, months)
 

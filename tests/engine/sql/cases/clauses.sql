@@ -34,3 +34,4 @@ with t as (select id + 1 as id from t) select * from t;
 with recursive a as (select 1 as x) select * from (with a as (select 2 as x) select * from a), a as b(y);
 (select id from t) order by id desc limit 2;
 select count(*) from (select id from t where random() < 1 order by random() limit 3);
+select main.t.id from main.t where main.t.k = 2;

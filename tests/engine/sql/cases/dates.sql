@@ -31,3 +31,11 @@ select year(age(DATE '2022-03-01', dt)) AS p, month(age(DATE '2020-03-01', ts)) 
     from t;
 select ts + INTERVAL 2 SECOND / 3 AS a, ts + case when i <> 0 then INTERVAL 1 SECOND / i end AS b,
   epoch_ms(TIMESTAMP '1970-01-01' + to_microseconds(9007199254740999)) AS c from t;
+select ts::time + INTERVAL 90 MINUTE AS p, ts::time - (ts - DATE '2020-01-01') AS q, ts::time + INTERVAL (k) MONTH AS r,
+    dt + TIME '01:02:03.5' AS w, ts::time + dt AS z from t;
+select ts + '1 month' AS p, ts - dt > '1 hour' AS q, (k || ' days')::interval AS r, try_cast(s AS interval) AS w,
+    try_cast('soon' AS interval) AS z, (ts - DATE '2020-01-30')::varchar AS spelt, (dt - ts)::varchar AS short, epoch_us(ts) from t;
+select year(ts - dt), month(ts - dt), day(INTERVAL (k) MONTH) AS p, try_strptime(' 2020-02-03 ', '%Y-%m-%d') from t;
+select median(ts::timestamptz) AS p, avg(dt::timestamptz) AS q from t where id in (2, 3);
+select timestamp '2020-01-01 10:00'::date AS p, date '2020-01-01'::timestamp::varchar AS q, timestamp '2020-01-05 10:00+02' AS r;
+select * from generate_series(timestamptz '2020-01-01', timestamptz '2020-01-02', interval 12 hour), range(date '2020-01-01', date '2020-03-01', '1 month');

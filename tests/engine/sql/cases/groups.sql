@@ -39,3 +39,5 @@ select skewness(i), kurtosis(d), kurtosis(1), regr_r2(1, id), regr_r2(id, 1), pe
 select median(n), quantile_cont(n, 0.25) from (select sum(id) AS n from t where id < 3 group by id);
 select median(d + 1234567890123456789012), quantile_cont(d + 1234567890123456, 1), quantile_cont(-abs(d)::decimal(20, 2), 0.33),
   string_agg(s, NULL) from t;
+select arg_max(id, k order by id desc) AS a, min_by(id, k order by id desc) filter (id > 1) AS b, quantile_cont(x, 0.2 order by x desc) AS c,
+  quantile_disc(x, 0.2 order by x desc) AS d from t where k < 9;

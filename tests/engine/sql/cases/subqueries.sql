@@ -39,3 +39,6 @@ select g, (select count(*) from u where u.g = t.g) a from t group by g having ma
 select sum((select max(n) from u where u.k = t.k)) a from t;
 with w as (select k, n from u) select k, n from w where n >= (select max(n) from w as x where x.k = w.k);
 select id from t order by (select max(y) from u where u.k = t.k), id;
+select id from t where k in (values (1), (3));
+select id from t where exists ((select n from u where u.k = t.k) intersect (select n from v));
+select id from t where k > all ((select 1) union (select 2));

@@ -21,3 +21,4 @@ select regexp_replace(s, 'l', '_'), regexp_replace(s, '(l+)', '<\1>', 'g'), rege
 select printf('%5.1f%% of %s: %03d', x, g, i), format('{} has {:,} at {:.2f}', g, id * 1000, d) from t;
 select strip_accents(s), regexp_split_to_array(s, '[, ]+'), position('l' in s), lcm(i, k) from t;
 select 'ΟΔΟΣ' ILIKE '%ΟΣ' AS a, 'İ' ILIKE 'İ' AS b, regexp_matches(s, 'H', 'ic') AS c from t;
+select string_split(s, g), string_split(s, ''), trim(chr(160) || s || chr(12288)) AS a, s ~* 'WÖ' AS b from t;

@@ -29,3 +29,6 @@ select id from t qualify row_number() over (partition by g order by id desc) = 1
 select id, rank() over (order by k) as place from t qualify place <= 2;
 select * from (select id, g, sum(id) over (order by id) as total from t) where g = 'a';
 select id from t order by sum(id) over (partition by g), id limit 5;
+select id, lag(i, 0 ignore nulls) over (order by id) AS a, lead(i, k - 2, 5 ignore nulls) over (order by id) AS b,
+    list(c) over (order by id rows 1 preceding) AS c from t;
+select id, sum(i) over (order by k groups between 1 preceding and current row exclude ties) from t;
