@@ -4,6 +4,7 @@ import datetime as dt
 import warnings
 from decimal import Decimal
 
+import numpy as np
 import polars
 import pyarrow as pa
 
@@ -66,6 +67,7 @@ def evaluated(text, module, frame=None):
         "cs": module.selectors,
         "lf": frame,
         "dt": dt,
+        "np": np,
         "D": Decimal,
         "nan": NAN,
         "when": module.when,

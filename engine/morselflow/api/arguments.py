@@ -4,9 +4,14 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
+from numbers import Real
 from types import FunctionType
 from typing import Any, TypeVar, get_args
 
+import numpy as np
+import pyarrow as pa
+
+from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.calendar import Interval
 from morselflow.exceptions import located
@@ -55,6 +60,11 @@ def as_value(value: Any) -> Expression:
     """An expression in a place where text is a constant."""
     if isinstance(value, NamedValues):
         return call(Values(value.to_arrow(), value.name))
+    if isinstance(value, np.ndarray) and value.ndim == 1:
+        try:
+            return call(Values(buffers.imported(pa.array(value)), "literal"))
+        except pa.ArrowException as error:
+            raise TypeError(f"the array's values do not make a column of one type: {error}") from None
     return value._node if isinstance(value, Wrapper) else literal(value)
 
 
@@ -80,11 +90,18 @@ def as_expressions(values: Iterable[Any], named: Mapping[str, Any] | None = None
 
 
 def as_conditions(predicates: Iterable[Any], constraints: Mapping[str, Any]) -> list[Expression]:
-    """`name=value` is short for `col(name) == value`."""
+    """`name=value` is short for `col(name) == value`. A list or an array of booleans has one for each row."""
+    conditions = [[np.asarray(each)] if _is_mask(each) else each for each in predicates]
     equalities = [
         call(Compare("=="), named_column(name), as_value(value)) for name, value in constraints.items()
     ]
-    return [*as_expressions(predicates), *equalities]
+    return [*as_expressions(conditions), *equalities]
+
+
+def _is_mask(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return bool(value.dtype == np.bool_)
+    return isinstance(value, list | tuple) and {*map(type, value)} in ({bool}, {np.bool_})
 
 
 def as_interval(value: str | timedelta) -> Interval:
@@ -99,6 +116,12 @@ def choice(name: str, value: T, allowed: Any) -> T:
     if value not in get_args(allowed):
         raise ValueError(f"`{name}` must be one of {', '.join(map(repr, get_args(allowed)))}, not {value!r}")
     return value
+
+
+def plain_number(name: str, value: Any) -> float:
+    if not isinstance(value, Real):
+        raise TypeError(f"`{name}` must be a plain number here, not {value!r}")
+    return float(value)
 
 
 def whole_number(name: str, value: Any, least: int | None = None) -> int:

@@ -1,5 +1,7 @@
 """The functions that make one expression from several: across a row, or from the parts of a time."""
 
+import itertools
+import string
 from typing import Any, Literal
 
 from morselflow.api.arguments import as_expression, as_expressions, call, choice, whole_number
@@ -51,11 +53,24 @@ def concat_str(exprs: Any, *more_exprs: Any, separator: str = "", ignore_nulls: 
 
 
 def format_(f_string: str, *args: Any) -> Expr:
-    """The text with each `{}` replaced by the next argument."""
-    texts = f_string.split("{}")
-    if len(texts) != len(args) + 1:
-        raise ValueError(f"the text has {len(texts) - 1} placeholders, but there are {len(args)} arguments")
-    parts = [part for pair in zip(args, map(lit, texts[1:]), strict=True) for part in pair]
+    """The text with `{}` replaced by the next argument, `{0}` by the first, and `{name}` by that column."""
+    texts, turns, used = [""], itertools.count(), set()
+    values: list[Any] = []
+    for text, field, spec, conversion in string.Formatter().parse(f_string):
+        texts[-1] += text
+        if spec or conversion:
+            raise ValueError(f"a placeholder cannot have a format, as one in {f_string!r} does")
+        if field is None:
+            continue
+        if field and not field.isdecimal():
+            values.append(field)
+        else:
+            used.add(place := int(field) if field else next(turns))
+            values += args[place : place + 1]
+        texts.append("")
+    if used != set(range(len(args))):
+        raise ValueError(f"the placeholders of {f_string!r} do not fit its {len(args)} arguments")
+    parts = [part for pair in zip(values, map(lit, texts[1:]), strict=True) for part in pair]
     return _across(Format(), lit(texts[0]), *parts)
 
 

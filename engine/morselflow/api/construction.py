@@ -1,12 +1,14 @@
 """Arrow tables, in the engine's types, from the forms in which users hold their data."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import datetime as dt
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from morselflow import types
+from morselflow.api.arguments import NamedValues
 from morselflow.api.datatypes import IntoType, to_arrow
 from morselflow.compute import buffers, casting
 from morselflow.compute.buffers import Array
@@ -25,6 +27,8 @@ def column_from(values: Any, name: str, dtype: Type = None) -> Array:
     try:
         if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
             column = pa.chunked_array(values).combine_chunks()
+        elif not isinstance(values, Iterable):
+            raise TypeError(f'the values of "{name}" must be a list or an array, not {values!r}')
         else:
             column = _from_python(values if isinstance(values, np.ndarray) else list(values), dtype)
     except (pa.ArrowException, OverflowError) as error:
@@ -47,6 +51,12 @@ def _from_python(values: Any, dtype: Type) -> Array:
         column = pa.array(values)
     except OverflowError:
         return pa.array(values, types.UINT64)
+    if (
+        column.type == types.DATE
+        and dtype != types.DATE
+        and any(isinstance(each, dt.datetime) for each in values)
+    ):
+        raise pa.ArrowInvalid("some are dates, and some datetimes")  # Arrow would drop the times of day.
     return column.cast(types.decimal(column.type.scale)) if types.is_decimal(column.type) else column
 
 
@@ -56,18 +66,28 @@ def table_from(
     """From a dict of columns, a list of rows or of columns, or anything that exports an Arrow stream."""
     with located(caller()):
         wanted = _wanted_types(schema)
-        if hasattr(data, "__arrow_c_stream__"):
-            table = data if isinstance(data, pa.Table) else pa.table(data)
+        if isinstance(data, NamedValues):
+            data = [data]
+        elif hasattr(data, "__arrow_c_stream__"):
+            table = _exported_by(data)
             if schema is None and overrides is None:
                 own = types.schema_of(table.schema)
                 is_ready = table.schema.equals(pa.schema(own))
                 return table if is_ready else frames_to_table(table_to_frames(table), own)
             data = dict(zip(table.column_names, table.columns, strict=True))
+        elif isinstance(data, Iterator):
+            data = list(data)
         columns = _columns_of(data, list(wanted), orient)
         for name, dtype in (overrides or {}).items():
             types.column_type(columns, name)
             wanted[name] = to_arrow(dtype)
         return _table_of(columns, wanted)
+
+
+def _exported_by(data: Any) -> pa.Table:
+    if type(data).__module__.partition(".")[0] == "pandas":  # Its stream would have the index as a column.
+        return pa.Table.from_pandas(data, preserve_index=False)
+    return data if isinstance(data, pa.Table) else pa.table(data)
 
 
 def _wanted_types(schema: IntoSchema | None) -> dict[str, Type]:
@@ -78,6 +98,8 @@ def _wanted_types(schema: IntoSchema | None) -> dict[str, Type]:
 
 
 def _columns_of(data: Any, names: list[str], orient: str | None) -> dict[str, Any]:
+    if data is not None and (isinstance(data, str) or not hasattr(data, "__len__")):
+        raise TypeError(f"a frame is made of a dict, a list, an array or Arrow data, not of {data!r}")
     if data is None or len(data) == 0:
         return {name: [] for name in names}
     if isinstance(data, Mapping):
@@ -91,6 +113,11 @@ def _columns_of(data: Any, names: list[str], orient: str | None) -> dict[str, An
         }
     elif is_single(data[0]):
         columns = [data]
+    elif hasattr(data[0], "_fields") and orient != "col":
+        return _columns_of([*map(tuple, data)], names or list(data[0]._fields), "row")
+    elif isinstance(data, np.ndarray):
+        fits_only_columns = len(names) == len(data) != data.shape[1]
+        columns = list(data if orient == "col" or (orient is None and fits_only_columns) else data.T)
     elif orient == "row" or (orient is None and names and len(names) != len(data)):
         if len({len(row) for row in data}) > 1:
             raise ShapeError("the rows do not all have the same number of values")
@@ -99,21 +126,26 @@ def _columns_of(data: Any, names: list[str], orient: str | None) -> dict[str, An
         columns = list(data)
     if names and len(names) != len(columns):
         raise ShapeError(f"the schema names {len(names)} columns, but the data has {len(columns)}")
-    default_names = (getattr(column, "name", "") or f"column_{index}" for index, column in enumerate(columns))
-    return dict(zip(names or default_names, columns, strict=True))
+    names = names or [
+        getattr(column, "name", "") or f"column_{index}" for index, column in enumerate(columns)
+    ]
+    types.require_distinct(names)
+    return dict(zip(names, columns, strict=True))
 
 
 def is_single(value: Any) -> bool:
-    return isinstance(value, str | bytes) or not isinstance(value, Iterable)
+    return isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable)
 
 
 def _table_of(columns: Mapping[str, Any], wanted: Mapping[str, Type]) -> pa.Table:
+    if all(map(is_single, columns.values())):
+        columns = {name: [value] for name, value in columns.items()}
     arrays = {name: column_from(v, name, wanted.get(name)) for name, v in columns.items() if not is_single(v)}
     heights = {len(array): name for name, array in arrays.items()}
     if len(heights) > 1:
         found = " and ".join(f'"{name}" has {height}' for height, name in heights.items())
         raise ShapeError(f"the columns must have the same number of rows, but {found}")
     for name in columns.keys() - arrays.keys():
-        repeated = pa.repeat(value_of(literal(columns[name])), next(iter(heights), 1))
+        repeated = pa.repeat(value_of(literal(columns[name])), next(iter(heights)))
         arrays[name] = column_from(repeated, name, wanted.get(name))
     return pa.table({name: arrays[name] for name in columns})

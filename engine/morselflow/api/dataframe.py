@@ -1,7 +1,7 @@
 """`DataFrame`: a query's result, or its input. It is a thin wrapper of an Arrow table."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,7 @@ from morselflow.api.construction import IntoSchema, table_from
 from morselflow.api.datatypes import DataType, IntoType, Schema, public_schema
 from morselflow.api.display import table_text
 from morselflow.api.series import Series
+from morselflow.exceptions import OutOfBoundsError
 
 if TYPE_CHECKING:
     from morselflow.api.lazyframe import LazyFrame
@@ -95,7 +96,9 @@ class DataFrame:
             yield from DataFrame(batch).rows(named=named)
 
     def row(self, index: int, *, named: bool = False) -> Any:
-        return DataFrame(self._table.slice(range(self.height)[index], 1)).rows(named=named)[0]
+        if not -self.height <= index < self.height:
+            raise OutOfBoundsError(f"there is no row {index} among {self.height:,} rows")
+        return DataFrame(self._table.slice(index % self.height, 1)).rows(named=named)[0]
 
     def to_pandas(self) -> Any:
         return self._table.to_pandas()
@@ -113,7 +116,27 @@ class DataFrame:
         types.column_type(types.schema_of(self._table.schema), name)
         return Series(name, self._table[name])
 
-    __getitem__ = get_column
+    @overload
+    def __getitem__(self, key: str) -> Series: ...
+    @overload
+    def __getitem__(self, key: list[str] | slice) -> "DataFrame": ...
+    def __getitem__(self, key: Any) -> "Series | DataFrame":
+        if isinstance(key, str):
+            return self.get_column(key)
+        if isinstance(key, slice):
+            return DataFrame(self._table[key])
+        if isinstance(key, list) and all(isinstance(name, str) for name in key):
+            return DataFrame([self[name] for name in key], key, orient="col")
+        raise TypeError(
+            f"a DataFrame takes a name, a list of names or a slice of rows in [], not {key!r}. "
+            "Use row() or item() for the rest"
+        )
+
+    def __iter__(self) -> Iterator[Series]:
+        return iter(self.get_columns())
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.columns
 
     def get_columns(self) -> list[Series]:
         return [self[name] for name in self.columns]
@@ -124,7 +147,7 @@ class DataFrame:
     def item(self, row: int | None = None, column: int | str | None = None) -> Any:
         """The one value of a frame with one row and one column, or the value at `row` and `column`."""
         if row is not None and column is not None:
-            return self._table[column][row].as_py()
+            return (self[column] if isinstance(column, str) else self.to_series(column))[row]
         if row is not None or column is not None or self.shape != (1, 1):
             raise ValueError(
                 f"item() needs a row and a column, or else a frame of shape (1, 1), not {self.shape}"

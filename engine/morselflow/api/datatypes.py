@@ -105,14 +105,16 @@ _BY_CLASS: dict[type, DataType] = {
     **dict.fromkeys([dt.timedelta, Duration], Duration()),
 }
 
-FAMILIES: dict[type, int] = {
-    Decimal: types.decimal(0).id,
-    Datetime: pa.timestamp("us").id,
-    Duration: pa.duration("us").id,
-    List: pa.large_list(types.NULL).id,
-    Struct: pa.struct([]).id,
+FAMILIES: dict[type, tuple[Type, ...]] = {
+    int: (*types.SIGNED, *types.UNSIGNED),
+    float: (types.FLOAT32, types.FLOAT64),
+    Decimal: (types.decimal(0),),
+    **dict.fromkeys([dt.datetime, Datetime], (pa.timestamp("us"),)),
+    **dict.fromkeys([dt.timedelta, Duration], (pa.duration("us"),)),
+    List: (pa.large_list(types.NULL),),
+    Struct: (pa.struct([]),),
 }
-"""Arrow's id for each class of types, by which `col(Decimal)` finds decimals of any scale."""
+"""The types that a class selects. Only their Arrow ids count, so `col(Decimal)` finds any scale."""
 
 
 class Schema(dict[str, DataType]):

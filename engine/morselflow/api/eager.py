@@ -15,7 +15,10 @@ from morselflow.api.group_by import LazyGroupBy
 from morselflow.api.lazyframe import LazyFrame
 from morselflow.api.namespaces.base import Namespace
 from morselflow.api.series import Series
-from morselflow.expressions.binding import bind
+from morselflow.expressions.binding import Alias, bind
+from morselflow.expressions.ops.distinct import ValueCounts
+from morselflow.expressions.ops.nested import StructField, StructFields
+from morselflow.expressions.tree import column
 from morselflow.types import schema_of
 
 _ONLY_LAZY = ("_", "collect", "sink_", "explain", "show_graph", "map_batches")
@@ -85,11 +88,15 @@ def frame_attribute(frame: DataFrame, name: str) -> Any:
 def series_attribute(series: Series, name: str) -> Any:
     if not hasattr(Expr, name):
         raise AttributeError(f"'Series' object has no attribute {name!r}")
-    frame = DataFrame({"values": series})
+    frame = DataFrame({series.name: series})
 
     def finish(expr: Expr) -> Any:
-        result = frame.lazy().select(expr.alias(series.name)).collect(engine="in-memory").to_series()
+        op = expr._node.op
+        names_itself = isinstance(op, Alias | StructField | StructFields)
+        result = _collected(frame.lazy().select(expr if names_itself else expr.alias(series.name)))
+        if isinstance(op, StructFields | ValueCounts):
+            return result if names_itself else result.unnest()
         [(_, bound)] = bind([expr._node], schema_of(frame.to_arrow().schema))
-        return result[0] if bound.scalar else result
+        return result.item() if bound.scalar else result.to_series()
 
-    return _Borrowed(col("values"), finish).__getattr__(name)
+    return _Borrowed(Expr(column(series.name)), finish).__getattr__(name)

@@ -6,9 +6,12 @@ from typing import Any, Literal
 
 import pyarrow.compute as pc
 
+from morselflow import types
 from morselflow.api.arguments import as_expressions
+from morselflow.api.construction import column_from
 from morselflow.api.expr import Expr
 from morselflow.api.functions import when
+from morselflow.compute import casting
 from morselflow.compute.buffers import Array, Value
 from morselflow.exceptions import ComputeError
 from morselflow.expressions.tree import Elementwise, Expression, column
@@ -78,4 +81,7 @@ def _cell(values: Expr, chosen: Expr, function: PivotAggregate) -> Expr:
 
 
 def _label(value: Any) -> str:
-    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    """The value as a cast to text spells it."""
+    one = column_from([value], "on_columns")
+    text = casting.cast(one, types.STRING)[0].as_py() if casting.can_cast(one.type, types.STRING) else value
+    return "null" if text is None else str(text)

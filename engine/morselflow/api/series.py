@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from morselflow.api.arguments import NamedValues
+from morselflow.api.arguments import NamedValues, whole_number
 from morselflow.api.construction import column_from
 from morselflow.api.datatypes import DataType, IntoType, from_arrow, to_arrow
 
@@ -25,7 +25,7 @@ class Series(NamedValues):
 
     def __init__(self, name: Any = None, values: Any = None, dtype: IntoType | None = None) -> None:
         if name is not None and not isinstance(name, str):
-            name, values = None, name
+            name, values = name.name if isinstance(name, Series) else None, name
         self.name: str = name or ""
         self._column = column_from(
             [] if values is None else values, self.name, None if dtype is None else to_arrow(dtype)
@@ -66,8 +66,10 @@ class Series(NamedValues):
     def __iter__(self) -> Iterator[Any]:
         return iter(self.to_list())
 
-    def __getitem__(self, row: int) -> Any:
-        return self._column[row].as_py()
+    def __getitem__(self, rows: int | slice) -> Any:
+        if isinstance(rows, slice):
+            return Series(self.name, self._column[rows])
+        return self._column[whole_number("index", rows)].as_py()
 
     def __repr__(self) -> str:
         shown = ", ".join(map(repr, self._column[:10].to_pylist())) + ", …" * (len(self) > 10)

@@ -2,11 +2,11 @@
 
 import datetime as dt
 import re
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from morselflow import types
 from morselflow.compute import buffers, casting
@@ -94,6 +94,14 @@ class Interval(NamedTuple):
             ticks = days * per_day + within_day
         return ticks + times * self.fixed_ticks(per_day)
 
+    def added_in_zone(self, ticks: Words, per_day: int, dtype: Type, times: int = 1) -> Words:
+        """As `added_to`, in the time zone of `dtype`. Days follow its clock, but hours are elapsed time."""
+        if not (self.follows_calendar and has_own_clock(dtype)):
+            return self.added_to(ticks, per_day, times)
+        days = self._replace(nanoseconds=0)
+        moved = moved_on_clock(ticks, dtype, lambda shown: days.added_to(shown, per_day, times))
+        return moved + times * self.elapsed_ticks(per_day)
+
     def truncated(self, ticks: Words, per_day: int) -> Words:
         """The start of the span that holds each tick. Spans count from 1970, and weeks from a Monday."""
         kinds = (self.months, self.weeks, self.days or self.nanoseconds)
@@ -108,20 +116,38 @@ class Interval(NamedTuple):
         return ticks - (ticks - origin) % max(self.fixed_ticks(per_day), 1)
 
 
+def has_own_clock(dtype: Type) -> bool:
+    return getattr(dtype, "tz", None) not in (None, "UTC")
+
+
+def moved_on_clock(ticks: Words, dtype: Type, move: Callable[[Words], Words]) -> Words:
+    """The moments at which the zone's clock shows what `move` makes of what it shows at `ticks`.
+
+    As in Polars, a time that occurs twice keeps its offset from UTC, and one that is skipped takes the other.
+    """
+    if not has_own_clock(dtype):
+        return move(ticks)
+
+    def clock(moments: Words) -> Words:
+        return buffers.values_of(casting.local_time(buffers.column_of(moments, dtype)))
+
+    wanted = move(shown := clock(ticks))
+    at_same_offset = ticks + wanted - shown
+    return at_same_offset + wanted - clock(at_same_offset)
+
+
 def ticks_of(column: Array) -> tuple[Words, int]:
-    """A column's ticks on its own clock, and how many make a day. A date is given in microseconds."""
+    """A column's ticks, which are in UTC, and how many make a day. A date is given in microseconds."""
     if types.is_integer(column.type):
         return buffers.values_of(column).astype(np.int64), 1
     if column.type == types.DATE:
         column = casting.cast(column, pa.timestamp("us"))
-    return buffers.values_of(casting.local_time(column)), casting.ticks_per_day(column.type)
+    elif column.null_count and has_own_clock(column.type):
+        column = column.fill_null(0)  # What lies under a null may be no moment that the zone knows.
+    return buffers.values_of(column), casting.ticks_per_day(column.type)
 
 
 def from_ticks(ticks: Words, dtype: Type, like: Array | None = None) -> Array:
     """The reverse of `ticks_of`, null where `like` is."""
     valid = None if like is None else buffers.validity_of(like)
-    if dtype == types.DATE:
-        return buffers.column_of(ticks // (DAY_NS // 1000), dtype, valid)
-    if not getattr(dtype, "tz", None):
-        return buffers.column_of(ticks, dtype, valid)
-    return pc.assume_timezone(buffers.column_of(ticks, pa.timestamp(dtype.unit), valid), dtype.tz)
+    return buffers.column_of(ticks // (DAY_NS // 1000) if dtype == types.DATE else ticks, dtype, valid)

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from morselflow import types
 from morselflow.compute import buffers, decimals
 from morselflow.compute.buffers import Array
+from morselflow.exceptions import ComputeError
 from morselflow.types import Type
 
 Converter = Callable[[Array, Type], Array]
@@ -41,6 +42,14 @@ def ticks_per_day(dtype: Type) -> int:
 def local_time(column: Array) -> Array:
     """A datetime with a time zone as the clock there shows it."""
     return pc.local_timestamp(column) if getattr(column.type, "tz", None) else column
+
+
+def require_known_zone(dtype: Type) -> None:
+    if getattr(dtype, "tz", None):
+        try:
+            local_time(pa.array([0], dtype))
+        except pa.ArrowInvalid:
+            raise ComputeError(f'{dtype.tz!r} is not a time zone. Give one such as "Europe/Oslo"') from None
 
 
 def _family(dtype: Type) -> str:
@@ -165,14 +174,29 @@ def _datetime_to_text(column: Array, _: Type) -> Array:
     return pc.strftime(column, f"%Y-%m-%d %H:%M:%S{offset}").cast(types.STRING)
 
 
+def to_finer_unit(column: Array, factor: int, target: Type) -> Array:
+    """Each tick as `factor` of them. Nanoseconds span only the years 1678 to 2261, and are null beyond."""
+    ticks, valid = buffers.values_of(column).astype(np.int64, copy=False), buffers.validity_of(column)
+    if factor > 1 and ticks_per_day(column.type) * factor == ticks_per_day(types.TIME):
+        fits = np.abs(ticks) <= np.iinfo(np.int64).max // factor
+        valid = fits if valid is None else valid & fits
+    return buffers.column_of(ticks * factor, target, valid)
+
+
+def _to_time(column: Array, target: Type) -> Array:
+    ticks = _to_integer(column, target)
+    values = buffers.values_of(ticks)
+    within_a_day = (values >= 0) & (values < ticks_per_day(target))
+    return buffers.column_of(values, target, within_a_day & buffers.valid_flags(ticks))
+
+
 def _to_other_ticks(column: Array, target: Type) -> Array:
     """Dates, datetimes and durations to another unit. A moment is rounded down, a duration towards 0."""
-    column = local_time(column) if target == types.DATE else column
-    ticks = buffers.values_of(column).astype(np.int64, copy=False)
     have, want = ticks_per_day(column.type), ticks_per_day(target)
     if want >= have:
-        ticks = ticks * (want // have)
-    elif types.is_duration(target):
+        return to_finer_unit(column, want // have, target)
+    ticks = buffers.values_of(column).astype(np.int64, copy=False)
+    if types.is_duration(target):
         ticks = np.sign(ticks) * (np.abs(ticks) // (have // want))
     else:
         ticks = ticks // (have // want)
@@ -191,13 +215,16 @@ _CONVERTERS: dict[tuple[str, str], Converter] = {
         for to in (*_FAMILIES, "other")
     },
     **{(source, "integer"): _to_integer for source in ("integer", "float", "boolean", *_TICKS)},
-    **{(source, target): _to_integer for source in ("integer", "float") for target in _TICKS},
+    **{(source, target): _to_integer for source in ("integer", "float") for target in _TICKS[:3]},
+    **{(source, "time"): _to_time for source in ("integer", "float")},
     **{(source, "float"): _to_float for source in ("integer", "float", "decimal", "boolean", *_TICKS)},
     **{(source, "boolean"): _to_boolean for source in ("integer", "float", "decimal")},
     **{(source, "text"): _by_arrow for source in ("integer", "boolean", "date", "text")},
     **{(source, target): _to_other_ticks for source in _TICKS[:2] for target in _TICKS[:2]},
     ("duration", "duration"): _to_other_ticks,
-    ("datetime", "time"): lambda column, target: _by_arrow(local_time(column), target),
+    ("datetime", "time"): lambda column, target: _by_arrow(
+        column.view(pa.timestamp(column.type.unit)), target
+    ),
     ("integer", "decimal"): _integer_to_decimal,
     ("float", "decimal"): _float_to_decimal,
     ("decimal", "decimal"): decimals.rescale,
@@ -209,5 +236,8 @@ _CONVERTERS: dict[tuple[str, str], Converter] = {
     ("float", "text"): _float_to_text,
     ("decimal", "text"): _decimal_to_text,
     ("datetime", "text"): _datetime_to_text,
+    ("time", "text"): lambda column, _: pc.utf8_slice_codeunits(
+        column.cast(types.STRING), 0, len("00:00:00")
+    ),
     ("list", "list"): _list_to_list,
 }

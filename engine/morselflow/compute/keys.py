@@ -61,13 +61,10 @@ def ordered_words(column: Array) -> Words:
     if buffers.is_encoded(column) and len(column.dictionary) <= len(column):
         return per_row(ordered_words(column.dictionary), column)
     if types.is_list(column.type):
-        values = buffers.imported(column.values)
-        ranks = ordered_words(values) if len(values) else np.zeros(0, np.int64)
-        # Unsigned and big-endian, words order as their bytes do. A flag in front puts nulls first.
-        spelt = np.stack(
-            [buffers.valid_flags(values), np.where(buffers.valid_flags(values), ranks ^ _SIGN, 0)], axis=1
-        )
-        column = lists_as_bytes(column, spelt.astype(">i8"))
+        column = lists_as_bytes(column, _spelt_in_order(column.values))
+    elif types.is_struct(column.type) and column.type.num_fields:
+        rows_spelt = np.hstack([_spelt_in_order(field) for field in column.flatten()], dtype=">i8")
+        return np.unique(rows_spelt.view(f"V{rows_spelt.shape[1] * 8}").ravel(), return_inverse=True)[1]
     if types.is_nested(column.type):
         raise InvalidOperationError(f"values of type {types.type_name(column.type)} cannot be ordered")
     if column.type not in (types.STRING, types.BINARY) and not buffers.is_encoded(column):
@@ -77,6 +74,14 @@ def ordered_words(column: Array) -> Words:
     words = buffers.allocate(len(column), np.int64)
     words[rows] = np.cumsum(starts)
     return words
+
+
+def _spelt_in_order(values: Array) -> NDArray[Any]:
+    """Unsigned and big-endian, words order as their bytes do. A flag in front puts nulls first."""
+    values = buffers.imported(values)
+    valid = buffers.valid_flags(values)
+    ranks = ordered_words(values) if len(values) else np.zeros(0, np.int64)
+    return np.stack([valid, np.where(valid, ranks ^ _SIGN, 0)], axis=1).astype(">i8")
 
 
 def lists_as_bytes(lists: Array, items: NDArray[Any]) -> Array:

@@ -59,7 +59,7 @@ class WindowGrid:
         if self.start_by == "datapoint":
             return first_tick
         start = np.array([first_tick])
-        if self.start_by == "window" or not self.every.weeks:
+        if self.start_by == "window":
             start = self.every.truncated(start, per_day)
         else:
             start = Interval.parse("1w").truncated(start, per_day) + _WEEKDAYS.index(self.start_by) * per_day

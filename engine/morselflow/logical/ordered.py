@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from morselflow import types
 from morselflow.compute.asof import AsOf
-from morselflow.compute.calendar import Interval
+from morselflow.compute.calendar import Interval, has_own_clock
 from morselflow.compute.sorting import Direction
 from morselflow.compute.time_windows import WindowGrid
 from morselflow.exceptions import InvalidOperationError, SchemaError
@@ -80,6 +80,8 @@ def asof_join(
 ) -> LogicalNode:
     written, (left_keys, right_keys) = bound_keys(inputs, on)
     dtype = left_keys[0].dtype
+    if types.is_nested(dtype):
+        raise InvalidOperationError(f"join_asof() cannot match keys of type {types.type_name(dtype)}")
     if matching.strategy == "nearest" or matching.tolerance is not None:
         if not (types.is_numeric(dtype) or types.is_temporal(dtype)):
             raise InvalidOperationError(
@@ -120,7 +122,7 @@ class DynamicGroupBy(LogicalNode):
             raise InvalidOperationError(
                 f"group_by_dynamic needs a Date, Datetime, Int32 or Int64 column, but {found}"
             )
-        if getattr(dtype, "tz", None) not in (None, "UTC"):
+        if has_own_clock(dtype):
             raise InvalidOperationError(
                 f"group_by_dynamic does not support the time zone {dtype.tz}. "
                 "Use dt.replace_time_zone(None) first"

@@ -1,6 +1,6 @@
 """A mistake gives one message, with its cause and the line where it was made."""
 
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
@@ -86,6 +86,21 @@ MISTAKES = [
     (lambda: orders().sort("id", descending=[True, False]), "ShapeError", "2 values, but there are 1"),
     (lambda: orders().group_by("state").len(), "ColumnNotFoundError", 'Did you mean "status"?'),
     (lambda: orders().with_columns(pl.col("id").head(0)), "ShapeError", "length"),
+    (
+        lambda: orders().select(pl.col("status").str.to_date("%s", strict=False)),
+        "InvalidOperationError",
+        'the format code "%s" is not supported',
+    ),
+    (
+        lambda: orders().select(pl.col("status").str.to_date("%F %Y")),
+        "InvalidOperationError",
+        "reads one part of a time twice",
+    ),
+    (
+        lambda: orders().join_asof(orders(), on=pl.concat_list("id")),
+        "InvalidOperationError",
+        "cannot match keys of type List(Int64)",
+    ),
 ]
 
 
@@ -109,6 +124,28 @@ def test_a_method_or_an_argument_that_is_not_there_is_named():
         orders().join(orders(), on="id", how="outer")
     with pytest.raises(exceptions.InvalidOperationError, match="no GPU engine"):
         orders().collect(engine="gpu")
+
+
+@pytest.mark.parametrize(
+    ("mistake", "words"),
+    [
+        (lambda: pl.col("a").str.pad_start(3, "ab"), "`fill_char` must be one character"),
+        (lambda: pl.col("a").str.split(None), "`by` must be plain text"),
+        (lambda: pl.col("a").str.contains_any("ab"), "`patterns` must be a list"),
+        (lambda: pl.col("a").log(pl.col("b")), "`base` must be a plain number"),
+        (lambda: pl.col("a").replace(1, pl.col("b")), "must be plain values"),
+        (lambda: pl.col("a").is_in(1), "must be a list or an array, not 1"),
+        (lambda: pl.format("{} {}", "a"), "do not fit its 1 arguments"),
+        (lambda: orders().group_by_dynamic("day", every="1mo", start_by="monday"), "needs `every` in weeks"),
+        (lambda: pl.Series([date(2020, 1, 1), datetime(2020, 1, 1, 5)]), "some are dates, and some"),
+        (lambda: pl.DataFrame([pl.Series("a", [1])] * 2), 'two columns would be named "a"'),
+        (lambda: pl.DataFrame({"a": [1]})[0, "a"], "a name, a list of names or a slice"),
+        (lambda: pl.DataFrame({"a": [1]}).row(1), "there is no row 1"),
+    ],
+)
+def test_a_bad_argument_is_named_at_once(mistake, words):
+    with pytest.raises((TypeError, ValueError, exceptions.PolarsError), match=words):
+        mistake()
 
 
 @pytest.mark.parametrize("option", ["com", "span", "half_life", "alpha"])

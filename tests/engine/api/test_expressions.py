@@ -104,6 +104,17 @@ of("2020-07-02 03:04").str.strptime(pl.Datetime("ms", "Europe/Oslo"), "%F %H:%M"
 of("03:04:05").str.to_time()
 """
 TIMES = """
+ts.dt.to_string("iso") ; ts.dt.replace_time_zone("Asia/Tokyo").dt.to_string("iso:strict")
+t.dt.to_string("iso:strict") ; ts.dt.time().dt.to_string() ; ts.dt.time().cast(str)
+ts.dt.replace_time_zone("Asia/Tokyo").cast(pl.Date) ; ts.dt.replace_time_zone("Asia/Tokyo").cast(pl.Time)
+ts.dt.replace_time_zone("Asia/Tokyo").dt.time() ; i.cast(pl.Time, strict=False)
+of(dt.date.max, dt.date(2020, 1, 1)).cast(pl.Datetime("ns"), strict=False) ; of(dt.date.max).dt.epoch("ns")
+of("1969-12-31 23:59:59.9999999", "2020-01-02 03:04:05", None).str.to_datetime(time_unit="ns")
+of("2020-01-02 03:04:05.123456789").str.to_datetime() ; of("03:04").str.to_time()
+of("2020-01-02 03:04:05.123456789").str.strptime(pl.Datetime, "%F %T%.9f")
+of("03:04:05.123456789").str.to_time() ; of("3:04 pm").str.to_time("%l:%M %P")
+of("2020-01-02T03:04:05.1Z", "2020-01-02T03:04:05-05:00").str.to_datetime(time_zone="Europe/Oslo")
+of("2020-01-02T03:04:05+02:00").str.to_datetime("%+") ; of("2020-01-02T00:04:05+02:00").str.to_date("%FT%T%z")
 pl.duration(microseconds=i * 300, time_unit="ms") ; ts.cast(pl.Datetime("ms")).dt.offset_by("-1500us")
 t.dt.year() ; t.dt.iso_year() ; t.dt.quarter() ; t.dt.month() ; ts.dt.week() ; t.dt.day() ; t.dt.ordinal_day()
 t.dt.weekday() ; t.dt.is_leap_year() ; ts.dt.hour() ; ts.dt.minute() ; ts.dt.second() ; ts.dt.millisecond()
@@ -182,6 +193,9 @@ k.sort(descending=True).over("g") ; lit(1).over("g") ; k.over("g", mapping_strat
 i.sum().over("g").max().over("b") ; pl.col("i", "k").max().over("g") ; i.rolling_sum_by(k, "3i").over("g")
 """
 OTHERS = """
+pl.sum_horizontal(i8, i8) ; pl.sum_horizontal(u8, b) ; pl.format("{k}{{{}}}", g) ; pl.format("{1}{0}", i, g)
+k + np.arange(7) ; lit(np.array(["a", "b"])) ; t > np.datetime64("2020-02-01") ; du > np.timedelta64(1, "D")
+i.sort(nulls_last=True).search_sorted(of(7, None, -9)) ; s.interpolate() ; pl.col(int) + 0 ; pl.col(float) + 0
 pl.struct(i, c, z=s).struct.unnest() ; pl.struct(i, s).struct.field("*").name.prefix("a")
 when(b).then(pl.struct(i, k)).struct.unnest() + 1 ; g.value_counts().sort().struct.unnest()
 l == l.reverse() ; l.is_first_distinct() ; l.n_unique() ; l.rle_id() ; l.list.sum() ; l.list.mean()
@@ -198,6 +212,9 @@ k.map_batches(lambda v: v.sum(), pl.Int64, returns_scalar=True)
 s.map_batches(lambda v: v.str.len_chars(), pl.UInt32) ; k.pipe(lambda v, by: v * by, 2)
 """
 LISTS = """
+k.is_in("l") ; i.is_in(l, nulls_equal=True) ; lit(1).is_in("l") ; l.list.contains(i8) ; l.max() ; l.arg_min()
+c.is_in(pl.concat_list(g, lit("y"))) ; pl.struct(g, i).min() ; pl.struct(g, i).rank()
+pl.struct(g, i).rank(descending=True) ; pl.concat_list(pl.struct(g), pl.struct(g=s)).list.sort()
 l.list.eval(pl.element() * 2) ; l.list.eval(pl.element().sum()) ; l.list.agg(pl.element().max() + 1)
 l.list.median() ; l.list.std() ; l.list.var(0) ; l.list.arg_min() ; l.list.arg_max() ; l.list.reverse()
 l.list.sort(descending=True) ; l.list.unique(maintain_order=True) ; l.list.slice(1) ; l.list.head(1)
@@ -247,6 +264,8 @@ ACCEPTED = (
     + ALIASES
 )
 REFUSED = """
+ts.dt.convert_time_zone("Nowhere") ; ts.cast(pl.Datetime("us", "Nowhere")) ; k.dt.date()
+s.str.to_datetime("%F %H:%M %p", strict=False) ; lit(dt.date.max).cast(pl.Datetime("ns"))
 i.struct.unnest() ; s.str.extract_all("(") ; s.str.replace("^.", "_", n=2)
 i.replace([7, 7], [1, 2])
 s + 1 ; s == 1 ; t > "2020-01-01" ; b - b ; t + 1 ; s.sum() ; t.sum() ; -u8 ; ~f ; b & i ; i.str.contains("a")

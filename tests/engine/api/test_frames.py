@@ -3,6 +3,7 @@
 import datetime as dt
 import itertools
 import warnings
+from collections import namedtuple
 
 import polars
 import pytest
@@ -93,6 +94,12 @@ lf.head(0).group_by_dynamic("k", every="2i").agg(i.sum()) ; lf.map_batches(lambd
 lf.select(k).map_batches(lambda df: df.select(z=k * 1.5), schema={"z": pl.Float64}, streamable=True)
 lf.pipe(lambda q, rows: q.head(rows), 2)
 pl.LazyFrame({"a": [1, None], "b": "x"}, schema={"a": pl.Int8, "b": pl.Categorical})
+pl.LazyFrame(np.arange(4).reshape(2, 2), ["a", "b"]) ; pl.LazyFrame(np.arange(6).reshape(2, 3), ["a", "b"])
+pl.LazyFrame(pl.Series(pl.Series("a", [1]))) ; pl.LazyFrame({"a": 1, "b": {"x": 2}})
+pl.LazyFrame(zip([1, 2, 3], "abc"), ["n", "s"])
+lf.with_columns(z=np.arange(7)).filter(k > 3) ; lf.filter(np.arange(7) > 4) ; lf.filter([True] * 6 + [False])
+lf.select(l, z=pl.struct(g, i)).max() ; lf.select(g, x).interpolate()
+lf.pivot("ts", [dt.datetime(2021, 1, 3)], index="k", values="i", maintain_order=True)
 pl.LazyFrame([(1, "a"), (2, "b")], schema=["n", "s"], orient="row")
 pl.LazyFrame([{"a": 1}, {"a": 2, "b": 1.5}]) ; pl.LazyFrame(schema={"a": pl.Date})
 pl.LazyFrame({"a": [D("1.5"), D("2.25")], "u": [2**63, 0], "e": [[], [1]]})
@@ -165,6 +172,11 @@ def test_what_polars_refuses_is_refused(text):
     cases("""
 df.pivot("g", index="big", values="k", aggregate_function="max", sort_columns=True).to_dicts()
 df.join(other=df, on="k").shape ; df.select("g", "b").describe(0.5).rows()
+df["g"].value_counts(sort=True).head(1).to_dicts() ; df["k"].alias("z").name ; (10 - df["k"]).name
+df.select(s=pl.struct("k", "g"))["s"].struct.field("g").name ; df["k"][1:3].to_list() ; df[-2:].rows()
+df.select(s=pl.struct("k", "g"))["s"].struct.unnest().to_dicts() ; df[["g", "k"]].to_dicts()
+"k" in df, "z" in df, [column.name for column in df] ; pl.DataFrame(df.to_pandas().iloc[[4, 1, 0]]).columns
+pl.DataFrame([namedtuple("Point", "x y")(1, 2)] * 3).to_dicts()
 df.row(-1) ; list(df.iter_rows(named=True)) ; df.select("k", "big").drop_nulls().to_numpy().tolist()
 pl.from_dicts(df.select("k", "g").to_dicts()).rows() ; df.lazy().clone().width ; df.to_pandas().shape
 set(df.sample(4).rows()) < set(df.rows()) ; df.sample(fraction=2.5, with_replacement=True).shape
@@ -177,6 +189,6 @@ def test_a_dataframe_agrees_with_polars(text):
     def answer(module):
         frame = module.from_arrow(SAMPLE.select(["k", "g", "b", "big"]))
         with warnings.catch_warnings(action="ignore"):
-            return eval(text, {"pl": module, "df": frame, "dt": dt})
+            return eval(text, {"pl": module, "df": frame, "dt": dt, "namedtuple": namedtuple})
 
     assert answer(morselflow) == answer(polars)

@@ -3,7 +3,7 @@
 import random
 from typing import Any, Self
 
-from morselflow.api.arguments import Wrapper, as_conditions, as_expression, choice, whole_number
+from morselflow.api.arguments import Wrapper, as_conditions, as_expression, choice, plain_number, whole_number
 from morselflow.api.construction import is_single
 from morselflow.api.datatypes import Int64
 from morselflow.api.expr.operators import all_of, unary
@@ -19,7 +19,7 @@ def fixed_seed(seed: int | None) -> int:
 
 
 def quantile_op(quantile: float, interpolation: ordering.Interpolation) -> ordering.Quantile:
-    if not 0 <= quantile <= 1:
+    if not 0 <= plain_number("quantile", quantile) <= 1:
         raise ValueError(f"`quantile` must be from 0 to 1, not {quantile!r}")
     return ordering.Quantile(quantile, choice("interpolation", interpolation, ordering.Interpolation))
 

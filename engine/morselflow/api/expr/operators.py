@@ -1,6 +1,6 @@
 """The base of `Expr`: its name and its operators."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Any, NoReturn, Self, TypeVar
@@ -44,11 +44,12 @@ def all_of(conditions: Iterable[Expression]) -> Expression:
 
 
 def selector_items(values: Iterable[Any]) -> tuple[str | int | Type, ...]:
-    def item(value: Any) -> str | int | Type:
-        is_family = isinstance(value, type) and value in FAMILIES
-        return value if isinstance(value, str) else FAMILIES[value] if is_family else to_arrow(value)
+    def items(value: Any) -> Sequence[str | int | Type]:
+        if isinstance(value, type) and value in FAMILIES:
+            return [dtype.id for dtype in FAMILIES[value]]
+        return [value if isinstance(value, str) else to_arrow(value)]
 
-    return tuple(map(item, flattened(values)))
+    return tuple(item for value in flattened(values) for item in items(value))
 
 
 class Operators(Wrapper):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, Self
 
-from morselflow.api.arguments import Wrapper, as_expression, as_value, choice, whole_number
+from morselflow.api.arguments import Wrapper, as_expression, as_value, choice, plain_number, whole_number
 from morselflow.api.construction import column_from, is_single
 from morselflow.api.datatypes import IntoType, to_arrow
 from morselflow.api.expr.operators import Operators, unary
@@ -67,6 +67,8 @@ class Values(Operators):
     degrees, radians = (unary(numeric.FloatFunction(name)) for name in ("degrees", "radians"))
 
     def log(self, base: float = math.e) -> Self:
+        if plain_number("base", base) <= 0:
+            raise ValueError(f"`base` must be positive, not {base!r}")
         natural = self._apply(numeric.FloatFunction("log"))
         return natural if base == math.e else natural / math.log(base)
 
@@ -149,6 +151,8 @@ def _old_and_new(old: Any, new: Any) -> tuple[Array, Array]:
         if not isinstance(old, Mapping):
             raise TypeError("give either a dict of replacements, or both `old` and `new`")
         old, new = list(old), list(old.values())
+    if isinstance(old, Wrapper) or isinstance(new, Wrapper):
+        raise TypeError("`old` and `new` must be plain values here. For expressions, use when().then()")
     old = [old] if is_single(old) else list(old)
     new = [new] * len(old) if is_single(new) else list(new)
     if len(old) != len(new):

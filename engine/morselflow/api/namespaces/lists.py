@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from morselflow.api.arguments import as_value, call, whole_number
 from morselflow.api.namespaces.base import Namespace, method_for
-from morselflow.expressions.ops.nested import ListItem, ListLength
+from morselflow.expressions.ops.nested import ListContains, ListItem, ListLength
 from morselflow.expressions.tree import Column
 from morselflow.in_memory.lists import ITEM, OnItems
 
@@ -56,7 +56,7 @@ class ListNamespace(Namespace):
 
     def contains(self, item: Any) -> "Expr":
         if not as_value(item).constant:
-            raise TypeError("list.contains() takes a plain value here, not a column")
+            return self._expr._apply(ListContains(), as_value(item))
         return self._on_items("contains", self._element.eq_missing(item).any())
 
     def join(self, separator: str, *, ignore_nulls: bool = True) -> "Expr":

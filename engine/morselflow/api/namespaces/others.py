@@ -30,6 +30,8 @@ class NameNamespace(Namespace):
 
 class StructNamespace(Namespace):
     def field(self, name: str) -> "Expr":
+        if not isinstance(name, str):
+            raise TypeError(f"`name` must be one name here, not {name!r}. For all the fields, use unnest()")
         return self.unnest() if name == "*" else self._expr._apply(StructField(name))
 
     unnest = method_for(StructFields())

@@ -9,7 +9,7 @@ from morselflow.api.datatypes import Date, Datetime, Int64, IntoType, Time, Time
 from morselflow.api.namespaces.base import Namespace, method_for
 from morselflow.expressions.ops import strings, text_editing
 from morselflow.expressions.ops.nested import ListToStruct
-from morselflow.expressions.ops.time_editing import ParseTime
+from morselflow.expressions.ops.time_text import ParseTime
 
 if TYPE_CHECKING:
     from morselflow.api.expr import Expr
@@ -44,36 +44,44 @@ class StringNamespace(Namespace):
         return self._expr._apply(strings.SliceText(-whole_number("n", n), None if n else 0))
 
     def _call(self, method: str, *options: Any) -> "Expr":
-        if any(isinstance(option, Wrapper) for option in options):
-            raise TypeError(f"str.{method}() takes plain values here, not expressions")
         return self._expr._apply(text_editing.TextCall(method, options))
 
+    def _strip(self, method: str, characters: str | None) -> "Expr":
+        return self._call(method, None if characters is None else _text("characters", characters))
+
+    def _pad(self, method: str, length: int, fill_char: str) -> "Expr":
+        if len(_text("fill_char", fill_char)) != 1:
+            raise ValueError(f"`fill_char` must be one character, not {fill_char!r}")
+        return self._call(method, whole_number("length", length, 0), fill_char)
+
     def contains_any(self, patterns: Iterable[str]) -> "Expr":
+        if isinstance(patterns, str | Wrapper):
+            raise TypeError(f"`patterns` must be a list of texts here, not {patterns!r}")
         return self.contains("|".join(map(re.escape, patterns)) or r"[^\x00-\x{10FFFF}]")
 
     def strip_chars(self, characters: str | None = None) -> "Expr":
-        return self._call("strip_chars", characters)
+        return self._strip("strip_chars", characters)
 
     def strip_chars_start(self, characters: str | None = None) -> "Expr":
-        return self._call("strip_chars_start", characters)
+        return self._strip("strip_chars_start", characters)
 
     def strip_chars_end(self, characters: str | None = None) -> "Expr":
-        return self._call("strip_chars_end", characters)
+        return self._strip("strip_chars_end", characters)
 
     def strip_prefix(self, prefix: str) -> "Expr":
-        return self._call("strip_prefix", prefix)
+        return self._call("strip_prefix", _text("prefix", prefix))
 
     def strip_suffix(self, suffix: str) -> "Expr":
-        return self._call("strip_suffix", suffix)
+        return self._call("strip_suffix", _text("suffix", suffix))
 
     def pad_start(self, length: int, fill_char: str = " ") -> "Expr":
-        return self._call("pad_start", length, fill_char)
+        return self._pad("pad_start", length, fill_char)
 
     def pad_end(self, length: int, fill_char: str = " ") -> "Expr":
-        return self._call("pad_end", length, fill_char)
+        return self._pad("pad_end", length, fill_char)
 
     def zfill(self, length: int) -> "Expr":
-        return self._call("zfill", length)
+        return self._call("zfill", whole_number("length", length, 0))
 
     def reverse(self) -> "Expr":
         return self._call("reverse")
@@ -82,25 +90,27 @@ class StringNamespace(Namespace):
         return self._call("to_titlecase")
 
     def replace(self, pattern: str, value: str, *, literal: bool = False, n: int = 1) -> "Expr":
-        return self._call("replace", pattern, value, literal, n)
+        return self._call(
+            "replace", _text("pattern", pattern), _text("value", value), literal, whole_number("n", n)
+        )
 
     def replace_all(self, pattern: str, value: str, *, literal: bool = False) -> "Expr":
         return self.replace(pattern, value, literal=literal, n=-1)
 
     def extract(self, pattern: str, group_index: int = 1) -> "Expr":
-        return self._call("extract", pattern, whole_number("group_index", group_index, 0))
+        return self._call("extract", _text("pattern", pattern), whole_number("group_index", group_index, 0))
 
     def extract_all(self, pattern: str) -> "Expr":
-        return self._call("extract_all", pattern)
+        return self._call("extract_all", _text("pattern", pattern))
 
     def find(self, pattern: str, *, literal: bool = False) -> "Expr":
-        return self._call("find", pattern, literal)
+        return self._call("find", _text("pattern", pattern), literal)
 
     def count_matches(self, pattern: str, *, literal: bool = False) -> "Expr":
-        return self._call("count_matches", pattern, literal)
+        return self._call("count_matches", _text("pattern", pattern), literal)
 
     def split(self, by: str) -> "Expr":
-        return self._call("split", by)
+        return self._call("split", _text("by", by))
 
     def split_exact(self, by: str, n: int) -> "Expr":
         """A struct of the first `n + 1` parts."""
@@ -108,7 +118,7 @@ class StringNamespace(Namespace):
 
     def splitn(self, by: str, n: int) -> "Expr":
         """A struct of `n` parts, of which the last holds the rest."""
-        return self._call("split", by, whole_number("n", n, 1) - 1)._apply(ListToStruct(n))
+        return self._call("split", _text("by", by), whole_number("n", n, 1) - 1)._apply(ListToStruct(n))
 
     def join(self, delimiter: str = "", *, ignore_nulls: bool = True) -> "Expr":
         return (self._expr.drop_nulls() if ignore_nulls else self._expr)._apply(
@@ -121,9 +131,8 @@ class StringNamespace(Namespace):
     def strptime(self, dtype: IntoType, format: str | None = None, *, strict: bool = True) -> "Expr":
         if dtype not in (Date, Datetime, Time):
             raise ValueError(f"`dtype` must be Date, Datetime or Time, not {dtype!r}")
-        return self._expr._apply(
-            ParseTime(to_arrow(dtype), format or ("%T%.f" if dtype == Time else None), strict)
-        )
+        target = Datetime(_unit_of(format)) if dtype is Datetime else dtype
+        return self._expr._apply(ParseTime(to_arrow(target), format, strict))
 
     def to_date(self, format: str | None = None, *, strict: bool = True) -> "Expr":
         return self.strptime(Date, format, strict=strict)
@@ -139,5 +148,14 @@ class StringNamespace(Namespace):
         time_zone: str | None = None,
         strict: bool = True,
     ) -> "Expr":
-        unit = time_unit or ("ms" if "3f" in (format or "") else "us")
-        return self.strptime(Datetime(unit, time_zone), format, strict=strict)
+        return self.strptime(Datetime(time_unit or _unit_of(format), time_zone), format, strict=strict)
+
+
+def _unit_of(format: str | None) -> TimeUnit:
+    return "ms" if "3f" in (format or "") else "ns" if "9f" in (format or "") else "us"
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"`{name}` must be plain text here, not {value!r}")
+    return value

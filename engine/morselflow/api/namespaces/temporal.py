@@ -11,6 +11,7 @@ from morselflow.compute.calendar import DAY_NS, NANOSECONDS
 from morselflow.expressions.ops import time_editing as editing
 from morselflow.expressions.ops.cast import Cast
 from morselflow.expressions.ops.temporal import DatePart
+from morselflow.expressions.ops.time_text import FormatTime
 
 if TYPE_CHECKING:
     from morselflow.api.expr import Expr
@@ -28,7 +29,7 @@ class DateTimeNamespace(Namespace):
     second, millisecond = method_for(DatePart("second")), method_for(DatePart("millisecond"))
     microsecond, nanosecond = method_for(DatePart("microsecond")), method_for(DatePart("nanosecond"))
     month_start, month_end = method_for(editing.MonthStart()), method_for(editing.MonthEnd())
-    date, time = method_for(Cast(types.DATE)), method_for(Cast(types.TIME))
+    date, time = method_for(editing.OnOwnClock(types.DATE)), method_for(editing.OnOwnClock(types.TIME))
 
     total_days = method_for(editing.CountUnits("total_days", DAY_NS))
     total_hours = method_for(editing.CountUnits("total_hours", NANOSECONDS["h"]))
@@ -65,6 +66,6 @@ class DateTimeNamespace(Namespace):
         return self._expr._apply(editing.ChangeZone(time_zone, keep_clock=True))
 
     def to_string(self, format: str | None = None) -> "Expr":
-        return self._expr._apply(Cast(types.STRING) if format is None else editing.FormatTime(format))
+        return self._expr._apply(FormatTime("iso" if format is None else format))
 
     strftime = to_string

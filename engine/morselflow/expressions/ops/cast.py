@@ -35,6 +35,7 @@ class Cast(Elementwise):
             parses = arg.dtype == types.STRING and types.is_temporal(self.target)
             hint = ". Use str.to_date() or str.to_datetime()" if parses else ""
             raise InvalidOperationError(f"{arg} cannot be cast from {source} to {target}{hint}")
+        casting.require_known_zone(self.target)
         if (value := value_of(arg)) is not None:
             return constant(self.evaluate([pa.repeat(value, 1)], self.target)[0], self.target)
         if arg.dtype == self.target and arg.untyped is None:

@@ -17,7 +17,7 @@ from morselflow.expressions.binding import NamesItsArguments
 from morselflow.expressions.coercion import unified
 from morselflow.expressions.ops.comparison import IsIn, require_searchable
 from morselflow.expressions.ops.literal import value_of
-from morselflow.expressions.ops.nested import Implode
+from morselflow.expressions.ops.nested import Implode, ListContains
 from morselflow.expressions.tree import Expression, Extent, Resizing, WholeColumn
 from morselflow.types import Type
 
@@ -111,7 +111,7 @@ class ValueCounts(NamesItsArguments, Resizing):
 
 @dataclass(frozen=True)
 class IsInColumn(WholeColumn):
-    """Whether each value of the first argument occurs anywhere in the second."""
+    """Whether each value of the first argument occurs anywhere in the second, or in its row's list."""
 
     name = "is_in"
     nulls_equal: bool = False
@@ -122,6 +122,8 @@ class IsInColumn(WholeColumn):
             [haystack] = haystack.args
         elif (listed := value_of(haystack)) is not None and types.is_list(haystack.dtype):
             return IsIn(listed.values, self.nulls_equal).bind([needle])
+        elif types.is_list(haystack.dtype):
+            return ListContains(self.nulls_equal).bind([haystack, needle])
         require_searchable(needle, haystack.dtype)
         return Expression(self, unified([needle, haystack], "`is_in`"), types.BOOLEAN)
 

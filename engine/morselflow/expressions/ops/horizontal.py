@@ -17,6 +17,7 @@ from morselflow.expressions.ops.comparison import Compare
 from morselflow.expressions.ops.conditional import FillNull, IsNotNull, When
 from morselflow.expressions.ops.literal import literal
 from morselflow.expressions.ops.logic import AND, OR, joined
+from morselflow.expressions.ops.reductions import sum_type
 from morselflow.expressions.tree import Elementwise, Expression, Operation
 from morselflow.types import Type
 
@@ -35,7 +36,7 @@ class SumHorizontal(Operation):
 
     def bind(self, args: Sequence[Expression]) -> Expression:
         args = unified(args, f"`{self.name}`")
-        dtype = types.INDEX if args[0].dtype == types.BOOLEAN else args[0].dtype
+        dtype = args[0].dtype if types.is_decimal(args[0].dtype) else sum_type(args[0].dtype)
         args = [converted(arg, dtype) for arg in args]
         if self.ignore_nulls and dtype != types.NULL:
             zero = converted(literal("" if dtype == types.STRING else 0), dtype)

@@ -40,6 +40,8 @@ def literal(value: object) -> Expression:
         dtype = types.FLOAT64 if isinstance(value, float) else _integer_type(value)
         number = float(value) if isinstance(value, float) else int(value)
         return Expression(Literal(pa.scalar(number, dtype)), dtype=dtype, untyped=number)
+    if isinstance(value, np.datetime64 | np.timedelta64) and np.datetime_data(value.dtype)[0] in set("WDhm"):
+        value = value.item()  # Arrow has no such units.
     try:
         array = pa.array([value])
     except pa.ArrowException:

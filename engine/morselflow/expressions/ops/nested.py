@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
-from morselflow.compute import buffers
+from morselflow.compute import buffers, comparison
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.grouping import Groups
 from morselflow.compute.reshaping import exploded
@@ -16,6 +16,7 @@ from morselflow.compute.segments import Segments, offsets_of
 from morselflow.expressions.binding import Expanding, NamesItsArguments
 from morselflow.expressions.coercion import unified
 from morselflow.expressions.ops.cast import converted
+from morselflow.expressions.ops.comparison import require_searchable
 from morselflow.expressions.ops.positions import Gather
 from morselflow.expressions.ops.reductions import picked
 from morselflow.expressions.tree import Elementwise, Expression, Operation, Reduction, Resizing, column
@@ -132,6 +133,29 @@ class ListItem(Elementwise):
             np.full(len(lists), self.index), types.INT64, buffers.validity_of(lists)
         )
         return picked(lists.values, Gather(self.null_on_oob).rows(positions, offsets[:-1], np.diff(offsets)))
+
+
+@dataclass(frozen=True)
+class ListContains(Elementwise):
+    """Whether each list holds its own row's value of the second argument."""
+
+    name = "list.contains"
+    nulls_equal: bool = True
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        lists, sought = args
+        self.require(lists, types.is_list)
+        require_searchable(sought, lists.dtype.value_type)
+        _, sought = unified([column("", lists.dtype.value_type), sought], f"`{self.name}`")
+        return Expression(self, [converted(lists, pa.large_list(sought.dtype)), sought], types.BOOLEAN)
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        lists, sought = buffers.aligned(*args)
+        items, sizes = exploded(lists, empty_as_null=False, keep_nulls=False)
+        owners, found = np.repeat(np.arange(len(lists)), sizes), np.zeros(len(lists), np.bool_)
+        equal = comparison.equal_or_both_null(buffers.plain(items), sought.take(owners))
+        found[owners[buffers.values_of(equal)]] = True
+        return buffers.column_of(found, dtype, buffers.valid_flags(lists, *[sought] * (not self.nulls_equal)))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from morselflow.compute import accumulators, buffers, keys, segments
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.grouping import Groups
 from morselflow.compute.jit import Flags, Floats, Rows, Words
-from morselflow.compute.segments import Segments
+from morselflow.compute.segments import Segments, offsets_of
 from morselflow.compute.sorting import Direction, SortKeys, directions_for
 from morselflow.expressions.coercion import unified
 from morselflow.expressions.ops.reductions import as_floats, from_floats, mean_type
@@ -109,7 +109,10 @@ class Rank(WholeColumn):
     def evaluate(self, args: Sequence[Segments], dtype: Type) -> Segments:
         [column] = args
         direction = Direction(self.descending, nulls_last=True)
-        order, is_start = _sorted_with_ties(column.groups, [column.values], [direction])
+        key = column.values
+        if types.is_struct(key.type):  # A null field is the least, though null rows go last.
+            key = buffers.column_of(keys.ordered_words(key), types.INT64, buffers.validity_of(key))
+        order, is_start = _sorted_with_ties(column.groups, [key], [direction])
         in_order = self._ranks_in_order(column, is_start)
         ranks = np.empty_like(in_order)
         ranks[order] = in_order
@@ -189,7 +192,12 @@ class SearchSorted(Resizing):
         # Sort both together. Among equals the earlier comes first, and that settles the side.
         both = [known, wanted] if self.side == "right" else [wanted, known]
         groups = Groups(np.concatenate([part.groups.ids for part in both]), len(known.sizes))
-        order = sorted_within(groups, [buffers.concat([part.values for part in both])], [Direction()])
+        values, valid = buffers.concat([part.values for part in both]), buffers.valid_flags(known.values)
+        # The nulls of a sorted segment come last if it starts with a value and has any.
+        starts_with_value = np.append(valid, False)[known.offsets[:-1]]
+        nulls_last = starts_with_value & (np.diff(offsets_of(valid)[known.offsets]) < known.sizes)
+        goes_last = buffers.column_of(nulls_last[groups.ids] & ~buffers.valid_flags(values), types.BOOLEAN)
+        order = sorted_within(groups, [goes_last, values], [Direction()] * 2)
         is_known = np.repeat(
             [self.side == "right", self.side != "right"], [len(part.values) for part in both]
         )

@@ -168,7 +168,7 @@ class Min(MergeableReduction):
     greatest: ClassVar[bool] = False
 
     def bind(self, args: Sequence[Expression]) -> Expression:
-        self.require(args[-1], lambda dtype: not types.is_nested(dtype))
+        self.require(args[-1], keys.is_key_type)
         return Expression(self, args, args[0].dtype)
 
     def partial(self, groups: Groups, args: Sequence[Array]) -> list[Array]:

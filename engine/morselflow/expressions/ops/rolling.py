@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import pyarrow as pa
 
 from morselflow import types
 from morselflow.compute import accumulators, buffers, calendar, keys, segments, sliding
@@ -125,10 +124,8 @@ class RollingBy(Rolling):
         groups, times = accumulators.without_nulls(by.groups, by.values)
         order = sorted_within(groups, [times], [Direction()])
         rows = buffers.rows_where(buffers.valid_flags(by.values))[order]
-        if not self.size.follows_calendar and types.is_datetime(times.type):
-            times = times.view(pa.timestamp(times.type.unit))  # Hours are elapsed time in any zone.
         ticks, per_day = calendar.ticks_of(buffers.take_rows(times, order))
-        offsets, lower = offsets_of(groups.sizes()), self.size.added_to(ticks, per_day, -1)
+        offsets, lower = offsets_of(groups.sizes()), self.size.added_in_zone(ticks, per_day, times.type, -1)
         # Around the end of a month, a month ago can move back as time moves on. A window's bounds must not.
         starts, ends = map(
             np.maximum.accumulate, rows_within_segments(ticks, offsets, lower, ticks, self.closed)

@@ -159,11 +159,13 @@ class BackwardFill(SameType):
 
 @dataclass(frozen=True)
 class Interpolate(WholeColumn):
-    """Fills each gap between two values along the line between them."""
+    """Fills each gap between two values along the line between them. Text and nested values stay."""
 
     name = "interpolate"
 
     def bind(self, args: Sequence[Expression]) -> Expression:
+        if types.is_text(args[0].dtype) or types.is_nested(args[0].dtype):
+            return args[0]
         self.require(args[0], types.is_integer, types.is_float)
         dtype = args[0].dtype if types.is_float(args[0].dtype) else types.FLOAT64
         return Expression(self, [converted(args[0], dtype)], dtype)

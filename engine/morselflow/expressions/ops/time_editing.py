@@ -1,4 +1,4 @@
-"""Moving dates and datetimes, and converting them to and from text and numbers."""
+"""Moving dates and datetimes, changing their zone, and counting their units."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,14 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
-from morselflow.compute import buffers, calendar, casting, time_text
+from morselflow.compute import buffers, calendar, casting
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.calendar import Interval
 from morselflow.compute.jit import Words
-from morselflow.exceptions import InvalidOperationError
-from morselflow.expressions.ops.cast import converted
-from morselflow.expressions.tree import Elementwise, Expression
-from morselflow.text import printable
+from morselflow.expressions.ops.cast import Cast
+from morselflow.expressions.tree import Elementwise, Expression, Operation
 from morselflow.types import Type
 
 
@@ -32,7 +30,9 @@ class CalendarMove(Elementwise):
         return Expression(self, args, args[0].dtype)
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
-        return calendar.from_ticks(self.moved(*calendar.ticks_of(args[0])), dtype, args[0])
+        ticks, per_day = calendar.ticks_of(args[0])
+        moved = calendar.moved_on_clock(ticks, dtype, lambda shown: self.moved(shown, per_day))
+        return calendar.from_ticks(moved, dtype, args[0])
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,6 @@ class Truncate(CalendarMove):
     def moved(self, ticks: Words, per_day: int) -> Words:
         self.every.require_fit(types.DATE)
         return self.every.truncated(ticks, per_day)
-
-    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
-        if self.every.follows_calendar or dtype == types.DATE:
-            return super().evaluate(args, dtype)
-        # Within a day, step back from the moment itself: its local time may occur twice.
-        ticks, per_day = calendar.ticks_of(args[0])
-        moments = buffers.values_of(args[0]) - (ticks - self.moved(ticks, per_day))
-        return buffers.column_of(moments, dtype, buffers.validity_of(args[0]))
 
 
 @dataclass(frozen=True)
@@ -64,6 +56,14 @@ class RoundTime(Truncate):
         end = self.every.added_to(start, per_day)
         return np.where(ticks - start < end - ticks, start, end)
 
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        if self.every.months or not calendar.has_own_clock(dtype):
+            return super().evaluate(args, dtype)
+        # The clock may skip the end of the span, so go half a span on in elapsed time, and then back.
+        ticks, per_day = calendar.ticks_of(args[0])
+        later = calendar.from_ticks(ticks + self.every.fixed_ticks(per_day) // 2, dtype, args[0])
+        return Truncate(self.every).evaluate([later], dtype)
+
 
 @dataclass(frozen=True)
 class OffsetBy(CalendarMove):
@@ -75,14 +75,7 @@ class OffsetBy(CalendarMove):
         return self.by.added_to(ticks, per_day)
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
-        if not getattr(dtype, "tz", None):
-            return super().evaluate(args, dtype)
-        # Days follow the local calendar, but hours are elapsed time.
-        days, moved = self.by._replace(nanoseconds=0), args[0]
-        if days.follows_calendar:
-            moved = calendar.from_ticks(days.added_to(*calendar.ticks_of(moved)), dtype, moved)
-        elapsed = self.by.elapsed_ticks(casting.ticks_per_day(dtype))
-        return pc.add(moved, pa.scalar(elapsed, pa.duration(dtype.unit)))
+        return calendar.from_ticks(self.by.added_in_zone(*calendar.ticks_of(args[0]), dtype), dtype, args[0])
 
 
 @dataclass(frozen=True)
@@ -114,22 +107,39 @@ class ChangeZone(Elementwise):
 
     @property
     def can_fail(self) -> bool:
-        return self.keep_clock
+        return self.keep_clock and self.time_zone is not None
 
     def bind(self, args: Sequence[Expression]) -> Expression:
         self.require(args[0], types.is_datetime)
-        return Expression(self, args, pa.timestamp(args[0].dtype.unit, self.time_zone))
+        dtype = pa.timestamp(args[0].dtype.unit, self.time_zone)
+        casting.require_known_zone(dtype)
+        return args[0] if dtype == args[0].dtype else Expression(self, args, dtype)
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
-        [column] = args
-        return (
-            calendar.from_ticks(calendar.ticks_of(column)[0], dtype, column)
-            if self.keep_clock
-            else column.view(dtype)
-        )
+        if not self.keep_clock:
+            return args[0].view(dtype)
+        shown = casting.local_time(args[0])
+        return pc.assume_timezone(shown, dtype.tz) if dtype.tz else shown
 
     def show(self, args: Sequence[str]) -> str:
         return f"{args[0]}.{self.name}({self.time_zone!r})"
+
+
+@dataclass(frozen=True)
+class OnOwnClock(Operation):
+    """Binds to a cast to Date or Time of what the column's clock shows. A cast alone goes by UTC."""
+
+    target: Type
+
+    @property
+    def name(self) -> str:
+        return f"dt.{types.type_name(self.target).lower()}"
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], types.is_datetime, self.target.equals, types.NULL.equals)
+        if calendar.has_own_clock(args[0].dtype):
+            args = [ChangeZone(None, keep_clock=True).bind(args)]
+        return Cast(self.target).bind(args)
 
 
 @dataclass(frozen=True)
@@ -150,11 +160,11 @@ class CountUnits(Elementwise):
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         [column] = args
-        ticks = buffers.values_of(column).astype(np.int64)
         tick_ns = calendar.DAY_NS // casting.ticks_per_day(column.type)
         if tick_ns >= self.unit_ns:
-            units = ticks * (tick_ns // self.unit_ns)
-        elif types.is_duration(column.type):
+            return casting.to_finer_unit(column, tick_ns // self.unit_ns, dtype)
+        ticks = buffers.values_of(column).astype(np.int64)
+        if types.is_duration(column.type):
             units = np.sign(ticks) * (np.abs(ticks) // (self.unit_ns // tick_ns))
         else:
             units = ticks // (self.unit_ns // tick_ns)
@@ -162,59 +172,3 @@ class CountUnits(Elementwise):
 
     def show(self, args: Sequence[str]) -> str:
         return f"{args[0]}.{self.name}()"
-
-
-@dataclass(frozen=True)
-class FormatTime(Elementwise):
-    name = "dt.to_string"
-    format: str
-
-    def bind(self, args: Sequence[Expression]) -> Expression:
-        self.require(args[0], types.is_datetime, types.DATE.equals, types.TIME.equals)
-        return Expression(self, args, types.STRING)
-
-    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
-        return time_text.formatted(args[0], self.format)
-
-
-@dataclass(frozen=True)
-class ParseTime(Elementwise):
-    name = "str.strptime"
-    target: Type
-    format: str | None = None
-    strict: bool = True
-
-    @property
-    def can_fail(self) -> bool:
-        return self.strict
-
-    @property
-    def _has_offset(self) -> bool:
-        return any(code in (self.format or "") for code in ("%z", "%:z"))
-
-    def bind(self, args: Sequence[Expression]) -> Expression:
-        self.require(args[0], types.STRING.equals, types.NULL.equals)
-        dtype = self.target
-        if types.is_datetime(dtype) and self._has_offset and not dtype.tz:
-            dtype = pa.timestamp(dtype.unit, "UTC")
-        return Expression(self, [converted(args[0], types.STRING)], dtype)
-
-    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
-        [texts] = args
-        usual = time_text.DATE_FORMATS if dtype == types.DATE else time_text.DATETIME_FORMATS
-        moments = time_text.parsed(texts, [self.format] if self.format else usual, aware=self._has_offset)
-        if self.strict and moments.null_count > texts.null_count:
-            failed = printable(texts.filter(pc.and_not(moments.is_null(), texts.is_null()))[0].as_py(), 60)
-            expected = (
-                f'the format "{self.format}"' if self.format else "a usual format; give one with format="
-            )
-            raise InvalidOperationError(
-                f'"{failed}" is not a {types.type_name(dtype)} in {expected}. '
-                "With strict=False it becomes null"
-            )
-        if getattr(dtype, "tz", None) and not self._has_offset:
-            moments = pc.assume_timezone(moments, dtype.tz)
-        return casting.cast(moments, dtype)
-
-    def show(self, args: Sequence[str]) -> str:
-        return f"{args[0]}.{self.name}({types.type_name(self.target)}, {self.format!r})"

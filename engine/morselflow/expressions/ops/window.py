@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
-import pyarrow as pa
 
 from morselflow import types
-from morselflow.compute import buffers, calendar
+from morselflow.compute import calendar
 from morselflow.compute.calendar import Interval
 from morselflow.compute.jit import Words
 from morselflow.compute.segments import Segments
@@ -71,18 +70,15 @@ class OverTime(Over):
         """The first row of each row's window, and the row after its last."""
         if index.values.null_count:
             raise ComputeError("`rolling` cannot place a row whose index is null. Drop such rows first")
-        column = index.values
-        follows_calendar = self.period.follows_calendar or self.offset.follows_calendar
-        if types.is_datetime(column.type) and not follows_calendar:
-            column = column.view(pa.timestamp(column.type.unit))  # Hours are elapsed time in any zone.
-        ticks, per_day = calendar.ticks_of(column)
-        if ((np.diff(buffers.values_of(column)) < 0) & (np.diff(index.groups.ids) == 0)).any():
+        dtype = index.values.type
+        ticks, per_day = calendar.ticks_of(index.values)
+        if ((np.diff(ticks) < 0) & (np.diff(index.groups.ids) == 0)).any():
             raise InvalidOperationError(
                 "`rolling` needs its input sorted by the index, and it is not. Sort it first"
             )
-        lower = self.offset.added_to(ticks, per_day)
+        lower = self.offset.added_in_zone(ticks, per_day, dtype)
         ends_at_row = self.offset[1:] == tuple(-part for part in self.period[1:])
-        upper = ticks if ends_at_row else self.period.added_to(lower, per_day)
+        upper = ticks if ends_at_row else self.period.added_in_zone(lower, per_day, dtype)
         return rows_within_segments(ticks, index.offsets, lower, upper, self.closed)
 
     def show(self, args: Sequence[str]) -> str:
