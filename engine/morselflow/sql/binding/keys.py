@@ -25,11 +25,11 @@ Sets = list[list[Expression]]
 
 
 def _by_position(node: Node, items: Sequence[Field], clause: str) -> Expression | None:
-    if not (isinstance(node, exp.Literal) and node.is_int):
+    if not node.is_int:
         return None
-    if not 1 <= int(node.name) <= len(items):
+    if not 1 <= int(node.to_py()) <= len(items):
         raise InvalidOperationError(f"a position in {clause} must be from 1 to {len(items)}", span(node))
-    return items[int(node.name) - 1].value
+    return items[int(node.to_py()) - 1].value
 
 
 def sort_key(node: Node, items: Sequence[Field], scope: Scope) -> Expression:

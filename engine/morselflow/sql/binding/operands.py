@@ -52,6 +52,13 @@ def field_of(struct: Expression, name: str) -> Expression:
     return StructField(next((each for each in known if same(each, name)), name)).bind([struct])
 
 
+@rule(exp.Dot)
+def _(node: exp.Dot, scope: Scope) -> Expression:
+    if not isinstance(node.expression, exp.Identifier):
+        raise unknown(node)
+    return field_of(bind(node.this, scope), node.name)
+
+
 @rule(exp.Paren)
 def _(node: exp.Paren, scope: Scope) -> Expression:
     return bind(node.this, scope)

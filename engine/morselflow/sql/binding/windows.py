@@ -12,7 +12,7 @@ from morselflow.sql.binding.scope import Scope
 from morselflow.sql.functions.aggregates import Aggregate
 from morselflow.sql.functions.registry import SCALARS
 from morselflow.sql.functions.windows import WINDOW_FUNCTIONS, InOrder, window
-from morselflow.sql.syntax.tree import Node, only, span, unsupported, window_clauses
+from morselflow.sql.syntax.tree import Node, listed, only, span, unsupported, window_clauses
 from morselflow.sql.values import intervals
 from morselflow.sql.values.arithmetic import arithmetic
 from morselflow.sql.values.casts import widened
@@ -27,7 +27,7 @@ _FARTHEST = 2**40
 def _(node: Node, scope: Scope) -> Expression:
     call, (partition_by, order, spec) = WrittenCall(node.this), window_clauses(node)
     ordered = order.expressions if order else []
-    partition = [as_key(bind(each, scope), "partitioned by") for each in partition_by]
+    partition = [as_key(bind(each, scope), "partitioned by") for key in partition_by for each in listed(key)]
     keys = [as_key(bind(each.this, scope), "sorted by") for each in ordered]
     directions = tuple(map(direction_of, ordered))
     frame, limits = _frame(spec, keys, directions, scope) if spec else (WindowFrame(), [])
@@ -39,6 +39,8 @@ def _(node: Node, scope: Scope) -> Expression:
             raise unsupported(f"EXCLUDE for {function}", node)
         own = [bind(arg, scope) for arg in call.args]
     elif call.is_aggregate:
+        if call.name.startswith("quantile"):
+            call.refuse("ORDER BY")
         bound = bound_aggregate(call, scope)
         assert isinstance(bound.op, Aggregate)
         function, own = bound.op, list(bound.args)

@@ -37,7 +37,7 @@ def _(condition: Expression, then: Expression, otherwise: Expression) -> Express
 
 @scalar("typeof")
 def _(arg: Expression) -> Expression:
-    return value(sql_name(arg.dtype).replace(", ", ","), types.STRING)
+    return value(sql_name(arg.dtype), types.STRING)
 
 
 def _extreme(name: str) -> None:

@@ -57,6 +57,8 @@ class _Parser(DuckDBParser):
     NO_PAREN_FUNCTION_PARSERS: ClassVar[dict[str, Any]] = {
         name: parse for name, parse in DuckDBParser.NO_PAREN_FUNCTION_PARSERS.items() if name in _OWN_GRAMMAR
     }
+    ARRAY_CONSTRUCTORS: ClassVar[dict[str, Any]] = {"ARRAY": exp.Array}
+    """`t.list[1]` is an item of a column of that name."""
     ADD_JOIN_ON_TRUE = False
 
     _parse_statement = _spanning(DuckDBParser._parse_statement)
@@ -101,6 +103,14 @@ class _Parser(DuckDBParser):
         if isinstance(node, exp.Anonymous):
             node.set("unpack", True)
         return node
+
+    def _parse_bracket(self, this: Node | None = None) -> Node | None:
+        """sqlglot would drop what stands before a brace, and take `MAP {1: 2}` for a struct."""
+        if this is None or not self._match(TokenType.L_BRACE, advance=False):
+            return super()._parse_bracket(this)
+        if this.name.upper() != "MAP":
+            self.raise_error("Expecting an operator or a comma")
+        return exp.ToMap(this=super()._parse_bracket())
 
     def _parse_in(self, this: Node | None, alias: bool = False) -> exp.In:
         """`x IN [1, NULL]` searches a list, and can be false where `x IN (1, NULL)` is unknown."""

@@ -53,6 +53,10 @@ def sql_name(dtype: Type) -> str:
         return "TIMESTAMPTZ" if dtype.tz else "TIMESTAMP"
     if types.is_list(dtype):
         return f"{sql_name(dtype.value_type)}[]"
+    if types.is_struct(dtype):
+        return f"STRUCT({', '.join(f'{field.name} {sql_name(field.type)}' for field in dtype)})"
+    if types.is_decimal(dtype) and dtype != HUGEINT:
+        return f"DECIMAL({dtype.precision},{dtype.scale})"
     return _NAMES.get(dtype) or types.type_name(dtype).upper()
 
 

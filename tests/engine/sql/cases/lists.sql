@@ -18,3 +18,5 @@ select k in l, k not in [1, null] AS a, k = any(l) AS b, 3 = any(l) AS c, contai
 select list_contains([i][2:], k) AS a, array_to_string([g], ',') AS b, pair['A'] AS c from (select *, {'a': i} AS pair from t);
 select [k] AS l from t union all select [1.5] union all select [];
 select *, n + z AS a, generate_series + unnest AS b from generate_series(1, 3) n, unnest([10, 20]) z where n.n > 1;
+select [pair][1].a AS a, (pair).A AS b, typeof(pair) AS c from (select {'a': i, 'd': d} AS pair from t);
+select q.list[2] AS a, array[id] AS b from (select id, [i, k] AS list from t) q;

@@ -32,3 +32,4 @@ select id from t order by sum(id) over (partition by g), id limit 5;
 select id, lag(i, 0 ignore nulls) over (order by id) AS a, lead(i, k - 2, 5 ignore nulls) over (order by id) AS b,
     list(c) over (order by id rows 1 preceding) AS c from t;
 select id, sum(i) over (order by k groups between 1 preceding and current row exclude ties) from t;
+select id, sum(i) over (partition by (g, k)) AS a from t;
