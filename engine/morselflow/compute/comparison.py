@@ -10,6 +10,7 @@ from morselflow import types
 from morselflow.compute import buffers, decimals, text_search
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.grouping import group_rows
+from morselflow.compute.jit import Flags, Words
 
 
 def equal(left: Value, right: Value) -> Array:
@@ -42,6 +43,13 @@ def equal(left: Value, right: Value) -> Array:
 
 def equal_or_both_null(left: Value, right: Value) -> Array:
     return pc.coalesce(equal(left, right), pc.and_(pc.is_null(left), pc.is_null(right)))
+
+
+def lists_hold(items: Array, sizes: Words, sought: Array) -> Flags:
+    """Whether each list has its own row of `sought`. `items` are the lists' values end to end."""
+    owners, found = np.repeat(np.arange(len(sizes)), sizes), np.zeros(len(sizes), np.bool_)
+    found[owners[buffers.values_of(equal_or_both_null(items, sought.take(owners)))]] = True
+    return found
 
 
 def less(left: Value, right: Value) -> Array:

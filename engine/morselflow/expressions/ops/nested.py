@@ -152,9 +152,7 @@ class ListContains(Elementwise):
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         lists, sought = buffers.aligned(*args)
         items, sizes = exploded(lists, empty_as_null=False, keep_nulls=False)
-        owners, found = np.repeat(np.arange(len(lists)), sizes), np.zeros(len(lists), np.bool_)
-        equal = comparison.equal_or_both_null(buffers.plain(items), sought.take(owners))
-        found[owners[buffers.values_of(equal)]] = True
+        found = comparison.lists_hold(buffers.plain(items), sizes, sought)
         return buffers.column_of(found, dtype, buffers.valid_flags(lists, *[sought] * (not self.nulls_equal)))
 
 

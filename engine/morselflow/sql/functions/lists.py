@@ -86,9 +86,7 @@ def _(whole: Expression, item: Expression) -> Expression:
     def contains(*args: Value) -> Array:
         lists, sought = buffers.aligned(*args)
         lengths = buffers.values_of(pc.list_value_length(lists).fill_null(0))
-        owners = np.repeat(np.arange(len(lists)), lengths)
-        is_equal = comparison.equal(convert(buffers.plain(lists.flatten()), dtype), sought.take(owners))
-        found = np.bincount(owners[buffers.true_flags(is_equal)], minlength=len(lists)) > 0
+        found = comparison.lists_hold(convert(buffers.plain(lists.flatten()), dtype), lengths, sought)
         is_known = buffers.valid_flags(lists) & (buffers.valid_flags(sought) | (lengths == 0))
         return buffers.column_of(found, types.BOOLEAN, is_known)
 
