@@ -36,17 +36,23 @@ _COPIED: dict[type[Part], str] = {
     model.Optimization: "steps build_sides",
     model.RuleStep: "rule enabled",
 }
-_FIGURES = re.compile(r"(?:[\d,. ]|of|left|right|bytes?|[kMGT]B)+")
+_COUNT, _SIZE = r"[\d,]+", r"[\d,.]+ (bytes?|[kMGT]B)"
+_SHARE = rf"{_COUNT}( of {_COUNT})?"
+# A fact is kept only if its value has the form that goes with its name.
 _FACTS = {
-    *("build side", "sorted runs", "partitions", "partitions in memory", "rows in the result", model.GROWTH),
-    *("rows sampled", "rows built on", "groups", "memory granted", "memory wanted"),
-    *(f"bytes {what}" for what in ("read", "written", "buffered", "built on")),
-    *(f"{what}, by Polars' estimate" for what in ("keys", "table", "groups")),
-    *(
-        f"{parts} {fate}"
+    "build side": "left|right",
+    "rows sampled": f"{_COUNT} left, {_COUNT} right",
+    "rows in the result": f"{_COUNT}( {_COUNT})*",
+    "partitions in memory": _SHARE,
+    **dict.fromkeys(("sorted runs", "partitions", "rows built on", "groups"), _COUNT),
+    **dict.fromkeys(("keys, by Polars' estimate", "groups, by Polars' estimate"), _COUNT),
+    **dict.fromkeys(("bytes read", "bytes written", "bytes buffered", "bytes built on"), _SIZE),
+    **dict.fromkeys(("memory granted", "memory wanted", "table, by Polars' estimate", model.GROWTH), _SIZE),
+    **{
+        f"{parts} {fate}": _SHARE
         for parts in ("files", "row groups", "record batches", "blocks")
         for fate in ("read", "skipped")
-    ),
+    },
 }
 _PLAIN_PROSE = re.compile(r"holds [a-z ,-]+")
 _QUOTED_OPTIONS = re.compile(r"""\(.*["'].*""", re.DOTALL)  # Of a type, such as an Enum's values.
@@ -115,7 +121,9 @@ def _describe(copy: Node, node: Node, columns: Collection[str], aliases: _Aliase
     if node.columns is not None:
         copy.columns = {name: _QUOTED_OPTIONS.sub("", dtype) for name, dtype in node.columns.items()}
     copy.facts = {
-        name: value for name, value in node.facts.items() if name in _FACTS and _FIGURES.fullmatch(value)
+        name: value
+        for name, value in node.facts.items()
+        if name in _FACTS and re.fullmatch(_FACTS[name], value)
     }
     if node.traits.python is not None:
         copy.traits.python = [masked(call, ()) for call in node.traits.python]
