@@ -16,7 +16,7 @@ from planscope.recording.graph import input_pipes
 from planscope.recording.model import Node, Pipe, Recording
 from planscope.render.graphviz.limits import GRAPHVIZ_LOCK, bounded_effort, levels_to_draw
 
-NODE_HEIGHT = 42
+NODE_HEIGHT = 54
 LEVEL_GAP = 32
 NODE_GAP = 18
 MARGIN = 16
@@ -102,7 +102,7 @@ def _width(node: Node, inputs: int, outputs: int) -> int:
     caption = 22 + 6.3 * len(node.subject or "".join(node.detail[:1]))
     row_counts = ROW_COUNT_SPACING * outputs  # Each output has its count of rows beside it.
     return round(
-        max(140, min(max(title, row_counts), 300), min(caption, 210), PORT_SPACING * max(inputs, outputs))
+        max(190, min(max(title, row_counts), 300), min(caption, 210), PORT_SPACING * max(inputs, outputs))
     )
 
 

@@ -1,6 +1,7 @@
 """The view of a run that is still going on. Its plan is laid out once, and only the metrics change."""
 
 from planscope.analysis.blocked import waits_of
+from planscope.analysis.figures import figures_by_node
 from planscope.analysis.memory import peak_of
 from planscope.analysis.sentences import phase_sentences
 from planscope.analysis.times import Unattributed
@@ -15,8 +16,9 @@ def updated_view(view: View, snapshot: Recording, live: Live) -> View:
     Its last phase is the current one or, between two phases, the one that is being chosen.
     """
     recording = snapshot.model_copy(update={"outcome": Outcome(status="incomplete")})
-    # The sentences must not speak of an end.
-    sentences = phase_sentences(snapshot.model_copy(update={"outcome": Outcome(status="ok")}))
+    # The sentences and the figures must not speak of an end.
+    going_on = snapshot.model_copy(update={"outcome": Outcome(status="ok")})
+    sentences = phase_sentences(going_on)
     states = {id: node.state for id, node in live.nodes.items() if node.state}
     phases = snapshot.phases
     if live.between_phases or not phases:
@@ -27,6 +29,7 @@ def updated_view(view: View, snapshot: Recording, live: Live) -> View:
     return view.model_copy(
         update={
             "recording": recording,
+            "figures": figures_by_node(going_on.model_copy(update={"wall_ns": None})),
             "sentences": sentences,
             "waits": waits_of(recording),
             "peak": peak_of(recording),

@@ -7,6 +7,7 @@ from pydantic import BaseModel, PlainSerializer
 
 from planscope.analysis.blocked import Waits, waits_of
 from planscope.analysis.compare import Comparison
+from planscope.analysis.figures import NodeFigures, figures_by_node
 from planscope.analysis.findings import Finding, findings_of
 from planscope.analysis.folding import cheap_chains, subtree_parents, with_chains_folded
 from planscope.analysis.memory import Peak, peak_of
@@ -38,6 +39,7 @@ class View(BaseModel):
     folding: Folding
     names: dict[str, str]
     """What each node is called in a sentence."""
+    figures: dict[str, NodeFigures]
     sentences: list[str]
     waits: Annotated[list[Waits], PlainSerializer(packed_waits)]
     """These two have an item for each phase."""
@@ -76,6 +78,7 @@ def view_of(recording: Recording, results: Sequence[Preview] = (), files: Mappin
             parents=subtree_parents(recording),
         ),
         names={node.id: name_of(node) for node in recording.nodes},
+        figures=figures_by_node(recording),
         sentences=phase_sentences(recording),
         waits=waits_of(recording),
         peak=peak_of(recording),
