@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, PrivateAttr
 
+from planscope.recording.jobs import Job
 from planscope.recording.kept import Kept
 from planscope.recording.nodes import KeyTraits, Metrics, Node, Pipe, StyleName, TableTraits, Traits
 from planscope.recording.operators import Side
@@ -118,6 +119,8 @@ class Recording(Part):
     outcome: Outcome
     source: Source | None = None
     """The line that ran the query, as by calling `collect`."""
+    job: Job | None = None
+    """Its place in the run of a script, if `planscope record` made it."""
     notes: list[UserText] = Field(default_factory=list)
     """What is missing from the recording, and why."""
     wall_ns: int | None = None

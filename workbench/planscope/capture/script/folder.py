@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 from planscope.capture.pacing import Pace
 from planscope.capture.polars.entry import Entry
 from planscope.capture.polars.listener import Listener
+from planscope.capture.script.job import JobMarker
 from planscope.files import replacing
 from planscope.recording.model import Outcome, Recording
 from planscope.recording.writing import to_json
@@ -39,8 +40,8 @@ class Folder:
     overwritten that another `planscope record` writes meanwhile.
     """
 
-    def __init__(self, path: Path, listener: Listener) -> None:
-        self._path, self._listener = path, listener
+    def __init__(self, path: Path, listener: Listener, job: JobMarker) -> None:
+        self._path, self._listener, self._job = path, listener, job
         numbered = {
             int(found[1]): file for file in path.iterdir() if (found := _NUMBERED.fullmatch(file.name))
         }
@@ -123,7 +124,7 @@ class Folder:
             saved.bytes_written = sum(node.quantities.bytes_written or 0 for node in recording.nodes)
 
     def _save(self, entry: Entry, recording: Recording) -> None:
-        recording.name = entry.place
+        recording.name, recording.job = entry.place, self._job.place_of(entry)
         text = to_json(recording)
         file = self.saved[entry].file if entry in self.saved else self._claim_file(entry)
         try:

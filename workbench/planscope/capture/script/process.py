@@ -33,6 +33,11 @@ class ScriptProcess:
         self._python: psutil.Process | None = None
         self._has_outgrown = False
 
+    @property
+    def script(self) -> str:
+        """The name of the file or module."""
+        return next(Path(each).name for each in self._command[1:] if each not in ("--", "-m"))
+
     def start(self, listener: Listener) -> None:
         pythonpath = os.environ.get("PYTHONPATH")
         orders = {

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from planscope.capture.polars.listener import Listener
 from planscope.capture.polars.session import Session
 from planscope.capture.script.folder import Folder
+from planscope.capture.script.job import JobMarker
 from planscope.capture.script.process import ScriptProcess
 
 # Lines get their times when they are read, so the thread that writes recordings must give way quickly.
@@ -35,22 +36,24 @@ def record_script(process: ScriptProcess, path: Path) -> ScriptRun:
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     sys.setswitchinterval(_SWITCH_SECONDS)
     listener = Listener(process.resident)
-    folder = Folder(path, listener)
+    job = JobMarker(process.script)
+    folder = Folder(path, listener, job)
     code = 0
     with _standby_reader(listener.reading_end), process.passing_signals_on():
         try:
             process.start(listener)
             code = process.wait(lambda: bool(listener.running()))
         finally:
-            ending = process.ending(code)
+            ending, wall_ns = process.ending(code), job.elapsed_ns()
             listener.stop(ending)
             folder.close()
             sys.setswitchinterval(usual_interval)
             gc.set_threshold(*usual_thresholds)
             gc.unfreeze()
-    return ScriptRun(
-        128 - code if code < 0 else code, ending.message if code < 0 else None, listener.session, folder
-    )
+    code, death = (128 - code, ending.message) if code < 0 else (code, None)
+    files = [saved.file for saved in folder.saved.values()]
+    job.add_end(files, listener.session, code=code, message=death, wall_ns=wall_ns)
+    return ScriptRun(code, death, listener.session, folder)
 
 
 @contextmanager

@@ -1,0 +1,73 @@
+"""Marking each of a script's recordings with the run that it belongs to."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from uuid import uuid4
+
+from pydantic_core import from_json, to_json
+
+from planscope.capture.polars.entry import Entry
+from planscope.capture.polars.session import Session
+from planscope.files import replacing
+from planscope.recording.jobs import Job, JobEnd, UnrecordedCall
+
+_MOST_UNRECORDED = 200
+
+
+class JobMarker:
+    """Make it just before the script starts."""
+
+    def __init__(self, script: str) -> None:
+        self._started_ns = time.monotonic_ns()
+        started = datetime.now(UTC).isoformat(timespec="milliseconds")
+        self._job = Job(run=uuid4().hex[:12], script=script, started=started, start_ns=0)
+
+    def place_of(self, entry: Entry) -> Job:
+        """What the entry's recording says of the run."""
+        place = {
+            "start_ns": entry.started_ns - self._started_ns,
+            "peak_rss_before": entry.peak_before or None,
+        }
+        return self._job.model_copy(update=place)
+
+    def elapsed_ns(self) -> int:
+        """Since the script started."""
+        return time.monotonic_ns() - self._started_ns
+
+    def add_end(
+        self, files: Sequence[Path], session: Session, *, code: int, message: str | None, wall_ns: int
+    ) -> None:
+        """Write how the script ended into the last of its recordings."""
+        if not files:
+            return
+        end = JobEnd(
+            code=code,
+            message=message,
+            wall_ns=wall_ns,
+            peak_rss=session.peak or None,
+            queries=len(files),
+            unrecorded=self._unrecorded(session.entries),
+        )
+        # The script may have changed the file, or filled the disk. The run's end is then unknown.
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            saved = from_json(files[-1].read_bytes())
+            saved["job"]["end"] = end
+            with replacing(files[-1]) as draft:
+                draft.write_bytes(to_json(saved) + b"\n")
+
+    def _unrecorded(self, entries: Sequence[Entry]) -> list[UnrecordedCall]:
+        others = [entry for entry in entries if not entry.has_recording]
+        others.sort(key=lambda entry: (not entry.was_cut_short, -(entry.trace.wall_ns or 0)))
+        return [
+            UnrecordedCall(
+                function=entry.function,
+                source=entry.trace.call and entry.trace.call.place,
+                start_ns=entry.started_ns - self._started_ns,
+                wall_ns=entry.trace.wall_ns or 0,
+                peak_rss=max((sample.rss for sample in entry.trace.memory if sample.rss), default=None),
+            )
+            for entry in sorted(others[:_MOST_UNRECORDED], key=lambda entry: entry.started_ns)
+        ]
