@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from morselflow.api.dataframe import DataFrame
 from morselflow.api.lazyframe import LazyFrame
-from morselflow.api.recipe import Recipe, resolve
+from morselflow.api.recipe import Recipe, keeps_written_order, resolve
 from morselflow.api.tables import TableFiles, table_scan
 from morselflow.exceptions import InvalidOperationError, SQLInterfaceError
 from morselflow.logical.node import LogicalNode
@@ -78,7 +78,7 @@ def sql_from(query: str, file: str, tables: Mapping[str, Any]) -> LazyFrame:
 
     def build(*_: object) -> LogicalNode:
         plans = {name: cache(lambda source=source: _plan(source())) for name, source in sources.items()}
-        return translate(statement, Catalog(plans, _read))
+        return translate(statement, Catalog(plans, _read), keeps_written_order=keeps_written_order())
 
     recipe = Recipe(build, step=last_step)
     recipe.source = span(statement)._replace(origin=last_step)

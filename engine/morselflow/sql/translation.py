@@ -17,8 +17,9 @@ from morselflow.sql.values.intervals import as_result
 from plantext import without_repeats
 
 
-def translate(statement: Node, catalog: Catalog) -> LogicalNode:
+def translate(statement: Node, catalog: Catalog, *, keeps_written_order: bool = False) -> LogicalNode:
     context = Context(catalog, bind_query)
+    context.planner.keeps_written_order = keeps_written_order
     try:
         with deep_stack(span(statement)):
             node, fields = bind_query(statement, context)

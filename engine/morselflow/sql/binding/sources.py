@@ -203,5 +203,5 @@ def _joined(
     if how == "inner" and not is_lateral:
         return InnerJoin([left, right], on, span(join))
     if how == "right":
-        return FixedJoin("left", right, left, on, span(join))
+        return FixedJoin("left", right, left, on, span(join), is_turned=True)
     return FixedJoin(how, left, right, on, span(join), is_lateral)

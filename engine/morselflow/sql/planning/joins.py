@@ -1,14 +1,14 @@
 """The joins of a FROM clause. Inner joins are free to be ordered, and the others stay where they are."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from morselflow.expressions.ops.logic import AND, terms
 from morselflow.expressions.ops.positions import RowNumber
 from morselflow.expressions.tree import Expression
 from morselflow.logical import plan
-from morselflow.logical.join import How
+from morselflow.logical.join import How, Join
 from morselflow.logical.node import LogicalNode
 from morselflow.optimizer.factor_or import factored
 from morselflow.sql.planning import nodes
@@ -39,6 +39,7 @@ class FixedJoin:
     conditions: Sequence[Expression]
     source: Place
     is_lateral: bool = False
+    is_turned: bool = False
 
 
 Tables: TypeAlias = LogicalNode | InnerJoin | FixedJoin
@@ -60,6 +61,8 @@ def planned(tables: Tables, conditions: Sequence[Expression], planner: Planner) 
     """The rows that pass the conditions of a WHERE clause."""
     if isinstance(tables, LogicalNode):
         return planner.filtered(tables, conditions, tables.source)
+    if planner.keeps_written_order and (written := _as_written(tables, conditions, planner)):
+        return written
     if isinstance(tables, InnerJoin):
         return _inner(tables, conditions, planner)
     # The left side's own conditions may be what connects its tables.
@@ -73,6 +76,35 @@ def planned(tables: Tables, conditions: Sequence[Expression], planner: Planner) 
         on += [compare("IS NOT DISTINCT FROM" if link.nulls_equal else "=", *pair) for pair in link.keys]
     node = joined(tables.how, left, right, on, planner, tables.source)
     return planner.filtered(node, [each for each in conditions if each not in early], tables.source)
+
+
+def _as_written(
+    tables: InnerJoin | FixedJoin, conditions: Sequence[Expression], planner: Planner
+) -> LogicalNode | None:
+    """None if it depends on a comma or a CROSS JOIN, whose keys are in WHERE and have no written order."""
+    if not _has_written_order(tables):
+        return None
+    if isinstance(tables, InnerJoin):
+        left, right = (planned(part, [], planner) for part in tables.parts)
+        node = joined("inner", left, right, tables.conditions, planner, tables.source)
+    else:
+        left, right = planned(tables.left, [], planner), planned(tables.right, [], planner)
+        node = joined(tables.how, left, right, tables.conditions, planner, tables.source)
+        if tables.is_turned and isinstance(node, Join):
+            options = replace(node.options, how="right")
+            node = Join(node.inputs[::-1], *node.keys[::-1], *node.outputs[::-1], options, source=node.source)
+    return planner.filtered(node, conditions, tables.source)
+
+
+def _has_written_order(tables: Tables) -> bool:
+    waiting = [tables]
+    while waiting:
+        if isinstance(part := waiting.pop(), LogicalNode):
+            continue
+        if not part.conditions or (isinstance(part, FixedJoin) and part.is_lateral):
+            return False
+        waiting += part.parts if isinstance(part, InnerJoin) else [part.left, part.right]
+    return True
 
 
 def _is_early(condition: Expression) -> bool:
@@ -89,7 +121,8 @@ def _inner(tables: InnerJoin, conditions: Sequence[Expression], planner: Planner
     parts: list[Tables] = []
     waiting: list[Tables] = [tables]
     while waiting:
-        if isinstance(part := waiting.pop(), InnerJoin):
+        part = waiting.pop()
+        if isinstance(part, InnerJoin) and not (planner.keeps_written_order and _has_written_order(part)):
             waiting += reversed(part.parts)
             conditions = [*part.conditions, *conditions]
         else:
@@ -98,7 +131,9 @@ def _inner(tables: InnerJoin, conditions: Sequence[Expression], planner: Planner
     for part in parts:
         names, is_table = column_names(part), isinstance(part, LogicalNode)
         own = [each for each in conditions if each.columns and each.columns <= names and _is_early(each)]
-        own = [each for each in own if not (each.can_fail or each.elementwise) or not is_table]
+        if is_table:  # The optimizer moves the others down.
+            own = [each for each in own if not each.can_fail]
+            own = [each for each in own if planner.keeps_written_order or not each.elementwise]
         inputs.append(planned(part, own, planner))
         conditions = [each for each in conditions if each not in own]
     plain = [each for each in conditions if each.elementwise]

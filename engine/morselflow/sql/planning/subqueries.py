@@ -58,6 +58,8 @@ class Planner:
 
     def __init__(self) -> None:
         self.names, self.estimates = Names(), Estimates()
+        self.keeps_written_order = False
+        """Whether each JOIN is to come after the one before it, and WHERE after them all."""
 
     def filtered(self, node: LogicalNode, conditions: Sequence[Expression], source: Place) -> LogicalNode:
         node = nodes.where(node, [each for each in conditions if each.elementwise], source)

@@ -28,21 +28,22 @@ class WrittenQuery:
         self._numbers = {step: number for number, step in enumerate(order)}
         self.steps = [
             Step(
-                id=self._id(step),
+                id=self.id_of(step),
                 method=step.method,
-                inputs=[self._id(each) for each in step.inputs],
+                inputs=[self.id_of(each) for each in step.inputs],
                 source=self._places.source(step.place),
             )
             for step in self._numbers
         ]
 
-    def _id(self, step: engine.Step) -> str:
+    def id_of(self, step: engine.Step) -> str:
+        """Its id in the recording."""
         return f"s{self._numbers[step] + 1}"
 
     def steps_of(self, node: PhysicalNode) -> list[str]:
         """The ids of the steps that the node came from, in the query's order."""
         steps = node.source.steps if node.source else []
-        return [self._id(step) for step in sorted(steps, key=self._numbers.__getitem__)]
+        return [self.id_of(step) for step in sorted(steps, key=self._numbers.__getitem__)]
 
     def source_of(self, node: PhysicalNode) -> Source | None:
         """The node's call, or the expression that it computes if that is on a line of its own."""
