@@ -2,6 +2,7 @@
 
 `record` runs a query and returns a `Recording` of it, and `load` reads one that was saved, or a DOT file.
 `debug` runs a query under breakpoints, and `watch` records every query of a block.
+`compare` says whether two results are the same.
 """
 
 from importlib import import_module
@@ -13,14 +14,16 @@ if TYPE_CHECKING:
     from planscope.api.functions import load, record
     from planscope.api.recording import Recording
     from planscope.api.watching import watch
+    from planscope.data.comparing.compare import compare
     from planscope.recording.reading import RecordingError
 
-__all__ = ["Recording", "RecordingError", "__version__", "debug", "load", "record", "watch"]
+__all__ = ["Recording", "RecordingError", "__version__", "compare", "debug", "load", "record", "watch"]
 
 _MODULES = {
     "Recording": "planscope.api.recording",
     "RecordingError": "planscope.recording.reading",
     "__version__": "morselflow",
+    "compare": "planscope.data.comparing.compare",
     "debug": "planscope.api.debugging",
     "load": "planscope.api.functions",
     "record": "planscope.api.functions",

@@ -1,0 +1,45 @@
+"""What is compared: a query, a frame or a result file, each brought to one form."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from morselflow.api.tables import scan_table
+from morselflow.io.formats import format_of
+from planscope.data.frames import DataError, Frame, is_lazy, table_of
+
+
+class Result(NamedTuple):
+    """Rows to compare, and what is known of where they came from."""
+
+    table: pa.Table
+    frame: Frame = None
+    """The DataFrame that the rows came in, if any."""
+    query: Frame = None
+    """The LazyFrame that made them, which may fix their order."""
+    has_types: bool = True
+    """Text files have none. Theirs were guessed, so a difference in them is not the result's."""
+
+
+def result_of(given: object, query: Frame = None) -> Result:
+    """Run a LazyFrame, read a file, or take a frame as it is. `query` is the one that made such a frame."""
+    if isinstance(given, Result):
+        return given
+    if isinstance(given, str | os.PathLike):
+        return _read(Path(given))
+    if is_lazy(given):
+        query = given
+        given = query.collect()
+    elif not hasattr(given, "__arrow_c_stream__"):
+        raise TypeError(f"a result is a LazyFrame, a DataFrame or a file's path, not {type(given).__name__}")
+    return Result(table_of(given), given, query)
+
+
+def _read(path: Path) -> Result:
+    if path.suffix.lower() in (".py", ".sql"):
+        raise DataError(f"{path} is a query's file. Pass its LazyFrame, or use `planscope diff`.")
+    files = path.rglob("*") if path.is_dir() else [path]
+    has_types = any(format_of(file) in ("parquet", "ipc") for file in files)
+    return Result(scan_table(path).collect().to_arrow(), has_types=has_types)
