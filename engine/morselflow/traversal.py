@@ -36,15 +36,21 @@ def each(calls: Iterable[Recursive[R]]) -> Recursive[list[R]]:
 def post_order(roots: Iterable[N], children: Callable[[N], Sequence[N]]) -> Iterator[N]:
     """Every node once, after its children. Nodes that are equal count as one."""
     seen: set[N] = set()
-    stack = [(root, False) for root in reversed(list(roots))]
-    while stack:
-        node, expanded = stack.pop()
-        if expanded:
-            yield node
-        elif node not in seen:
-            seen.add(node)
-            stack.append((node, True))
-            stack.extend((child, False) for child in reversed(children(node)))
+    path: list[N] = []
+    unvisited = [iter(roots)]  # The roots that are left, and the children left of each node on the path.
+    while unvisited:
+        for node in unvisited[-1]:
+            if node not in seen:
+                seen.add(node)
+                if below := children(node):
+                    path.append(node)
+                    unvisited.append(iter(below))
+                    break
+                yield node
+        else:
+            unvisited.pop()
+            if path:
+                yield path.pop()
 
 
 def fold(

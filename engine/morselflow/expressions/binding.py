@@ -8,9 +8,9 @@ from morselflow.compute.text import patterns
 from morselflow.exceptions import InvalidOperationError, located
 from morselflow.expressions.guards import guarded
 from morselflow.expressions.ops.mapping import UserFunction
-from morselflow.expressions.ops.sampling import Drawing, redrawn
+from morselflow.expressions.ops.sampling import has_draws, redrawn
 from morselflow.expressions.tree import Column, Expression, Operation, arguments
-from morselflow.traversal import fold, post_order
+from morselflow.traversal import fold
 from morselflow.types import Schema, Type
 
 Named = tuple[str, Expression]
@@ -107,7 +107,7 @@ def bind(expressions: Sequence[Expression], schema: Schema, hidden: Iterable[str
             return [named for call in _calls(node.op, args) for named in _bind_call(node, call)]
 
     bound = [named for results in fold(expressions, arguments, bind_node) for named in results]
-    if any(isinstance(node.op, Drawing) for node in post_order(expressions, arguments)):
+    if has_draws(expressions):
         bound = [(name, redrawn([expression])[0]) for name, expression in bound]  # Each use draws for itself.
     return [(name, _with_guards(expression)) for name, expression in bound]
 

@@ -58,7 +58,7 @@ class Operation:
         raise NotImplementedError
 
     def extent(self, args: Sequence["Expression"]) -> Extent:
-        return max((arg.extent for arg in args), default=Extent.SCALAR)
+        return max([arg.extent for arg in args], default=Extent.SCALAR)
 
     def output_name(self, args: Sequence[str]) -> str:
         return args[0]
@@ -177,20 +177,23 @@ class Expression:
         self.untyped = untyped
         """For a Python number, which takes the type of the column that it meets: its value."""
 
-        self.depth: int = 1 + max((arg.depth for arg in args), default=0)
-        if self.depth > MAX_DEPTH:
-            raise InvalidOperationError(f"an expression is nested more than {MAX_DEPTH:,} deep", source)
+        self.depth: int = 1
+        self.columns: frozenset[str] = frozenset([op.column] if isinstance(op, Column) else ())
+        self.can_fail: bool = op.can_fail
+        self.elementwise: bool = isinstance(op, (Elementwise, Column))
+        """Whether the whole tree can run morsel by morsel."""
         # Comparing digests keeps equality shallow, however deep the tree is.
         digest = blake2b(f"{op!r}{dtype}{untyped}".encode(errors="surrogatepass"), digest_size=16)
-        digest.update(b"".join(arg.fingerprint for arg in args))
+        for arg in args:
+            self.depth = max(self.depth, arg.depth + 1)
+            self.can_fail = self.can_fail or arg.can_fail
+            self.elementwise = self.elementwise and arg.elementwise
+            digest.update(arg.fingerprint)
+        if self.depth > MAX_DEPTH:
+            raise InvalidOperationError(f"an expression is nested more than {MAX_DEPTH:,} deep", source)
+        if args:
+            self.columns = self.columns.union(*[arg.columns for arg in args])
         self.fingerprint: bytes = digest.digest()
-
-        own = [op.column] if isinstance(op, Column) else []
-        self.columns: frozenset[str] = frozenset(own).union(*(arg.columns for arg in args))
-        self.can_fail: bool = op.can_fail or any(arg.can_fail for arg in args)
-        by_row = isinstance(op, Elementwise) and all(arg.elementwise for arg in args)
-        self.elementwise: bool = by_row or isinstance(op, Column)
-        """Whether the whole tree can run morsel by morsel."""
         self.extent: Extent = op.extent(args)
 
     def __eq__(self, other: object) -> bool:

@@ -14,7 +14,7 @@ from morselflow.compute.jit import Words
 from morselflow.compute.segments import Segments
 from morselflow.exceptions import ShapeError
 from morselflow.expressions.tree import Elementwise, Expression, Operation, Resizing, WholeColumn, arguments
-from morselflow.traversal import fold
+from morselflow.traversal import fold, post_order
 from morselflow.types import Type
 
 
@@ -43,9 +43,13 @@ def redrawn(expressions: Sequence[Expression]) -> Sequence[Expression]:
             return Expression(node.op.redrawn(), args, node.dtype, node.source)
         return node.with_args(args)
 
-    if all(expression.elementwise for expression in expressions):  # A draw needs the rows' places.
-        return expressions
-    return fold(expressions, arguments, redraw)
+    return fold(expressions, arguments, redraw) if has_draws(expressions) else expressions
+
+
+def has_draws(expressions: Sequence[Expression]) -> bool:
+    """Whether any of them draws at random."""
+    by_column = [each for each in expressions if not each.elementwise]  # A draw needs the rows' places.
+    return any(isinstance(node.op, Drawing) for node in post_order(by_column, arguments))
 
 
 def _shuffled_rows(column: Segments, entropy: int) -> Words:

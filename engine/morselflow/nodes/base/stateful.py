@@ -30,7 +30,7 @@ class StatefulNode(ComputeNode):
         return self.state.is_expensive_blocker
 
     def update_state(self, recv: Ports, send: Ports, execution: ExecutionState) -> None:
-        if send and all(port is DONE for port in send):
+        if send and not isinstance(self.state, Done) and send.count(DONE) == len(send):
             self._enter(Done(), execution)
         # The node is not called again for its own change, so it makes every transition that it can.
         while (following := self.state.advance(recv, execution)) is not self.state:
@@ -58,7 +58,7 @@ class StatefulNode(ComputeNode):
 
     async def _complete(self, transition: "HeavyTransition", execution: ExecutionState) -> None:
         if self.state is transition:  # A later update of the same fixpoint may have moved the node on.
-            self.state = await transition.run(execution)
+            self._enter(await transition.run(execution), execution)
             self.memory.claimed = 0
 
 
