@@ -40,16 +40,26 @@ def plan_digraph(
     if legend:
         graph.attr(label=_LEGEND)
     for node in nodes:
-        fill = {"style": "filled", "fillcolor": FILLS[node.style]} if node.style in FILLS else {}
-        graph.node(node.id, label=_label([node.kind, *node.detail]), **fill)
+        graph.node(node.id, label=plain_label([node.kind, *node.detail]), **fill_of(node.style))
     graph.edges(edges)
     return graph
 
 
-def _label(lines: list[str]) -> str:
+def fill_of(style: Style) -> dict[str, str]:
+    """The attributes that give a node its style's colour."""
+    return {"style": "filled", "fillcolor": FILLS[style]} if style in FILLS else {}
+
+
+def shown_lines(lines: Sequence[str]) -> list[str]:
+    """As much of a node's text as a label has room for, without control characters."""
     if len(lines) > MAX_LINES:
         lines = [*lines[: MAX_LINES - 1], f"… and {len(lines) - MAX_LINES + 1} more"]
+    return [printable(line, MAX_LINE_LENGTH) for line in lines]
+
+
+def plain_label(lines: Sequence[str]) -> str:
+    """A label in which the lines stay text."""
     # Graphviz expands backslash escapes and HTML entities, even in a plain label.
-    escaped = (graphviz.escape(printable(line, MAX_LINE_LENGTH)).replace("&", "&amp;") for line in lines)
+    escaped = (graphviz.escape(line).replace("&", "&amp;") for line in shown_lines(lines))
     label: str = graphviz.nohtml("\\n".join(escaped))
     return label

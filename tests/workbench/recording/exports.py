@@ -4,8 +4,8 @@ import datetime
 import re
 
 from planscope.recording.writing import to_json
-from planscope.render.graphviz.images import draw
 from planscope.render.trace import trace
+from tests.support.pictures import svg_of
 
 # The number is too long to be a time or a size of a small run.
 MARKERS = {"TEXT": "CANARY", "NUMBER": 731_942_860, "DATE": datetime.date(1987, 6, 5)}
@@ -17,5 +17,5 @@ def markers_in(text):
 
 
 def markers_in_exports(recording):
-    exports = [to_json(recording), recording.to_html(), recording.to_dot(), draw(recording, "svg").decode()]
+    exports = [to_json(recording), recording.to_html(), recording.to_dot(), svg_of(recording)]
     return markers_in("\n".join([*exports, trace(recording)]))

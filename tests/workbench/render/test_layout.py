@@ -7,8 +7,8 @@ import planscope
 import planscope_gallery
 from planscope.recording.graph import input_pipes
 from planscope.render.graphviz import limits
-from planscope.render.graphviz.images import draw
 from planscope.render.graphviz.layout import lay_out
+from tests.support.pictures import svg_of
 from tests.workbench.runs import gallery_run
 
 
@@ -60,7 +60,7 @@ def test_two_pipes_between_the_same_nodes_stay_apart():
 
 
 @pytest.mark.parametrize("limit", ["MAX_NODES", "MAX_PIPE_SPANS"])
-@pytest.mark.parametrize("render", [lay_out, lambda recording: draw(recording, "svg")])
+@pytest.mark.parametrize("render", [lay_out, svg_of])
 def test_a_plan_past_a_limit_is_refused(limit, render, monkeypatch):
     monkeypatch.setattr(limits, limit, 3)
     with pytest.raises(limits.TooLargeError, match="At most 3 are drawn"):

@@ -9,8 +9,8 @@ from rich.console import Console
 import morselflow as pl
 from planscope.capture.morselflow.preview import MAX_ROWS, preview
 from planscope.recording.model import Metrics
-from planscope.render.graphviz.images import draw
 from planscope.render.terminal.plan import metrics_table, plan_text
+from tests.support.pictures import svg_of
 from tests.workbench.runs import AWKWARD_QUERY, gallery_run, run_text
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -24,7 +24,7 @@ def printed(renderable):
 
 
 def test_an_svg_holds_names_as_text():
-    root = ElementTree.fromstring(draw(run_text(AWKWARD_QUERY), "svg"))
+    root = ElementTree.fromstring(svg_of(run_text(AWKWARD_QUERY)))
     text = "".join(root.itertext())
     assert MARKUP in text
     assert "N&amp;[bold]" in text

@@ -2,7 +2,7 @@
 
 from planscope.recording.model import Recording, Status
 
-_ENDINGS: dict[Status, str] = {
+ENDINGS: dict[Status, str] = {
     "killed": "was killed",
     "error": "failed",
     "cancelled": "was cancelled",
@@ -12,7 +12,7 @@ _ENDINGS: dict[Status, str] = {
 
 def is_cut_short(recording: Recording) -> bool:
     """Whether the run began, and is not known to have finished."""
-    return recording.outcome.status in _ENDINGS
+    return recording.outcome.status in ENDINGS
 
 
 def at_least(recording: Recording) -> str:
@@ -22,5 +22,5 @@ def at_least(recording: Recording) -> str:
 
 def lower_bounds_remark(recording: Recording) -> str | None:
     """A sentence to show with the figures of a run that ended early."""
-    ending = _ENDINGS.get(recording.outcome.status)
+    ending = ENDINGS.get(recording.outcome.status)
     return ending and f"The run {ending}, so its counts and times are lower bounds."

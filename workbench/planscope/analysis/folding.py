@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import networkx as nx
 
+from planscope.analysis.alike import ended_in
 from planscope.recording.graph import graph_of, plan_graph
 from planscope.recording.model import Recording
 
@@ -16,14 +17,8 @@ def cheap_chains(recording: Recording, kept: Collection[str]) -> list[list[str]]
 
     No chain has a coloured node, a pipeline blocker, the node that a run ended in, or one of `kept`.
     """
-    plan, outcome = plan_graph(recording), recording.outcome
-    notable = {
-        *kept,
-        outcome.node,
-        outcome.updating,
-        outcome.last_seen,
-        *(each.node for each in outcome.suspects),
-    }
+    plan = plan_graph(recording)
+    notable = {*kept, *ended_in(recording.outcome)}
     notable.update(id for phase in recording.phases for id in phase.blockers or [])
     budget = _CHEAP_SHARE * sum(node.metrics.busy_ns or 0 for node in recording.nodes)
     cheap = {

@@ -27,6 +27,11 @@ def phase_sentences(recording: Recording) -> list[str]:
     return [narrator.describe(phase) for phase in recording.phases]
 
 
+def phase_sentence(recording: Recording, phase: Phase) -> str:
+    """The paragraph for one entry."""
+    return _Narrator(recording).describe(phase)
+
+
 class _Narrator:
     def __init__(self, recording: Recording) -> None:
         self.recording = recording

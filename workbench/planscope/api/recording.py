@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from planscope.analysis.alike import folded_plan
 from planscope.recording import model, writing
 from planscope.render.graphviz.dot import plan_dot
 from planscope.render.html.standalone import notebook_frame, standalone_page
@@ -19,9 +20,12 @@ class Recording(model.Recording):
         """Write the recording as JSON, without the result. `planscope.load` reads it back."""
         writing.save(self, path)
 
-    def to_dot(self) -> str:
-        """The plan as DOT, in the three colours and with a legend."""
-        return plan_dot(self)
+    def to_dot(self, *, metrics: bool = False) -> str:
+        """The plan as DOT, with every node and pipe, in the three colours and with a legend.
+
+        With `metrics`, it is what `planscope export` writes: it has the figures, and folds alike branches.
+        """
+        return plan_dot(folded_plan(self, unfold=not metrics), metrics=metrics)
 
     def to_html(self) -> str:
         """The whole viewer as one page that needs no network. It holds no rows but those in `kept`."""

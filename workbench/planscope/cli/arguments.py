@@ -28,6 +28,9 @@ LogOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="With Polars' DOT file: the same run's stderr under POLARS_VERBOSE=1."),
 ]
+UnfoldOption = Annotated[
+    bool, typer.Option("--unfold", help="Show each of several alike branches, and not one for them all.")
+]
 TableOption = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME=PATH", help="A table for SQL: a file, a glob or a folder. Give one for each."),

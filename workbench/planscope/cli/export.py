@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from planscope.cli.arguments import LogOption, recording_with_plan
+from planscope.analysis.alike import folded_plan
+from planscope.cli.arguments import LogOption, UnfoldOption, recording_with_plan
 from planscope.cli.exits import fail, refusing_bad_input
 from planscope.cli.outputs import PLAN_FORMATS, check_target, ending_of, write_bytes, write_plan
 from planscope.recording.model import Recording
@@ -40,6 +41,10 @@ def export(
         int | None,
         typer.Option(metavar="N", help="Draw this phase's states into the plan. Phases count from 1."),
     ] = None,
+    no_metrics: Annotated[
+        bool, typer.Option("--no-metrics", help="Draw the plan without times, memory, rows and lines.")
+    ] = False,
+    unfold: UnfoldOption = False,
     redact: Annotated[
         bool, typer.Option("--redact", help="Leave out paths, literals and source text.")
     ] = False,
@@ -51,6 +56,9 @@ def export(
         ending, name = ending_of(output, _RUN_FORMATS), printable(str(file))
         if ending and phase is not None:
             fail(f"--phase is for {' or '.join(PLAN_FORMATS)}. A {ending} file holds every phase.")
+        if ending and (no_metrics or unfold):
+            option = "--no-metrics" if no_metrics else "--unfold"
+            fail(f"{option} is for {' or '.join(PLAN_FORMATS)}. A {ending} file holds the whole run.")
         recording = recording_with_plan(file, log)
         recording = redacted(recording) if redact else recording
         if output.exists() and output.samefile(file):
@@ -64,4 +72,5 @@ def export(
         if ending:
             write_bytes(_RUN_FORMATS[ending](recording).encode(), output)
         else:
-            write_plan(recording, output, None if phase is None else phase - 1)
+            drawn, index = folded_plan(recording, unfold=unfold), None if phase is None else phase - 1
+            write_plan(drawn, output, metrics=not no_metrics, phase_index=index)

@@ -10,17 +10,17 @@ import pyarrow.feather
 import pyarrow.parquet
 from rich.console import Console, RenderableType
 
+from planscope.analysis.alike import FoldedPlan
 from planscope.cli.exits import fail
 from planscope.files import replacing
-from planscope.recording.model import Recording
-from planscope.render.graphviz.dot import phase_dot, plan_dot
+from planscope.render.graphviz.dot import plan_dot
 from planscope.render.graphviz.images import draw
 from plantext import printable
 
-PLAN_FORMATS: dict[str, Callable[[Recording, str], bytes]] = {
+PLAN_FORMATS: dict[str, Callable[[FoldedPlan, str], bytes]] = {
     ".dot": lambda _, dot: dot.encode(),
-    ".svg": lambda recording, dot: draw(recording, "svg", dot),
-    ".png": lambda recording, dot: draw(recording, "png", dot),
+    ".svg": lambda drawn, dot: draw(drawn, dot, "svg"),
+    ".png": lambda drawn, dot: draw(drawn, dot, "png"),
 }
 
 RESULT_FORMATS: dict[str, Callable[[pa.Table, str], None]] = {
@@ -59,9 +59,9 @@ def check_target(path: Path | None, endings: Collection[str]) -> None:
     fail(printable(f"Cannot write {path}: {problem}."))
 
 
-def write_plan(recording: Recording, path: Path, phase_index: int | None = None) -> None:
-    dot = plan_dot(recording) if phase_index is None else phase_dot(recording, phase_index)
-    write_bytes(PLAN_FORMATS[path.suffix.lower()](recording, dot), path)
+def write_plan(drawn: FoldedPlan, path: Path, *, metrics: bool, phase_index: int | None = None) -> None:
+    dot = plan_dot(drawn, metrics=metrics, phase=phase_index)
+    write_bytes(PLAN_FORMATS[path.suffix.lower()](drawn, dot), path)
 
 
 def write_bytes(content: bytes, path: Path) -> None:

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from planscope.cli.arguments import DataOption, QueryArgument, ScaleOption, TableOption, job_for, tables_given
+from planscope.analysis.alike import folded_plan
+from planscope.cli.arguments import (
+    DataOption,
+    QueryArgument,
+    ScaleOption,
+    TableOption,
+    UnfoldOption,
+    job_for,
+    tables_given,
+)
 from planscope.cli.exits import refusing_bad_input, stop_if_failed
 from planscope.cli.outputs import PLAN_FORMATS, check_target, show, write_plan
 from planscope.cli.progress import showing
@@ -19,6 +28,7 @@ def plan(
         Path | None,
         typer.Option("-o", "--output", metavar="FILE", help="Write it instead: .dot, .svg or .png."),
     ] = None,
+    unfold: UnfoldOption = False,
     table: TableOption = None,
     data: DataOption = None,
     scale: ScaleOption = None,
@@ -31,6 +41,6 @@ def plan(
             recording = job.plan()
         stop_if_failed(recording)
         if output:
-            write_plan(recording, output)
+            write_plan(folded_plan(recording, unfold=unfold), output, metrics=False)
             return
-    show(plan_text(recording))
+    show(plan_text(recording, unfold=unfold))

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from planscope.analysis.findings import findings_of
 from planscope.capture.morselflow.row_sampling import check_keep_rows
 from planscope.cli.arguments import (
     DataOption,
@@ -19,13 +18,12 @@ from planscope.cli.arguments import (
     tables_given,
 )
 from planscope.cli.exits import fail, refusing_bad_input, stop_if_failed
-from planscope.cli.outputs import RESULT_FORMATS, check_target, show, write_result
+from planscope.cli.outputs import RESULT_FORMATS, check_target, write_result
 from planscope.cli.progress import showing
+from planscope.cli.show import print_run
 from planscope.queries.job import Options
 from planscope.recording.model import frames_of
 from planscope.recording.writing import save
-from planscope.render.terminal.findings import findings_text
-from planscope.render.terminal.plan import metrics_table
 from plantext import printable
 
 
@@ -84,7 +82,4 @@ def run(
             write_result(frames[0].to_arrow(), output)
     for frame in frames:
         typer.echo(f"{frame!r}\n")
-    show(metrics_table(recording))
-    if findings := findings_of(recording):
-        typer.echo()
-        show(findings_text(findings, recording))
+    print_run(recording)

@@ -68,7 +68,7 @@ def page_of(lesson_run: LessonRun, following: Lesson | None) -> Page:
     lesson = without_paths(lesson_run.lesson, folder)
     recording, results, guide = without_paths(lesson_run[1:], folder)
     try:
-        view = view_of(recording, results, {lesson.query.file: lesson.query.text})
+        view = view_of(recording, results, {lesson.query.file: lesson.query.text}, unfold=True)
     except TooLargeError as error:
         raise LessonError(located(lesson_run.lesson.file, lesson.query_line, str(error))) from None
     view.guide = with_link_to(following, guide)

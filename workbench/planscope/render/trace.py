@@ -1,6 +1,7 @@
 """A run in the Trace Event format, which Perfetto and chrome://tracing open. Its times are microseconds."""
 
 import json
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -67,7 +68,7 @@ def _memory(recording: Recording) -> Iterator[Event]:
     holders = {id for sample in recording.memory for id in sample.by_node or {}}
     labels = {node.id: _label(node) for node in recording.nodes if node.id in holders}
     for sample in recording.memory:
-        counter = {"ph": "C", "ts": sample.t_ns / 1000}
+        counter = {"ph": "C", "ts": _microseconds(sample.t_ns)}
         if sample.rss is not None:
             yield {**counter, "name": "Resident", "args": {"bytes": sample.rss}}
         if sample.by_node is not None and labels:
@@ -83,10 +84,16 @@ def _slice(name: str, track: int, start_ns: int, length_ns: int, **args: object)
         "ph": "X",
         "name": name,
         "tid": track,
-        "ts": start_ns / 1000,
-        "dur": length_ns / 1000,
+        "ts": _microseconds(start_ns),
+        "dur": _microseconds(length_ns),
         "args": args,
     }
+
+
+def _microseconds(nanoseconds: int) -> float:
+    """Perfetto multiplies by 1000 and truncates. A float just below the value would lose a nanosecond."""
+    value = nanoseconds / 1000
+    return math.nextafter(value, math.inf) if value * 1000 < nanoseconds else value
 
 
 def _label(node: Node) -> str:

@@ -28,7 +28,9 @@ def bounded_effort(nodes: int) -> dict[str, float]:
 def levels_to_draw(recording: Recording) -> dict[str, int]:
     """Each node's level, counted down from the sinks. Raises TooLargeError for a plan past the limits."""
     if len(recording.nodes) > MAX_NODES:
-        raise TooLargeError(f"The plan has {len(recording.nodes):,} nodes. At most {MAX_NODES:,} are drawn.")
+        raise TooLargeError(
+            f"The plan has {len(recording.nodes):,} nodes to draw. At most {MAX_NODES:,} are drawn."
+        )
     generations = nx.topological_generations(plan_graph(recording).reverse())
     levels = {id: level for level, generation in enumerate(generations) for id in generation}
     spans = sum(levels[pipe.sender] - levels[pipe.receiver] for pipe in recording.pipes)

@@ -5,13 +5,15 @@ from typing import Annotated
 
 from pydantic import BaseModel, PlainSerializer
 
+from planscope.analysis.alike import Fold, FoldedPlan, folded_plan
 from planscope.analysis.blocked import Waits, waits_of
 from planscope.analysis.compare import Comparison
-from planscope.analysis.figures import NodeFigures, figures_by_node
+from planscope.analysis.figures import Figures, NodeFigures, figures_by_node
 from planscope.analysis.findings import Finding, findings_of
 from planscope.analysis.folding import cheap_chains, subtree_parents, with_chains_folded
 from planscope.analysis.memory import Peak, peak_of
 from planscope.analysis.naming import name_of
+from planscope.analysis.outliers import Outliers, outliers_among
 from planscope.analysis.rule_changes import PlanLine, rule_changes
 from planscope.analysis.sentences import phase_sentences
 from planscope.analysis.times import Unattributed, unattributed
@@ -27,6 +29,10 @@ from planscope.render.html.waits import packed_waits
 
 
 class Folding(BaseModel):
+    alike: list[Fold]
+    """These are folded in both layouts."""
+    outliers: dict[str, list[Outliers]]
+    """By the node that is drawn for a fold."""
     chains: list[list[str]]
     layout: Layout | None
     """With the chains folded, if there are any."""
@@ -61,22 +67,26 @@ class View(BaseModel):
     """
 
 
-def view_of(recording: Recording, results: Sequence[Preview] = (), files: Mapping[str, str] = {}) -> View:
+def view_of(
+    recording: Recording,
+    results: Sequence[Preview] = (),
+    files: Mapping[str, str] = {},
+    *,
+    unfold: bool = False,
+) -> View:
     """Lay out and analyse a recording for the viewer. Raises TooLargeError.
 
     `files` holds the whole text of the query's files, by the names in its nodes.
+    With `unfold`, each of several alike branches is drawn.
     """
-    layout = lay_out(recording)
+    drawn = folded_plan(recording, unfold=unfold)
+    layout = lay_out(drawn.plan)
     findings = findings_of(recording)
-    chains = cheap_chains(recording, {finding.node for finding in findings if finding.node})
+    dot = plan_dot(drawn, metrics=True)
     return View(
         recording=recording,
         layout=layout,
-        folding=Folding(
-            chains=chains,
-            layout=lay_out(with_chains_folded(recording, chains)) if chains else None,
-            parents=subtree_parents(recording),
-        ),
+        folding=_folding(drawn, findings),
         names={node.id: name_of(node) for node in recording.nodes},
         figures=figures_by_node(recording),
         sentences=phase_sentences(recording),
@@ -85,9 +95,25 @@ def view_of(recording: Recording, results: Sequence[Preview] = (), files: Mappin
         unattributed=unattributed(recording),
         rule_changes=rule_changes(recording),
         findings=findings,
-        dot=plan_dot(recording),
-        svg=draw(recording, "svg").decode(),
+        dot=dot,
+        svg=draw(drawn, dot, "svg").decode(),
         classes=classes_of(recording),
         results=list(results),
         files=dict(files),
+    )
+
+
+def _folding(drawn: FoldedPlan, findings: Sequence[Finding]) -> Folding:
+    recording = drawn.recording
+    folds = {id: members for id, members in drawn.nodes.items() if len(members) > 1}
+    kept = {finding.node for finding in findings if finding.node}
+    kept.update(node.id for members in folds.values() for node in members)
+    chains = cheap_chains(recording, kept)
+    figures = Figures(recording)
+    return Folding(
+        alike=drawn.folds,
+        outliers={id: outliers_among(members, recording, figures) for id, members in folds.items()},
+        chains=chains,
+        layout=lay_out(with_chains_folded(drawn.plan, chains)) if chains else None,
+        parents=subtree_parents(recording),
     )

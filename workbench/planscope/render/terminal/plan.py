@@ -7,11 +7,16 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from planscope.analysis.bounds import lower_bounds_remark
+from planscope.analysis.alike import FoldedPlan, folded_plan
+from planscope.analysis.bounds import ENDINGS, lower_bounds_remark
+from planscope.analysis.figures import Figures
+from planscope.analysis.outliers import outliers_among
 from planscope.analysis.times import unattributed
 from planscope.analysis.units import count, duration, plural, size
 from planscope.recording.graph import input_pipes
-from planscope.recording.model import Node, Recording, StyleName
+from planscope.recording.model import Node, Recording, StyleName, phase_count
+from planscope.recording.sources import place_text
+from planscope.render.folds import detail_of, known_sum, outlier_lines, title_of
 from plantext import printable
 
 # The marks differ in shape too, for output without colour.
@@ -20,12 +25,16 @@ MARKS: dict[StyleName, tuple[str, str, str]] = {
     "memory-intensive": ("◐", "yellow", "memory-intensive"),
     "in-memory-fallback": ("●", "red", "in-memory fallback"),
 }
+_FOLD_KEY = (
+    "A row marked \N{MULTIPLICATION SIGN} has the sums of that many alike nodes, and the largest peak."
+)
 _MAX_INDENT = 36
 _MAX_LINE = 200
 
 
 class _Row(NamedTuple):
-    node: Node
+    nodes: list[Node]
+    """One node, or the alike ones that are shown as one."""
     lead: str
     """The guide lines before the node's title."""
     under: str
@@ -33,62 +42,92 @@ class _Row(NamedTuple):
     repeated: bool
 
 
-def plan_text(recording: Recording) -> RenderableType:
+def plan_text(recording: Recording, *, unfold: bool = False) -> RenderableType:
     """The plan from its sinks down, with all that each node says about itself."""
     lines = []
-    for row in _rows(recording):
-        lines.append(_title(row, with_subject=not row.node.detail))
+    for row in _rows(folded_plan(recording, unfold=unfold)):
+        detail = detail_of(row.nodes)
+        lines.append(_title(row, with_subject=not detail))
         if not row.repeated:
-            lines += [
-                Text.assemble((row.under, "dim"), printable(line, _MAX_LINE)) for line in row.node.detail
-            ]
+            lines += [Text.assemble((row.under, "dim"), printable(line, _MAX_LINE)) for line in detail]
     return Group(*lines, Text(), _legend())
 
 
-def metrics_table(recording: Recording) -> RenderableType:
-    """The plan from its sinks down, with each node's totals."""
+def metrics_table(recording: Recording, *, unfold: bool = False) -> RenderableType:
+    """The plan from its sinks down, with each node's totals. Alike branches share their rows."""
+    drawn = folded_plan(recording, unfold=unfold)
     has_spilled = any(node.metrics.spilled_bytes for node in recording.nodes)
     titles = ["rows in", "rows out", "busy", "peak"]
     if has_spilled:
         titles.append("spilled")
-    has_bytes = any(map(_bytes_moved, recording.nodes))
+    has_bytes = any(map(_bytes_moved, drawn.nodes.values()))
     if has_bytes:
         titles.append("files")
     columns = (Column(title, justify="right", no_wrap=True) for title in titles)
     table = Table(Column("node"), *columns, box=None, pad_edge=False)
-    for row in _rows(recording):
+    for row in _rows(drawn):
         title = _title(row, with_subject=True)
         title.no_wrap, title.overflow = True, "ellipsis"
-        metrics = row.node.metrics
+        metrics = [node.metrics for node in row.nodes]
         cells = [
-            count(metrics.rows_in),
-            count(metrics.rows_out),
-            duration(metrics.busy_ns),
-            size(metrics.peak_bytes),
+            count(known_sum(each.rows_in for each in metrics)),
+            count(known_sum(each.rows_out for each in metrics)),
+            duration(known_sum(each.busy_ns for each in metrics)),
+            size(max((each.peak_bytes for each in metrics if each.peak_bytes is not None), default=None)),
         ]
         if has_spilled:
-            cells.append(size(metrics.spilled_bytes))
+            cells.append(size(known_sum(each.spilled_bytes for each in metrics)))
         if has_bytes:
-            cells.append(_bytes_moved(row.node))
+            cells.append(_bytes_moved(row.nodes))
         table.add_row(title, *(() if row.repeated else cells))
     if rest := unattributed(recording).run_ns:
         table.add_row(Text("unattributed", "dim"), "", "", duration(rest))
     remark = lower_bounds_remark(recording)
-    return Group(table, Text(), _legend(), _summary(recording), *([Text(remark)] if remark else []))
+    footer = [_legend(), _summary(recording), *([Text(remark)] if remark else [])]
+    return Group(table, Text(), *_about_folds(drawn), *footer)
 
 
-def _bytes_moved(node: Node) -> str:
-    if (read := node.quantities.bytes_read) is not None:
+def ending_text(recording: Recording) -> Text | None:
+    """How and where a run ended, if it ended early."""
+    outcome, ending = recording.outcome, ENDINGS.get(recording.outcome.status)
+    if ending is None:
+        return None
+    text = Text(f"The run {ending}", "bold red")
+    id = outcome.node or outcome.updating or outcome.last_seen
+    node = next((node for node in recording.nodes if node.id == id), None)
+    if node:
+        is_certain = not outcome.inferred and id != outcome.last_seen
+        text.append(printable(f"{' in' if is_certain else ', probably in'} {node.kind} {node.id}"))
+    if source := outcome.source or (node and node.source):
+        text.append(printable(f" ({place_text(source)})"))
+    lines = [Text(printable(line)) for line in (outcome.message or "").splitlines()]
+    return Text("\n").join([text.append(":" if lines else "."), *lines])
+
+
+def _about_folds(drawn: FoldedPlan) -> Iterator[Text]:
+    if not drawn.folds:
+        return
+    yield Text(_FOLD_KEY, "dim")
+    figures = Figures(drawn.recording)
+    for members in drawn.nodes.values():
+        if lines := list(outlier_lines(members, outliers_among(members, drawn.recording, figures))):
+            yield Text(f"Outliers of {printable(title_of(members))}", "bold")
+            yield from (Text(f"  {printable(line)}") for line in lines)
+    yield Text()
+
+
+def _bytes_moved(nodes: list[Node]) -> str:
+    if (read := known_sum(node.quantities.bytes_read for node in nodes)) is not None:
         return f"{size(read)} read"
-    written = node.quantities.bytes_written
+    written = known_sum(node.quantities.bytes_written for node in nodes)
     return "" if written is None else f"{size(written)} written"
 
 
-def _rows(recording: Recording) -> Iterator[_Row]:
+def _rows(drawn: FoldedPlan) -> Iterator[_Row]:
     """A node's only input goes straight below it, so that a long chain does not drift to the right."""
-    nodes = {node.id: node for node in recording.nodes}
-    inputs = input_pipes(recording)
-    senders = {pipe.sender for pipe in recording.pipes}
+    nodes = drawn.nodes
+    inputs = input_pipes(drawn.plan)
+    senders = {pipe.sender for pipe in drawn.plan.pipes}
     stack = [(id, "", "") for id in reversed(nodes) if id not in senders]
     seen = set()
     while stack:
@@ -109,18 +148,21 @@ def _cut(guides: str) -> str:
 
 
 def _title(row: _Row, *, with_subject: bool) -> Text:
-    node = row.node
+    node, *others = row.nodes
     mark, colour, _ = MARKS[node.style]
     title = Text.assemble(
         (row.lead, "dim"),
         (f"{mark} ", colour),
-        (printable(node.kind), f"bold {colour}"),
-        (f" {printable(node.id)}", "dim"),
+        (printable(title_of(row.nodes)), f"bold {colour}"),
+        ("" if others else f" {printable(node.id)}", "dim"),
     )
     if row.repeated:
         title.append(" (see above)", "dim")
     elif with_subject and node.subject:
+        subjects = {each.subject for each in row.nodes}
         title.append(f" {printable(node.subject, 48)}")
+        if len(subjects) > 1:
+            title.append(f" and {plural(len(subjects) - 1, 'other')}", "dim")
     return title
 
 
@@ -131,7 +173,10 @@ def _legend() -> Text:
 
 
 def _summary(recording: Recording) -> Text:
-    phases = sum(1 for phase in recording.phases if phase.running)
+    if recording.outcome.status == "not-run":
+        return Text("The query was not run.")
+    phases = plural(phase_count(recording), "phase") if recording.phases else "Ran"
+    time = "an unknown time" if recording.wall_ns is None else duration(recording.wall_ns)
     threads = recording.engine.threads
     on = f" on {plural(threads, 'thread')}" if threads else ""
-    return Text(f"{plural(phases, 'phase')} in {duration(recording.wall_ns)}{on}")
+    return Text(f"{phases} in {time}{on}")

@@ -5,30 +5,43 @@ const NODE_GAP = 18;
 
 /**
  * `chains` says whether the cheap chains are folded, and `folded` is the set of nodes whose subtrees are.
- * Returns the size, the `boxes` and `paths` by id, and the `members` that each box stands for.
+ * Returns the size, the `boxes` and `paths` by id, the `members` that each box stands for, and the
+ * `pipeMembers` of each path. While a fold shows one branch, the others have `standIns`, but are no members.
  */
-export function arrange(run, { chains, folded }) {
+export function arrange(run, { chains, folded, selected, pipe }) {
   const { folding } = run.view;
   const layout = (chains && folding.layout) || run.view.layout;
   const chainOf = new Map(chains ? folding.chains.flatMap((chain) => chain.map((id) => [id, chain])) : []);
+  const alike = run.alike.shown({ selected, pipe });
+  const alikeAt = (id) => alike.nodes.get(run.alike.placeOf(id)) ?? [id];
   const boxes = new Map();
   const standIns = new Map();
   for (const id of run.nodes.keys()) {
     const outermost = run.foldsOver(id).findLast((above) => folded.has(above)) ?? id;
-    const shown = chainOf.get(outermost)?.[0] ?? outermost;
+    const shown = chainOf.get(outermost)?.[0] ?? alikeAt(outermost)[0];
     standIns.set(id, shown);
-    if (shown === id) boxes.set(id, layout.nodes[id]);
+    if (shown === id) boxes.set(id, layout.nodes[run.alike.placeOf(id)]);
   }
   const members = Map.groupBy(run.nodes.keys(), (id) => standIns.get(id));
+  for (const ids of alike.nodes.values()) if (boxes.has(ids[0])) members.set(ids[0], ids);
   const paths = new Map();
+  const pipeMembers = new Map();
   for (const { id, sender, receiver } of run.pipes.filter(({ sender }) => boxes.has(sender))) {
-    const points = layout.pipes[id];
+    const place = run.alike.placeOfPipe(id);
+    const together = alike.pipes.get(place) ?? [id];
+    if (together[0] !== id) continue;
+    pipeMembers.set(
+      id,
+      together.map((each) => run.pipe(each)),
+    );
+    const points = layout.pipes[place];
     const box = boxes.get(standIns.get(receiver));
     // A node that others share stays in sight, and its pipe then ends at the fold.
     const intoFold = points.at(-1)[1] !== box.y + box.height;
     paths.set(id, intoFold ? [points[0], [box.x + box.width / 2, box.y + box.height]] : points);
   }
-  const drawing = { width: layout.width, height: layout.height, boxes, paths, standIns, members, chainOf };
+  const { width, height } = layout;
+  const drawing = { width, height, boxes, paths, standIns, members, pipeMembers, chainOf, alike };
   return folded.size > 0 ? closeGaps(drawing) : drawing;
 }
 

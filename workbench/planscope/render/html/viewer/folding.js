@@ -1,16 +1,20 @@
-// Folding and unfolding. The store's `drawing` always follows from its `chains` and `folded`.
+// Folding and unfolding. The store's `drawing` always follows from its `chains`, `folded` and selection.
 
 import { arrange } from "./arrangement.js";
 
 const MOST_NODES_UNFOLDED = 40;
 
 export const opensFolded = (run) =>
-  run.nodes.size > MOST_NODES_UNFOLDED && run.view.folding.chains.length > 0;
+  Object.keys(run.view.layout.nodes).length > MOST_NODES_UNFOLDED && run.view.folding.chains.length > 0;
 
 export function keepArranged(run, store) {
   store.watch(["chains", "folded"], (state) => store.set({ drawing: arrange(run, state) }));
+  store.watch(["selected", "pipe"], (state) => {
+    if (run.alike.shown(state) !== state.drawing.alike) store.set({ drawing: arrange(run, state) });
+  });
   // A node that is selected from a table, a search or a finding must not stay hidden.
-  store.watch(["selected"], ({ selected, drawing, folded, chains }) => {
+  store.watch(["selected", "alike"], ({ drawing, folded, chains, ...state }) => {
+    const selected = state.selected ?? (state.alike && run.alike.placeOf(state.alike));
     if (selected === null || drawing.boxes.has(selected)) return;
     const above = run.foldsOver(selected);
     store.set({

@@ -1,5 +1,6 @@
 // All that is known about the selected node.
 
+import { backToFold } from "./alike/details.js";
 import { classLink } from "./class-source.js";
 import { iconButton } from "./controls.js";
 import { html } from "./dom.js";
@@ -27,6 +28,7 @@ export function nodeDetails(run, store) {
   const showSource = (source) => store.set({ line: lineKey(source), tab: "Source", open: true });
   return [
     html("h2", {}, html("span", {}, node.kind, " ", html("span", { class: "quiet" }, node.id)), close),
+    backToFold(run, store, node.id),
     run.isPresent(phase) ? holdsNow(run, node) : update === null && activity(run, phase, node),
     whyBlocked(run, store),
     findingLinks(run, store, node.id),

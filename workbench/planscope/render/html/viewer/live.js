@@ -65,7 +65,9 @@ export function liveMarks(run, store) {
     const marks = [...drawing.boxes].map(([id, box]) => {
       const members = drawing.members.get(id);
       const held = sum(members.map((member) => own(run.live.nodes, member).held));
-      const { progress } = own(run.live.nodes, id);
+      const alike = drawing.alike.nodes.get(run.alike.placeOf(id)) ?? [id];
+      const scans = alike.map((member) => own(run.live.nodes, member).progress);
+      const progress = scans.every(Boolean) && [0, 1].map((part) => sum(scans.map((scan) => scan[part])));
       const mark = html(
         "div",
         { class: members.includes(run.live.pause?.node) ? "stopped-at" : null, "data-live-node": id },

@@ -1,11 +1,14 @@
 // The plan's nodes: boxes that are made once, and then placed, coloured, and lit or dimmed.
 
+import { badgeText, commonCaption, commonState } from "./alike/summaries.js";
 import { html, placeAt } from "./dom.js";
 import { toggleFold } from "./folding.js";
-import { plural } from "./format.js";
+import { count, plural } from "./format.js";
 import { COLOURINGS, figureOf, hottest } from "./heat.js";
 import { caption } from "./marks.js";
 import { chainOf } from "./waiting.js";
+
+const MOST_TITLES = 5;
 
 export function planNodes(run, store) {
   const boxes = [...run.nodes.values()].map((node) => nodeBox(run, store, node));
@@ -13,11 +16,16 @@ export function planNodes(run, store) {
   store.watch(["drawing"], (state) => boxes.forEach((box) => place(box, run, state)));
   store.watch(["drawing", "phase", "update"], (state) => light(boxes, run, state));
   store.watch(["drawing", "colour"], (state) => colour(boxes, run, state));
-  store.watch(["drawing", "phase", "update", "selected", "pipe", "found", "line"], (state) => {
+  store.watch(["drawing", "phase", "update", "selected", "alike", "pipe", "found", "line"], (state) => {
     const chain = chainOf(run, state);
     const marked = new Set([...state.found, ...(state.line ? run.nodesOfLine(state.line) : [])]);
-    for (const { node, element, members } of boxes) {
-      element.ariaPressed = node.id === state.selected;
+    const { active } = run.moment(state.phase, state.update);
+    for (const { node, element, members, more } of boxes) {
+      const all = run.alike.nodesAt(node.id).length;
+      const among = (ids) => members.filter((id) => ids.has(id)).length;
+      if (all > 1 && !element.hidden)
+        more.textContent = badgeText({ shown: members.length, all, running: among(active), marked: among(marked) });
+      element.ariaPressed = node.id === state.selected || members.includes(state.alike);
       element.classList.toggle(
         "marked",
         members.some((id) => marked.has(id)),
@@ -36,16 +44,16 @@ function nodeBox(run, store, node) {
     words: html("span", { class: "caption cut" }),
     figure: html("b", { class: "figure" }),
     more: html("span", { class: "more" }),
+    flag: html("span", { class: "flag" }, "!"),
   };
-  const findings = run.findingsOf(node.id);
   const element = html(
     "button",
     {
       class: `node ${node.style}`,
       "data-node": node.id,
-      title: `${node.id} ${node.kind}\n${caption(node)}`,
       onclick: () => {
         const { drawing, folded } = store.state;
+        if (isAlike(drawing, run, node.id)) return store.set({ alike: node.id });
         store.set({
           selected: node.id,
           ...(drawing.chainOf.has(node.id) && !folded.has(node.id) && { chains: false }),
@@ -56,11 +64,12 @@ function nodeBox(run, store, node) {
     html("span", { class: "node-line" }, parts.kind, parts.state),
     html("span", { class: "node-line" }, parts.words, parts.figure),
     parts.more,
-    findings.length > 0 &&
-      html("span", { class: "flag", title: findings.map(({ title }) => title).join("\n") }, "!"),
   );
   return { node, element, ...parts, members: [node.id] };
 }
+
+/** Whether the node's box now stands for several alike nodes. */
+const isAlike = (drawing, run, id) => drawing.alike.nodes.get(run.alike.placeOf(id))?.length > 1;
 
 function place(box, run, { drawing, folded }) {
   const { node, element } = box;
@@ -70,15 +79,23 @@ function place(box, run, { drawing, folded }) {
   placeAt(element, at);
   box.members = drawing.members.get(node.id);
   const chain = !folded.has(node.id) && drawing.chainOf.get(node.id);
-  element.classList.toggle("folded", box.members.length > 1);
+  const alike = isAlike(drawing, run, node.id) ? box.members : [node.id];
+  element.classList.toggle("alike", alike.length > 1);
+  element.classList.toggle("one-of-alike", alike.length < run.alike.nodesAt(node.id).length);
+  element.classList.toggle("folded", box.members.length > alike.length);
+  const titles = new Set(alike.flatMap((id) => run.findingsOf(id)).map(({ title }) => title));
+  box.flag.title = [...titles].slice(0, MOST_TITLES).join("\n");
+  if (titles.size > 0) element.append(box.flag);
+  else box.flag.remove();
   box.kind.textContent = chain ? plural(chain.length, "node") : node.kind;
   box.words.textContent = chain
     ? [...new Set(chain.map((id) => run.nodes.get(id).kind))].join(", ")
-    : caption(node);
+    : commonCaption(alike.map((id) => caption(run.nodes.get(id))));
+  element.title = `${alike.length > 1 ? `${count(alike.length)} ×` : node.id} ${node.kind}\n${box.words.textContent}`;
   box.more.textContent = box.members.length > 1 && !chain ? `+${box.members.length - 1} folded` : "";
 }
 
-function light(boxes, run, { phase, update }) {
+function light(boxes, run, { phase, update, drawing }) {
   const moment = run.moment(phase, update);
   const atFailure = run.failed && phase >= run.phases.length - 1 && update === null;
   for (const { node, element, state, members } of boxes) {
@@ -87,7 +104,8 @@ function light(boxes, run, { phase, update }) {
     element.classList.toggle("running", running);
     element.classList.toggle("resting", moment.active.size > 0 && !running && !failed);
     element.classList.toggle("failed", failed);
-    const text = failed ? run.culpritLabel : (moment.state(node.id) ?? "");
+    const alike = isAlike(drawing, run, node.id) && !element.hidden ? members : [node.id];
+    const text = failed ? run.culpritLabel : (commonState(alike.map(moment.state)) ?? "");
     if (state.textContent !== text) state.textContent = text;
   }
 }

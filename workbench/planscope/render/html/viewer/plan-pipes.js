@@ -1,6 +1,7 @@
 // The plan's pipes. Each has a mark at both ends for that port's state, and the rows that it has carried.
 
-import { svg } from "./dom.js";
+import { commonState, knownSum, MIXED, tally, tallyText } from "./alike/summaries.js";
+import { fill, svg } from "./dom.js";
 import { plural, shortCount } from "./format.js";
 import { PORT_SHAPES } from "./marks.js";
 import { rowsByMove } from "./moves.js";
@@ -11,6 +12,7 @@ import { chainOf } from "./waiting.js";
 const MARK_OFFSET = 3;
 // A node with more outputs has no room for their figures. The tooltips and the table still give them.
 const MOST_FIGURES = 3;
+const MARK_SPACING = 14;
 const THINNEST = 1.5;
 const THICKEST = 7;
 
@@ -22,24 +24,26 @@ export function planPipes(run, store) {
     drawn.map(({ element }) => element),
   );
 
-  store.watch(["news"], () => {
-    const mostRows = Math.max(1, ...run.pipes.map(({ rows }) => rows));
-    for (const { pipe, element } of drawn) {
-      const width = THINNEST + (THICKEST - THINNEST) * Math.sqrt(pipe.rows / mostRows);
+  store.watch(["drawing"], ({ drawing }) => drawn.forEach((each) => place(each, drawing)));
+  store.watch(["drawing", "news"], () => {
+    const rowsOf = ({ members }) => knownSum(members.map(({ rows }) => rows));
+    const mostRows = Math.max(1, ...drawn.map(rowsOf));
+    for (const { element, members } of drawn) {
+      const width = THINNEST + (THICKEST - THINNEST) * Math.sqrt(rowsOf({ members }) / mostRows);
       element.style.setProperty("--width", `${width}px`);
     }
   });
-  store.watch(["drawing"], ({ drawing }) =>
-    drawn.forEach((each) => place(each, drawing.paths.get(each.pipe.id))),
-  );
-  store.watch(["phase", "update", "move"], (state) => {
+  store.watch(["drawing", "phase", "update", "move"], (state) => {
     const moment = run.moment(state.phase, state.update);
     for (const each of drawn) show(each, run, moment, state);
   });
-  store.watch(["phase", "update", "selected", "pipe"], (state) => {
+  store.watch(["drawing", "phase", "update", "selected", "pipe"], (state) => {
     const chain = new Set(chainOf(run, state)?.pipes);
-    for (const { pipe, element } of drawn) {
-      element.classList.toggle("in-chain", chain.has(pipe));
+    for (const { pipe, element, members } of drawn) {
+      element.classList.toggle(
+        "in-chain",
+        members.some((each) => chain.has(each)),
+      );
       element.classList.toggle("chosen", pipe.id === state.pipe);
     }
   });
@@ -57,17 +61,20 @@ export function curve(points) {
 }
 
 function pipeDrawing(pipe, run, store) {
-  const fanOut = run.pipesAt(pipe.sender).filter(({ sender }) => sender === pipe.sender).length;
   const parts = {
     tip: svg("title"),
     reach: svg("path", { class: "reach" }),
     line: svg("path", { class: "line" }),
-    send: svg("path"),
-    recv: svg("path"),
-    label: svg("text", { visibility: fanOut > MOST_FIGURES ? "hidden" : null }),
+    send: svg("g"),
+    recv: svg("g"),
+    label: svg("text"),
   };
-  const onclick = () => store.set({ pipe: pipe.id });
-  const onpointermove = () => (parts.tip.textContent = tooltip(run, pipe, store.state));
+  const members = () => store.state.drawing.pipeMembers.get(pipe.id);
+  const inFold = run.alike.nodesAt(pipe.sender).length > 1 ? pipe.sender : pipe.receiver;
+  const onclick = () => store.set(members().length > 1 ? { alike: inFold } : { pipe: pipe.id });
+  const onpointermove = () =>
+    (parts.tip.textContent =
+      members().length > 1 ? foldTooltip(run, members(), store.state) : tooltip(run, pipe, store.state));
   const element = svg(
     "g",
     { class: "pipe", "data-pipe": pipe.id, onclick, onpointermove },
@@ -76,7 +83,10 @@ function pipeDrawing(pipe, run, store) {
   return { pipe, element, ...parts };
 }
 
-function place({ element, reach, line, send, recv, label }, points) {
+function place(drawn, { paths, pipeMembers }) {
+  const { pipe, element, reach, line, send, recv, label } = drawn;
+  const points = paths.get(pipe.id);
+  drawn.members = pipeMembers.get(pipe.id) ?? [pipe];
   element.toggleAttribute("hidden", !points);
   if (!points) return;
   const [[startX, startY], [endX, endY]] = [points[0], points.at(-1)];
@@ -88,32 +98,59 @@ function place({ element, reach, line, send, recv, label }, points) {
 
   // The figure goes on the side that the pipe bends away from.
   const onLeft = points[1][0] > startX + 4;
+  const fanOut = [...pipeMembers.values()].filter(([{ sender }]) => sender === pipe.sender).length;
+  label.setAttribute("visibility", fanOut > MOST_FIGURES ? "hidden" : "visible");
   label.setAttribute("x", startX + (onLeft ? -10 : 10));
   label.setAttribute("y", startY - 7);
   label.setAttribute("text-anchor", onLeft ? "end" : "start");
 }
 
 function show(drawing, run, moment, state) {
-  const { pipe, element, label } = drawing;
-  const ports = moment.ports(pipe);
-  if (ports === null) return;
-  for (const end of ["send", "recv"].filter((end) => element.dataset[end] !== ports[end])) {
+  const { pipe, element, label, members } = drawing;
+  if (moment.ports(pipe) === null) return;
+  const ports = {};
+  for (const end of ["send", "recv"]) {
+    const states = members.map((each) => moment.ports(each)[end]);
+    ports[end] = commonState(states);
+    if (element.dataset[end] !== ports[end] || ports[end] === MIXED) fill(drawing[end], portMarks(states));
     element.dataset[end] = ports[end];
-    drawing[end].setAttribute("class", `port ${ports[end]}`);
-    drawing[end].setAttribute("d", PORT_SHAPES[ports[end]]);
   }
-  const flowing = state.update === null && run.isFlowing(state.phase, pipe);
-  const rows = rowsSoFar(run, pipe, state);
+  const flowing = state.update === null && members.some((each) => run.isFlowing(state.phase, each));
+  const rows = knownSum(members.map((each) => rowsSoFar(run, each, state)));
   element.classList.toggle("flowing", flowing);
-  element.classList.toggle("changed", moment.changed.has(pipe.id));
+  element.classList.toggle(
+    "changed",
+    members.some(({ id }) => moment.changed.has(id)),
+  );
   const format = ports.send === "done" ? shortCount : run.total(shortCount);
   const figure = rows !== null && (rows > 0 || flowing || ports.send === "done") ? format(rows) : "";
+  const isBesideMarks = ports.send === MIXED && label.getAttribute("text-anchor") === "start";
+  label.setAttribute("dx", isBesideMarks ? (drawing.send.childElementCount - 1) * MARK_SPACING : 0);
   if (label.textContent !== figure) label.textContent = figure;
+}
+
+/** A mark for each of the states that the ends of alike pipes are in. The first stands on the pipe. */
+function portMarks(states) {
+  return tally(states)
+    .map(([state]) => state)
+    .sort()
+    .reverse()
+    .map((state, index) => {
+      const transform = `translate(${index * MARK_SPACING})`;
+      return svg("path", { class: `port ${state}`, d: PORT_SHAPES[state], transform });
+    });
 }
 
 function rowsSoFar(run, pipe, state) {
   if (state.move !== null) return rowsByMove(run, state, pipe);
   return run.rowsSoFar(state.update === null ? state.phase : state.phase - 1, pipe);
+}
+
+function foldTooltip(run, pipes, state) {
+  const ports = pipes.map(run.moment(state.phase, state.update).ports).filter(Boolean);
+  const ends = (name, end) => ports.length > 0 && `${name}: ${tallyText(ports.map((each) => each[end]))}.`;
+  const lines = [plural(pipes.length, "alike pipe"), ends("Senders", "send"), ends("Receivers", "recv")];
+  return lines.filter(Boolean).join("\n");
 }
 
 function tooltip(run, pipe, state) {

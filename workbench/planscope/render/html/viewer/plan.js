@@ -74,10 +74,10 @@ function keepInView(run, store, camera) {
     return [...ids].map((id) => boxes.get(standIns.get(id)));
   };
   const selection = () => {
-    const { selected, pipe, line, found } = store.state;
+    const { selected, alike, pipe, line, found } = store.state;
     const ends = pipe === null ? [] : [run.pipe(pipe).receiver, run.pipe(pipe).sender];
     const chosen = [
-      selected ?? [],
+      selected ?? alike ?? [],
       ends,
       chainOf(run, store.state)?.nodes ?? [],
       run.nodesOfLine(line),
@@ -115,5 +115,5 @@ function keepInView(run, store, camera) {
     (_, changed) => changed.includes("news") || camera.reveal(action(), motion),
   );
   store.watch(["spotlight"], ({ spotlight }) => camera.reveal(boxesOf(spotlight), motion));
-  store.watch(["selected", "pipe", "line", "found"], () => camera.reveal(selection(), motion));
+  store.watch(["selected", "alike", "pipe", "line", "found"], () => camera.reveal(selection(), motion));
 }

@@ -18,7 +18,7 @@ export function startPredicting(store) {
     },
     // Nothing may move on or stand in the way, and every node must be there to be marked.
     ...{ update: null, playing: false, move: null, animating: false },
-    ...{ selected: null, pipe: null, chains: false, folded: new Set() },
+    ...{ selected: null, alike: null, pipe: null, chains: false, folded: new Set() },
   });
 }
 
@@ -66,9 +66,13 @@ export function keepPredicting(run, store, canvas) {
   });
 }
 
+/** A guess about a fold of alike nodes is that at least one of them runs. */
+const runsAt = (run, phase, node) =>
+  run.alike.placeOf(node) === node && run.alike.nodesAt(node).some((id) => run.isRunning(phase, id));
+
 function signOf(run, quiz, node) {
   if (quiz?.about !== "nodes") return null;
-  const [marked, runs] = [quiz.nodes.includes(node), run.isRunning(quiz.phase, node)];
+  const [marked, runs] = [quiz.nodes.includes(node), runsAt(run, quiz.phase, node)];
   if (!quiz.answered) return marked && "marked";
   if (marked) return runs ? "right" : "wrong";
   return runs && "missed";

@@ -110,13 +110,13 @@ function answer(run, store, quiz) {
 
 /** For each node that runs or was marked, from the top of the plan down. */
 function nodeAnswers(run, { phase, nodes }) {
-  const ids = [...new Set([...run.phases[phase].running, ...nodes])].sort(
-    (a, b) => run.box(a).y - run.box(b).y,
-  );
-  return ids.map((id) => {
+  const places = [...run.phases[phase].running, ...nodes].map((id) => run.alike.placeOf(id));
+  const topDown = [...new Set(places)].sort((a, b) => run.box(a).y - run.box(b).y);
+  return topDown.map((place) => {
+    const id = run.alike.nodesAt(place).find((each) => run.isRunning(phase, each)) ?? place;
     const runs = run.isRunning(phase, id);
     const fact = `${capital(nameOf(run, id))} ${runs ? "runs" : "does not run"}.`;
-    return { right: runs === nodes.includes(id), fact, why: whyNode(run, phase, id) };
+    return { right: runs === nodes.includes(place), fact, why: whyNode(run, phase, id) };
   });
 }
 

@@ -40,6 +40,7 @@ export class Run {
     memory: { t_ns: number; rss: number | null }[];
   };
   nodes: Map<string, any>;
+  alike: import("./alike/folds.js").Alike;
   pipes: Pipe[];
   phases: Phase[];
   get endTime(): number;

@@ -1,5 +1,6 @@
 // Questions about a recording. A phase is given by its index, and a missing figure is null.
 
+import { Alike } from "./alike/folds.js";
 import { phaseMoment, updateMoment } from "./moment.js";
 import { unpackRecording, unpackWaits } from "./recording/unpack.js";
 import { onePerLine, stepsWithIds } from "./steps/steps.js";
@@ -19,6 +20,7 @@ export class Run {
     this.host = host;
     this.pipes = view.recording.pipes;
     this.nodes = new Map(view.recording.nodes.map((node) => [node.id, node]));
+    this.alike = new Alike(view.folding.alike);
     this.#steps = new Map(view.recording.steps.map((step) => [step.id, step]));
     this.#read(view, host.live ?? null);
     this.#pipes = new Map(this.pipes.map((pipe) => [pipe.id, pipe]));
@@ -113,7 +115,7 @@ export class Run {
   }
 
   hasSubtree(node) {
-    return Object.values(this.view.folding.parents).includes(node);
+    return this.alike.nodesAt(node).length === 1 && Object.values(this.view.folding.parents).includes(node);
   }
 
   /** `update` is the index of a call in the phase's fixpoint, or null for the phase itself. */
@@ -175,7 +177,7 @@ export class Run {
   }
 
   box(node) {
-    return this.view.layout.nodes[node];
+    return this.view.layout.nodes[this.alike.placeOf(node)];
   }
 
   stepsOf(node) {

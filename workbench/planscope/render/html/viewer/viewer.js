@@ -55,6 +55,7 @@ export function createViewer(parent) {
       const store = new Store({
         phase: run.failed || run.culprit ? Math.max(0, run.phases.length - 1) : 0,
         selected: run.culprit,
+        alike: null,
         pipe: null,
         line: null,
         found: new Set(),
@@ -135,8 +136,8 @@ function firstTab({ results, findings }) {
 /** Put the parts together in `root`, and return the canvas. */
 function assemble(root, run, store) {
   const element = html("div", { class: "run" });
-  // One thing is selected at a time: a node, a pipe or a line.
-  const nothing = { selected: null, pipe: null, line: null };
+  // One thing is selected at a time: a node, a fold of alike nodes, a pipe or a line.
+  const nothing = { selected: null, alike: null, pipe: null, line: null };
   for (const key of Object.keys(nothing))
     store.watch([key], (state) => state[key] !== null && store.set({ ...nothing, [key]: state[key] }));
   keepArranged(run, store);
@@ -160,7 +161,7 @@ function assemble(root, run, store) {
   // A step or a selection redraws the inspector and the tables. The keys must outlast a focus in there.
   let focused = null;
   element.addEventListener("focusin", (event) => (focused = event.target));
-  store.watch(["phase", "update", "selected", "pipe", "drawing"], () => {
+  store.watch(["phase", "update", "selected", "alike", "pipe", "drawing"], () => {
     if (focused?.checkVisibility() === false && document.activeElement === document.body)
       canvas.focus({ preventScroll: true });
   });

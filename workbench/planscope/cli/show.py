@@ -1,0 +1,87 @@
+"""`planscope show`."""
+
+from collections.abc import Sequence
+from pathlib import PureWindowsPath
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from planscope.analysis.findings import findings_of
+from planscope.analysis.memory import resident_sizes
+from planscope.analysis.units import plural
+from planscope.cli import outputs
+from planscope.cli.arguments import LogOption, UnfoldOption
+from planscope.cli.exits import refusing_bad_input
+from planscope.cli.recordings import RECORDINGS_HELP, names_a_folder, run_given
+from planscope.recording.model import Recording
+from planscope.recording.runs import SavedQuery
+from planscope.recording.sources import place_text
+from planscope.render.terminal.findings import findings_text
+from planscope.render.terminal.plan import ending_text, metrics_table
+from planscope.render.terminal.script import QueryRow, queries_table
+from plantext import printable
+
+_MOST_IN_FULL = 5
+
+
+def show(
+    recordings: Annotated[list[str], typer.Argument(metavar="RECORDING...", help=RECORDINGS_HELP)],
+    unfold: UnfoldOption = False,
+    log: LogOption = None,
+) -> None:
+    """Print a saved run's plan with metrics, and any findings."""
+    with refusing_bad_input():
+        queries = run_given(recordings, log).queries
+    is_folder = any(map(names_a_folder, recordings))
+    if len(recordings) == 1 and not is_folder:
+        print_run(queries[0].recording, unfold=unfold)
+        return
+
+    outputs.show(queries_table([_row(query) for query in queries]))
+    chosen = _most_telling(queries) if is_folder else queries
+    for file, recording in ((query.file, query.recording) for query in chosen):
+        place = f" {place_text(recording.source)}" if recording.source else ""
+        outputs.show(Text.assemble("\n", (printable(file.name), "bold underline"), printable(place), "\n"))
+        print_run(recording, unfold=unfold)
+    if left_out := len(queries) - len(chosen):
+        typer.echo(f"\nNot shown in full: {plural(left_out, 'query')}. Name a file to see its plan.")
+
+
+def print_run(recording: Recording, *, unfold: bool = False) -> None:
+    """What is printed of a run, whether it is fresh or saved."""
+    outputs.show(metrics_table(recording, unfold=unfold) if recording.nodes else Text("It has no plan."))
+    if ending := ending_text(recording):
+        typer.echo()
+        outputs.show(ending)
+    if findings := findings_of(recording):
+        typer.echo()
+        outputs.show(findings_text(findings, recording))
+    for note in recording.notes:
+        typer.echo(f"\n{printable(note)}", err=True)
+
+
+def _most_telling(queries: Sequence[SavedQuery]) -> list[SavedQuery]:
+    """Those that ended badly and then the slowest, in the order in which they ran."""
+
+    def interest(index: int) -> tuple[bool, int]:
+        recording = queries[index].recording
+        return recording.outcome.status not in ("ok", "not-run"), recording.wall_ns or 0
+
+    ranked = sorted(range(len(queries)), key=interest, reverse=True)
+    return [queries[index] for index in sorted(ranked[:_MOST_IN_FULL])]
+
+
+def _row(query: SavedQuery) -> QueryRow:
+    recording, resident = query.recording, resident_sizes(query.recording)
+    source = recording.source
+    return QueryRow(
+        place=f"{PureWindowsPath(source.file).name}:{source.line}" if source else recording.name,
+        engine=printable(recording.engine.name),
+        status=recording.outcome.status,
+        wall_ns=recording.wall_ns,
+        peak_before=None,
+        held_before=resident[0] if resident else None,
+        peak=max(resident, default=None),
+        file=query.file.name,
+    )
