@@ -109,6 +109,12 @@ class Tab:
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content.encode()}
         self.page.locator("input[type=file]").set_input_files(file)
 
+    def step_to(self, phase):
+        """Go to the phase of that number by the keyboard."""
+        self.canvas.press("Home")
+        for _ in range(phase - 1):
+            self.canvas.press("ArrowRight")
+
     def download(self, label):
         with self.page.expect_download() as started:
             self.button(label).click()

@@ -90,6 +90,7 @@ def test_a_link_leads_back_to_a_gallery_query_its_phase_and_its_node(browser, se
         expect(tab.node("n3")).to_have_attribute("aria-pressed", "true")
         assert tab.page.url.endswith(f"/?{place}")
 
+        tab.button("More").click()
         tab.button("Present").click()
         assert tab.page.locator(".planscope").bounding_box() == {"x": 0, "y": 0, **tab.page.viewport_size}
         tab.page.keyboard.press("PageUp")

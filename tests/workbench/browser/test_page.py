@@ -29,7 +29,7 @@ def leaving_a_mark(path):
 
 def test_the_page_opens_on_a_finished_run_in_three_colours(tab):
     assert "token" not in tab.page.url
-    expect(tab.position).to_contain_text("Phase 1 of")
+    expect(tab.canvas).to_have_attribute("data-step", "overview")
     expect(tab.page.get_by_label("Legend")).to_contain_text("In-memory fallback")
     assert tab.clipped_titles() == []
     tab.page.keyboard.press("End")
@@ -215,4 +215,4 @@ def test_the_editor_and_the_plan_mark_each_other_and_the_download_holds_no_rows(
     assert "FURNITURE" not in page and "last listed" not in page
     tab.page.set_content(page)
     expect(tab.page).to_have_title("examples/three_colours · planscope")
-    expect(tab.position).to_contain_text("Phase 1 ")
+    expect(tab.canvas).to_have_attribute("data-step", "overview")

@@ -43,7 +43,7 @@ def test_a_folder_opens_on_its_failure_and_lists_the_rest(tab):
     listed.first.click()
     tab.wait_for("0001-first.json")
     tab.node("n3").click()
-    expect(tab.inspector.locator("pre").first).to_have_text("keys: text\nlen = len()")
+    expect(tab.inspector.locator("[data-detail]")).to_have_text("keys: text\nlen = len()")
     expect(tab.inspector.locator("[data-label]")).to_contain_text("_POLARS_TMP")
     expect(tab.inspector.locator('[data-metric="peak_bytes"]')).to_have_text("unknown")
 
@@ -54,7 +54,7 @@ def test_a_plan_is_uploaded_and_then_its_log(tab):
     expect(tab.node("n4")).to_contain_text("columnar-function")
     tab.upload("run.log", (SAMPLES / "fallback-1.44.2.log").read_text())
     tab.wait_for("plan.dot with run.log")
-    expect(tab.position).to_have_text("Phase 1 of 2")
+    expect(tab.position).to_have_text("2 phases")
     expect(tab.page.get_by_role("note")).to_contain_text("A saved log holds no metrics")
 
 
@@ -64,7 +64,7 @@ def test_one_click_runs_the_editor_s_text_on_both_engines(tab):
     tab.write(QUERY)
     tab.button("Both engines").click()
     panes = [tab.page.locator(f'[data-engine="{engine}"]') for engine in ("morselflow", "polars")]
-    for pane, engine in zip(panes, ("morselflow", "polars"), strict=True):
+    for pane, engine in zip(panes, ("morselflow", "Polars"), strict=True):
         expect(pane.locator("header .figures")).to_contain_text(engine, timeout=SLOW)
         expect(pane.locator("[data-node]", has_text="columnar-function")).to_be_visible()
     left, right = (pane.locator("[data-viewer]").bounding_box() for pane in panes)

@@ -24,6 +24,7 @@ def test_every_answer_is_the_recordings_and_has_a_reason(browser, tmp_path, run)
     (tmp_path / "run.html").write_text(recording.to_html(), "utf-8")
     with closing(Tab(browser, (tmp_path / "run.html").as_uri(), offline=True)) as tab:
         expect(tab.canvas).to_be_visible()
+        tab.step_to(1)
         said = []
         for phase in recording.phases[1:]:
             for id, (verdict, reasons) in tab.page.evaluate(GUESS_EVERY_PIPE_READY).items():
@@ -38,4 +39,5 @@ def test_every_answer_is_the_recordings_and_has_a_reason(browser, tmp_path, run)
         assert [
             text for text in said if any(word in text for word in ("undefined", "null", "not show"))
         ] == []
+        tab.button("More").click()
         expect(tab.button("Predict")).to_be_disabled()

@@ -39,7 +39,7 @@ def test_every_phase_of_q3_shows_the_recorded_states(tab):
     assert len(recording["phases"]) > 3
     pipes = tab.page.locator("[data-pipe]")
     shapes, sentences = set(), []
-    tab.canvas.focus()
+    tab.step_to(1)
     for phase in recording["phases"]:
         assert pipes.evaluate_all(PORTS) == phase["ports"]
         assert sorted(tab.page.locator("[data-node].running").evaluate_all(IDS)) == sorted(phase["running"])
@@ -54,7 +54,8 @@ def test_every_phase_of_q3_shows_the_recorded_states(tab):
     assert "collects the result" in sentences[-2]
 
 
-def test_buttons_slider_keys_and_play_all_step(tab):
+def test_buttons_bar_keys_and_play_all_step(tab):
+    tab.button("Next phase").click()
     tab.button("Next phase").click()
     expect(tab.position).to_contain_text("Phase 2 ")
     tab.page.keyboard.press("ArrowRight")
@@ -64,9 +65,8 @@ def test_buttons_slider_keys_and_play_all_step(tab):
     tab.button("Last phase").click()
     expect(tab.position).to_have_text("End")
     tab.button("First phase").click()
-    tab.page.keyboard.press("ArrowLeft")
     expect(tab.position).to_contain_text("Phase 1 ")
-    tab.page.get_by_role("slider", name="Phase").fill("2")
+    tab.page.get_by_role("slider", name="Phase").locator(".segment").nth(2).click()
     expect(tab.position).to_contain_text("Phase 3 ")
     tab.button("Play").click()
     expect(tab.position).to_have_text("End")
@@ -105,7 +105,7 @@ def test_the_inspector_gives_exact_totals_and_the_users_line(tab):
     # The link that is followed is redrawn, and the keys must still work.
     tab.inspector.locator(".node-link").first.click()
     tab.page.keyboard.press("ArrowRight")
-    expect(tab.position).to_contain_text("Phase 2 ")
+    expect(tab.position).to_contain_text("Phase 1 ")
 
 
 def test_tables_sort_by_value_and_follow_the_phase(tab):
@@ -138,6 +138,7 @@ def test_the_result_and_the_downloads(tab):
 def test_a_tall_plan_stays_legible_with_its_running_part_in_view(tab, width, height):
     tab.page.set_viewport_size({"width": width, "height": height})
     tab.pick("tpch/q21")
+    tab.step_to(1)
     canvas = tab.canvas.bounding_box()
     assert inside(canvas, {"x": 0, "y": 0, "width": width, "height": height})
     titles = tab.page.locator("[data-node] .kind")
@@ -170,6 +171,7 @@ def test_colour_is_never_the_only_sign_of_a_nodes_style(tab):
 
 def test_zoom_pan_and_fit(tab):
     tab.pick("tpch/q21")
+    tab.step_to(1)
     node = tab.page.locator("[data-node].running").first
     opened = node.bounding_box()
     tab.button("Zoom in").click()
@@ -192,9 +194,11 @@ def test_zoom_pan_and_fit(tab):
 def test_what_a_recording_does_not_know_is_shown_as_unknown(tab):
     tab.upload("bare.json", bare(gallery_run("tpch/q03")).model_dump_json())
     tab.wait_for("bare.json")
+    expect(tab.inspector).to_contain_text("holds no times of nodes")
+    tab.step_to(1)
     expect(tab.page.locator(".sentence")).to_contain_text("Inferred")
     tab.page.locator("[data-node].running").first.click()
-    assert set(tab.inspector.locator("td").all_text_contents()) == {"unknown"}
+    assert set(tab.inspector.locator("[data-metric]").all_text_contents()) == {"unknown"}
     tab.show_table("Pipes")
     assert set(tab.column("Rows")) == {"unknown"}
     assert set(tab.page.locator("[data-pipe] text").all_text_contents()) == {""}

@@ -71,6 +71,7 @@ def having(tab, selector):
 
 def test_a_waiting_node_or_pipe_lights_the_chain_to_its_cause(opened, q03):
     tab = opened(q03)
+    tab.step_to(1)
     scan, upper, lower = (id_of(q03, subject) for subject in ("lineitem", "o_orderkey =", "c_custkey"))
     tab.node(scan).click()
     why = tab.inspector.locator("[data-why]")
@@ -88,7 +89,7 @@ def test_a_waiting_node_or_pipe_lights_the_chain_to_its_cause(opened, q03):
 
 def test_the_finer_steps_replay_a_fixpoint_and_lead_to_its_phase(opened, q03):
     tab = opened(q03)
-    tab.button("Next phase").click()
+    tab.step_to(2)
     tab.button("Updates").click()
     before, phase = q03.model_dump()["phases"][:2]
     ports, senders = before["ports"], {pipe.id: pipe.sender for pipe in q03.pipes}
@@ -135,12 +136,13 @@ def test_a_peak_that_lacks_the_process_s_figure_leaves_the_chart_whole(opened, q
 def test_a_long_sentence_is_whole_and_the_plan_does_not_jump(opened):
     tab = opened(gallery_run("tpch/q21"))
     tab.page.set_viewport_size({"width": 700, "height": 720})
+    tab.step_to(1)
     tops, sentence = set(), tab.page.locator(".sentence")
     for _ in gallery_run("tpch/q21").phases:
         assert sentence.evaluate("text => text.scrollHeight <= text.clientHeight")
         tops.add(tab.canvas.bounding_box()["y"])
         tab.page.keyboard.press("ArrowRight")
-    assert len(tops) == 1 and sentence.bounding_box()["height"] > 60
+    assert len(tops) == 1 and sentence.bounding_box()["height"] >= 60
 
 
 def test_a_run_that_has_left_the_page_stops_playing(opened, q03):
@@ -148,7 +150,7 @@ def test_a_run_that_has_left_the_page_stops_playing(opened, q03):
     tab.page.clock.install()
     tab.page.evaluate("document.querySelector('.play').click(); document.querySelector('.run').remove()")
     tab.page.clock.run_for(5_000)
-    assert tab.page.evaluate("location.search") == "?phase=1"
+    assert tab.page.evaluate("location.search") == ""
 
 
 def test_the_timeline_draws_all_work_and_narrows_to_a_phase(opened, q03):
@@ -205,7 +207,7 @@ def test_folding_around_shared_nodes_leaves_no_overlap(opened):
         tab.node(node.id).dispatch_event("dblclick")
         shown = tab.page.locator("[data-node]:visible").evaluate_all(boxes)
         assert all(
-            abs(a[1] - b[1]) > 42 or a[0] + a[2] <= b[0] or b[0] + b[2] <= a[0]
+            abs(a[1] - b[1]) > 54 or a[0] + a[2] <= b[0] or b[0] + b[2] <= a[0]
             for a, b in combinations(shown, 2)
         )
     assert len(shown) < len(recording.nodes) / 2
@@ -278,6 +280,7 @@ def test_the_keyboard_alone_reaches_everything(opened, q03):
         pytest.fail(f"Tab never reached {target}")
 
     expect(tab.canvas).to_be_focused()
+    keys.press("ArrowRight")
     keys.type("/c_custkey join")
     for key in ("Enter", "Escape", "f"):
         keys.press(key)
@@ -315,6 +318,8 @@ def test_names_stay_text_in_every_view(opened):
 
 def test_every_view_copes_with_a_recording_that_knows_little(opened, q03):
     tab = opened(bare(q03))
+    every_view(tab)
+    tab.step_to(1)
     tab.page.get_by_label("Colour by").get_by_text("Time").click()
     assert set(tab.page.locator("[data-node] .figure").all_text_contents()) == {"unknown"}
     tab.node(id_of(q03, "lineitem")).click()
@@ -338,10 +343,10 @@ def test_two_in_one_notebook_do_not_disturb_each_other(opened, q03):
     tab = opened(f"<input autofocus>{q03._repr_html_()}{q03._repr_html_()}")
     first, second = (frame.content_frame for frame in tab.page.locator("iframe").all())
     for frame in (first, second):
-        expect(frame.locator(".position")).to_contain_text("Phase 1 ")
+        expect(frame.locator("[data-viewer]")).to_have_attribute("data-step", "overview")
     expect(tab.page.locator("input")).to_be_focused()
     first.locator("[data-node]").first.click()
     tab.page.keyboard.press("ArrowRight")
-    expect(first.locator(".position")).to_contain_text("Phase 2 ")
-    expect(second.locator(".position")).to_contain_text("Phase 1 ")
+    expect(first.locator("[data-viewer]")).to_have_attribute("data-step", "1")
+    expect(second.locator("[data-viewer]")).to_have_attribute("data-step", "overview")
     expect(second.locator('[data-node][aria-pressed="true"]')).to_have_count(0)

@@ -47,6 +47,8 @@ _NOUNS = {
     "scalar-window": ("window", "over"),
     "top-k": ("top-k", None),
     "in-memory-sink": ("sink", None),
+    "partition-keyed": ("partitioned sink", None),
+    "partition-file-size": ("partitioned sink", None),
     "in-memory-source": ("in-memory table", None),
 }
 

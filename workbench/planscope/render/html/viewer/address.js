@@ -1,5 +1,7 @@
 // The URL keeps the phase, the selected node and the presenter view, so that a link leads back to them.
 
+import { openingPhase, OVERVIEW } from "./overview/step.js";
+
 const NAMES = ["lesson", "query"];
 const PLACE = ["phase", "node", "present"];
 
@@ -15,8 +17,10 @@ export function keepAddress(run, store) {
   if (!isOurs(address)) return;
   if (opening && isInUrl(address)) store.set(placeIn(run));
   opening = false;
+  const overview = openingPhase(run) === OVERVIEW ? null : "overview";
+  const named = (phase) => (phase === OVERVIEW ? overview : phase + 1);
   store.watch(["phase", "selected", "presenting"], ({ phase, selected, presenting }) =>
-    write(address && { ...address, phase: phase + 1, node: selected, present: presenting ? 1 : null }),
+    write(address && { ...address, phase: named(phase), node: selected, present: presenting ? 1 : null }),
   );
 }
 
@@ -37,6 +41,7 @@ function placeIn(run) {
   const phase = Number(given.get("phase")) - 1;
   return {
     ...(phase in run.phases && { phase }),
+    ...(given.get("phase") === "overview" && !run.live && { phase: OVERVIEW }),
     ...(run.nodes.has(given.get("node")) && { selected: given.get("node") }),
     presenting: given.get("present") === "1",
   };

@@ -5,8 +5,8 @@ const LARGEST = 2.5;
 const DRAG_PIXELS = 4;
 const PADDING = 28;
 
-/** Below this scale a node's title is hard to read. A plan opens a little smaller only if all then shows. */
-export const LEGIBLE = 0.8;
+/** Below this scale a node's figures are hard to read. A plan opens a little smaller only if all then shows. */
+export const LEGIBLE = 0.88;
 const LEGIBLE_IF_WHOLE = 0.72;
 
 export class Camera {

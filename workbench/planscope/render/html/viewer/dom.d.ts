@@ -3,4 +3,5 @@
 export type Child = Node | string | null | undefined | false | Child[];
 export type Attributes = Record<string, string | number | boolean | null | undefined | EventListener>;
 
+export function fill(element: Element, ...children: Child[]): void;
 export function html(tag: string, attributes?: Attributes, ...children: Child[]): HTMLElement;

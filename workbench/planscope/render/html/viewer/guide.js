@@ -2,6 +2,7 @@
 
 import { fill, html, refill } from "./dom.js";
 import { lessonText } from "./lesson.js";
+import { menu } from "./menu/menu.js";
 import { keepPredicting, predictButton } from "./predict.js";
 import { prediction } from "./prediction-panel.js";
 import { presentButton } from "./presenter.js";
@@ -37,8 +38,9 @@ function backToTop(column, { always }) {
   if (always || plan.top < bar.bottom) page.scrollBy(0, plan.top - bar.bottom);
 }
 
-/** `canvas` holds the plan, on which a prediction is marked. */
+/** `canvas` holds the plan, on which a prediction is marked. Outside lessons, the buttons are in a menu. */
 export function teachingTools(run, store, canvas) {
   keepPredicting(run, store, canvas);
-  return html("div", { class: "teaching-tools" }, predictButton(run, store), presentButton(store));
+  const buttons = [predictButton(run, store), presentButton(store)];
+  return html("div", { class: "teaching-tools" }, run.view.guide ? buttons : menu("More", buttons));
 }

@@ -1,6 +1,7 @@
 // The top bar: which run this is, its main figures, and the downloads.
 
 import { html } from "./dom.js";
+import { engineName } from "./engines/names.js";
 import { duration, plural, size } from "./format.js";
 import { matchText } from "./steps/steps.js";
 
@@ -20,11 +21,12 @@ export function header(run) {
   const { peak, unattributed } = run.view;
   const resident = peak?.held === null && run.recording.memory[peak.sample].rss;
   const figures = [
-    engine.name === "morselflow" ? engine.name : [engine.name, engine.version].filter(Boolean).join(" "),
+    engineName(engine),
     wall_ns !== null && duration(wall_ns),
     unattributed.run_ns !== null && `${duration(unattributed.run_ns)} unattributed`,
     run.view.peak?.held > 0 && `peak ${size(run.view.peak.held)}`,
     resident && `peak memory ${size(resident)}`,
+    run.view.findings.length > 0 && plural(run.view.findings.length, "finding"),
     tpch_scale !== null && `scale ${tpch_scale}`,
     engine.threads !== null && plural(engine.threads, "thread"),
     engine.morsel_rows !== null && `morsels of ${plural(engine.morsel_rows, "row")}`,

@@ -7,16 +7,19 @@ import { html } from "./dom.js";
 import { findingLinks } from "./findings.js";
 import { toggleFold } from "./folding.js";
 import { count, duration } from "./format.js";
+import { disclosure } from "./inspector/disclosure.js";
+import { keyFigures, metricsTable } from "./inspector/metrics.js";
+import { pipeList } from "./inspector/pipe-list.js";
 import { holdsNow } from "./live.js";
-import { nodeLink, portLabel, swatch } from "./marks.js";
+import { swatch } from "./marks.js";
 import { buildSide } from "./optimizer.js";
+import { OVERVIEW } from "./overview/step.js";
 import { lineKey } from "./run.js";
 import { stepList } from "./steps/step-list.js";
 import { codeAt, matchText } from "./steps/steps.js";
-import { table } from "./table.js";
 import { hasLowerBounds } from "./times/bounds.js";
 import { functionFacts } from "./times/functions.js";
-import { METRICS, STYLES } from "./vocabulary.js";
+import { STYLES } from "./vocabulary.js";
 import { whyBlocked } from "./waiting.js";
 
 export function nodeDetails(run, store) {
@@ -29,28 +32,31 @@ export function nodeDetails(run, store) {
   return [
     html("h2", {}, html("span", {}, node.kind, " ", html("span", { class: "quiet" }, node.id)), close),
     backToFold(run, store, node.id),
+    keyFigures(run, node.id),
     run.isPresent(phase) ? holdsNow(run, node) : update === null && activity(run, phase, node),
     whyBlocked(run, store),
     findingLinks(run, store, node.id),
-    html(
-      "p",
-      {},
-      swatch(node.style),
-      html("b", {}, `${style.name}. `),
-      node.reason ? `It ${node.reason}.` : style.meaning,
-    ),
-    classLink(run, node),
-    node.detail.length > 0 && html("pre", {}, node.detail.join("\n")),
     node.source && section(matchText(node.source), sourceLines(run, node), "place"),
-    section(stepsTitle, stepList(run.stepsOf(node.id), node.source?.file, showSource)),
+    section("Inputs", pipeList(run, store, node.id, "receiver")),
+    section("Outputs", pipeList(run, store, node.id, "sender")),
     node.functions.map((use) => pythonFunction(run, use)),
-    section("Metrics", metrics(run, phase, node)),
+    section("What it does", [
+      node.detail.length > 0 && html("pre", { "data-detail": "" }, node.detail.join("\n")),
+      html(
+        "p",
+        {},
+        swatch(node.style),
+        html("b", {}, `${style.name}. `),
+        node.reason ? `It ${node.reason}.` : style.meaning,
+      ),
+      classLink(run, node),
+    ]),
     section(factsTitle(run), pairs(marked(node))),
     section("Build side", buildSide(run, node.id)),
-    node.label && section("The engine's own label", html("pre", { "data-label": "" }, node.label)),
-    section("Inputs", ports(run, store, node, "receiver")),
-    section("Outputs", ports(run, store, node, "sender")),
+    section("Metrics", metricsTable(run, store, node.id)),
+    section(stepsTitle, stepList(run.stepsOf(node.id), node.source?.file, showSource)),
     section("Columns sent", pairs(node.columns ?? {})),
+    node.label && disclosure(store, "label", "The engine's own label", html("pre", { "data-label": "" }, node.label)),
     run.hasSubtree(node.id) &&
       html(
         "button",
@@ -75,7 +81,7 @@ function pythonFunction(run, use) {
 }
 
 function activity(run, phase, node) {
-  if (run.phases.length === 0) return null;
+  if (phase === OVERVIEW) return null;
   const state = run.state(phase, node.id);
   let role = run.isRunning(phase, node.id) ? "runs" : "does not run";
   if (run.isBlocker(phase, node.id)) role = "runs as a pipeline blocker";
@@ -89,21 +95,6 @@ function sourceLines(run, { source }) {
   return code === null ? [] : html("pre", {}, code);
 }
 
-function metrics(run, phase, node) {
-  const stepped = run.phases.length > 0;
-  const rows = METRICS.map(({ key, name, format, meaning }) => {
-    const total = node.metrics[key];
-    return html(
-      "tr",
-      { title: meaning },
-      html("th", { scope: "row" }, name),
-      stepped && html("td", {}, format(run.added(phase, node.id, key))),
-      html("td", { "data-metric": key, "data-value": total }, run.total(format)(total)),
-    );
-  });
-  return table("figures", ["", ...(stepped ? [run.phaseName(phase)] : []), "Total"], rows);
-}
-
 function marked({ facts, inferred_facts }) {
   const mark = ([name, value]) => [name, inferred_facts.includes(name) ? `${value} (inferred)` : value];
   return Object.fromEntries(Object.entries(facts).map(mark));
@@ -113,33 +104,4 @@ function pairs(object) {
   const entries = Object.entries(object);
   const terms = entries.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]);
   return entries.length > 0 ? html("dl", {}, terms) : null;
-}
-
-/** The pipes of which the node is the `role`, each with its far node and both of its states. */
-function ports(run, store, node, role) {
-  const [far, port] = role === "sender" ? ["receiver", "send_port"] : ["sender", "recv_port"];
-  const pipes = run.pipes.filter((pipe) => pipe[role] === node.id).sort((a, b) => a[port] - b[port]);
-  const moment = run.moment(store.state.phase, store.state.update);
-  const items = pipes.map((pipe) => {
-    const states = moment.ports(pipe);
-    return html(
-      "li",
-      {},
-      nodeLink(run.nodes.get(pipe[far]), store),
-      states &&
-        html(
-          "button",
-          {
-            class: "ends quiet",
-            title: `Inspect pipe ${pipe.id}`,
-            onclick: () => store.set({ pipe: pipe.id }),
-          },
-          "sender",
-          portLabel(states.send),
-          "receiver",
-          portLabel(states.recv),
-        ),
-    );
-  });
-  return items.length > 0 ? html("ul", {}, items) : null;
 }

@@ -22,7 +22,7 @@ export function lessonText(run, store) {
         ]
       : [
           mistakes.length > 0 && html("pre", { class: "mistakes", role: "alert" }, mistakes.join("\n")),
-          phase === 0 ? told(introduction) : folded("Introduction", told(introduction)),
+          phase <= 0 ? told(introduction) : folded("Introduction", told(introduction)),
           here.map(told),
           isLast ? prose(closing) : onwards(run, store),
         ];
@@ -90,7 +90,8 @@ function onwards(run, store) {
   return html(
     "p",
     { class: "actions" },
-    canPredict(run, store.state) &&
+    next > 0 &&
+      canPredict(run, store.state) &&
       html("button", { class: "primary", onclick: () => startPredicting(store) }, "Predict what comes next"),
     html("button", { onclick }, run.isEnd(next) ? "Go to the end" : `Go to phase ${next + 1}`),
   );

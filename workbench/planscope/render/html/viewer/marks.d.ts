@@ -4,4 +4,5 @@ import type { Store } from "./store.js";
 
 export function caption(node: object): string;
 export function nodeLink(node: object, store: Store, words?: string): HTMLElement;
+export function swatch(style: string): HTMLElement;
 export function portLabel(state: string): HTMLElement;

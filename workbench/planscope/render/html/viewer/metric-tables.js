@@ -3,6 +3,7 @@
 import { html } from "./dom.js";
 import { count, size } from "./format.js";
 import { nodeLink, portLabel } from "./marks.js";
+import { OVERVIEW } from "./overview/step.js";
 import { sortableTable } from "./table.js";
 import { LINKS, METRICS } from "./vocabulary.js";
 
@@ -10,6 +11,7 @@ const MAIN_FIGURES = 3;
 const BYTES = { bytes_read: "Bytes read", bytes_written: "Bytes written" };
 
 const rowClass = (lit, chosen) => `${lit ? "lit" : ""} ${chosen ? "chosen" : ""}`;
+const shownIn = (phase, columns) => columns.filter(({ ofPhase }) => !ofPhase || phase !== OVERVIEW);
 
 export function nodeTable(run, store, order) {
   const { phase, selected, scope } = store.state;
@@ -24,9 +26,9 @@ export function nodeTable(run, store, order) {
     ...figures.slice(0, MAIN_FIGURES),
     ...(scope === "run" ? bytesColumns(run) : []),
     ...figures.slice(MAIN_FIGURES),
-    { name: "State", meaning: "In the phase shown.", value: (node) => run.state(phase, node.id) },
+    { name: "State", meaning: "In the phase shown.", value: (node) => run.state(phase, node.id), ofPhase: true },
   ];
-  return sortableTable(columns, [...run.nodes.values()], order, (node) => ({
+  return sortableTable(shownIn(phase, columns), [...run.nodes.values()], order, (node) => ({
     class: rowClass(run.isRunning(phase, node.id), node.id === selected),
   }));
 }
@@ -50,14 +52,14 @@ export function pipeTable(run, store, order) {
   const port = (name, key) => {
     const value = (pipe) => run.ports(phase, pipe)?.[key] ?? null;
     const cell = (pipe) => (value(pipe) ? portLabel(value(pipe)) : "unknown");
-    return { name, meaning: "In the phase shown.", value, cell };
+    return { name, meaning: "In the phase shown.", value, cell, ofPhase: true };
   };
   const figure = (name, key) => {
     const value = (pipe) => (scope === "run" ? pipe : run.flow(phase, pipe))[key];
     const shown = scope === "run" ? run.total(count) : count;
     return { name, value, cell: (pipe) => shown(value(pipe)), numeric: true };
   };
-  const link = (pipe) => (run.phases.length > 0 ? run.flow(phase, pipe).link : null);
+  const link = (pipe) => run.flow(phase, pipe).link;
   const columns = [
     {
       name: "Id",
@@ -75,10 +77,11 @@ export function pipeTable(run, store, order) {
       name: "Link",
       meaning: "How the two ends were joined in the phase shown.",
       value: link,
+      ofPhase: true,
       cell: (pipe) => link(pipe) && html("span", { title: LINKS[link(pipe)] }, link(pipe)),
     },
   ];
-  return sortableTable(columns, run.pipes, order, (pipe) => ({
+  return sortableTable(shownIn(phase, columns), run.pipes, order, (pipe) => ({
     class: rowClass(
       run.isFlowing(phase, pipe),
       [pipe.sender, pipe.receiver].includes(selected) || pipe.id === store.state.pipe,

@@ -1,6 +1,8 @@
 // The whole plan in small, with a frame around the part in view. It shows only if the plan does not fit.
 
 import { fill, svg } from "./dom.js";
+import { isNotable } from "./overview/node-figures.js";
+import { OVERVIEW } from "./overview/step.js";
 import { curve } from "./plan-pipes.js";
 
 export function minimap(run, store, camera) {
@@ -22,11 +24,13 @@ export function minimap(run, store, camera) {
     );
   });
   store.watch(["drawing", "phase"], ({ phase }) => {
-    for (const { members, element } of thumbs)
+    for (const { members, element } of thumbs) {
       element.classList.toggle(
         "running",
         members.some((id) => run.isRunning(phase, id)),
       );
+      element.classList.toggle("notable", phase === OVERVIEW && isNotable(run, members));
+    }
   });
 
   const follow = () => {

@@ -3,10 +3,9 @@
 import { html } from "./dom.js";
 import { count, duration, plural, size } from "./format.js";
 import { nodeLink } from "./marks.js";
+import { UNATTRIBUTED } from "./vocabulary.js";
 
 const MOST_LISTED = 30;
-const UNATTRIBUTED =
-  "Time that is in no node's busy time: planning, waiting for files or a core, or Python that was not measured.";
 
 export function phaseDetails(run, store) {
   const { phase } = store.state;
@@ -15,8 +14,6 @@ export function phaseDetails(run, store) {
     { class: "quiet hint" },
     "Click a node or a pipe to see what it waits for. The left and right arrow keys step.",
   );
-  if (run.phases.length === 0) return html("p", { class: "quiet" }, "Click a node to inspect it.");
-
   if (run.isBeingChosen(phase))
     return [
       html("h2", {}, phase === 0 ? "Before the first phase" : `After phase ${phase}`),

@@ -6,6 +6,8 @@ import { toggleFold } from "./folding.js";
 import { count, plural } from "./format.js";
 import { COLOURINGS, figureOf, hottest } from "./heat.js";
 import { caption } from "./marks.js";
+import { figureParts, showFigures } from "./overview/node-figures.js";
+import { OVERVIEW } from "./overview/step.js";
 import { chainOf } from "./waiting.js";
 
 const MOST_TITLES = 5;
@@ -15,6 +17,9 @@ export function planNodes(run, store) {
 
   store.watch(["drawing"], (state) => boxes.forEach((box) => place(box, run, state)));
   store.watch(["drawing", "phase", "update"], (state) => light(boxes, run, state));
+  store.watch(["drawing", "news"], () =>
+    boxes.forEach(({ element, figures, members }) => showFigures(element, figures, run, members)),
+  );
   store.watch(["drawing", "colour"], (state) => colour(boxes, run, state));
   store.watch(["drawing", "phase", "update", "selected", "alike", "pipe", "found", "line"], (state) => {
     const chain = chainOf(run, state);
@@ -45,6 +50,7 @@ function nodeBox(run, store, node) {
     figure: html("b", { class: "figure" }),
     more: html("span", { class: "more" }),
     flag: html("span", { class: "flag" }, "!"),
+    figures: figureParts(),
   };
   const element = html(
     "button",
@@ -61,8 +67,10 @@ function nodeBox(run, store, node) {
       },
       ondblclick: () => toggleFold(run, store, node.id),
     },
-    html("span", { class: "node-line" }, parts.kind, parts.state),
-    html("span", { class: "node-line" }, parts.words, parts.figure),
+    html("span", { class: "node-line" }, parts.kind, parts.state, parts.figures.share),
+    html("span", { class: "node-line" }, parts.words, parts.figure, parts.figures.memory),
+    html("span", { class: "node-line" }, parts.figures.time, parts.figures.place),
+    parts.figures.bar,
     parts.more,
   );
   return { node, element, ...parts, members: [node.id] };
@@ -97,7 +105,7 @@ function place(box, run, { drawing, folded }) {
 
 function light(boxes, run, { phase, update, drawing }) {
   const moment = run.moment(phase, update);
-  const atFailure = run.failed && phase >= run.phases.length - 1 && update === null;
+  const atFailure = run.failed && [OVERVIEW, run.phases.length - 1].includes(phase) && update === null;
   for (const { node, element, state, members } of boxes) {
     const running = members.some((id) => moment.active.has(id));
     const failed = atFailure && run.isCulprit(node.id);

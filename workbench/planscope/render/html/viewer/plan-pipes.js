@@ -5,6 +5,7 @@ import { fill, svg } from "./dom.js";
 import { plural, shortCount } from "./format.js";
 import { PORT_SHAPES } from "./marks.js";
 import { rowsByMove } from "./moves.js";
+import { OVERVIEW } from "./overview/step.js";
 import { PORT_STATES } from "./vocabulary.js";
 import { chainOf } from "./waiting.js";
 
@@ -67,6 +68,7 @@ function pipeDrawing(pipe, run, store) {
     line: svg("path", { class: "line" }),
     send: svg("g"),
     recv: svg("g"),
+    arrow: svg("path", { class: "arrow", d: PORT_SHAPES.ready }),
     label: svg("text"),
   };
   const members = () => store.state.drawing.pipeMembers.get(pipe.id);
@@ -75,16 +77,24 @@ function pipeDrawing(pipe, run, store) {
   const onpointermove = () =>
     (parts.tip.textContent =
       members().length > 1 ? foldTooltip(run, members(), store.state) : tooltip(run, pipe, store.state));
+  // A key makes a click, as it does on a button, so that a prediction sees it too.
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    element.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+  };
+  const name = `Pipe from ${run.name(pipe.sender)} to ${run.name(pipe.receiver)}`;
+  const asButton = { tabindex: 0, role: "button", "aria-label": name, onkeydown };
   const element = svg(
     "g",
-    { class: "pipe", "data-pipe": pipe.id, onclick, onpointermove },
+    { class: "pipe", "data-pipe": pipe.id, onclick, onpointermove, ...asButton },
     Object.values(parts),
   );
   return { pipe, element, ...parts };
 }
 
 function place(drawn, { paths, pipeMembers }) {
-  const { pipe, element, reach, line, send, recv, label } = drawn;
+  const { pipe, element, reach, line, send, recv, arrow, label } = drawn;
   const points = paths.get(pipe.id);
   drawn.members = pipeMembers.get(pipe.id) ?? [pipe];
   element.toggleAttribute("hidden", !points);
@@ -93,7 +103,7 @@ function place(drawn, { paths, pipeMembers }) {
   const start = [startX, startY - MARK_OFFSET];
   const end = [endX, endY + MARK_OFFSET];
   send.setAttribute("transform", `translate(${start})`);
-  recv.setAttribute("transform", `translate(${end})`);
+  for (const mark of [recv, arrow]) mark.setAttribute("transform", `translate(${end})`);
   for (const path of [reach, line]) path.setAttribute("d", curve([start, ...points.slice(1, -1), end]));
 
   // The figure goes on the side that the pipe bends away from.
@@ -107,9 +117,13 @@ function place(drawn, { paths, pipeMembers }) {
 
 function show(drawing, run, moment, state) {
   const { pipe, element, label, members } = drawing;
-  if (moment.ports(pipe) === null) return;
+  const isOverview = state.phase === OVERVIEW;
   const ports = {};
   for (const end of ["send", "recv"]) {
+    if (isOverview) {
+      delete element.dataset[end];
+      continue;
+    }
     const states = members.map((each) => moment.ports(each)[end]);
     ports[end] = commonState(states);
     if (element.dataset[end] !== ports[end] || ports[end] === MIXED) fill(drawing[end], portMarks(states));
@@ -123,7 +137,7 @@ function show(drawing, run, moment, state) {
     members.some(({ id }) => moment.changed.has(id)),
   );
   const format = ports.send === "done" ? shortCount : run.total(shortCount);
-  const figure = rows !== null && (rows > 0 || flowing || ports.send === "done") ? format(rows) : "";
+  const figure = rows !== null && (isOverview || rows > 0 || flowing || ports.send === "done") ? format(rows) : "";
   const isBesideMarks = ports.send === MIXED && label.getAttribute("text-anchor") === "start";
   label.setAttribute("dx", isBesideMarks ? (drawing.send.childElementCount - 1) * MARK_SPACING : 0);
   if (label.textContent !== figure) label.textContent = figure;
@@ -142,6 +156,7 @@ function portMarks(states) {
 }
 
 function rowsSoFar(run, pipe, state) {
+  if (state.phase === OVERVIEW) return pipe.rows;
   if (state.move !== null) return rowsByMove(run, state, pipe);
   return run.rowsSoFar(state.update === null ? state.phase : state.phase - 1, pipe);
 }
@@ -155,8 +170,8 @@ function foldTooltip(run, pipes, state) {
 
 function tooltip(run, pipe, state) {
   const ports = run.moment(state.phase, state.update).ports(pipe);
-  if (ports === null) return `Pipe ${pipe.id}`;
   const rows = rowsSoFar(run, pipe, state);
+  if (ports === null) return `Pipe ${pipe.id}${rows === null ? "" : `: ${plural(rows, "row")}`}`;
   return [
     `Pipe ${pipe.id}`,
     `The sender is ${ports.send}: it ${PORT_STATES[ports.send].send}.`,

@@ -8,6 +8,8 @@ import { liveMarks, queuedAtPause } from "./live.js";
 import { minimap } from "./minimap.js";
 import { morselChips } from "./morsels.js";
 import { queuedAfterMove } from "./moves.js";
+import { rankedBy } from "./overview/ranking.js";
+import { OVERVIEW, stepName } from "./overview/step.js";
 import { planNodes } from "./plan-nodes.js";
 import { planPipes } from "./plan-pipes.js";
 import { toolbar } from "./toolbar.js";
@@ -33,6 +35,7 @@ export function plan(run, store) {
     },
     frame,
   );
+  store.watch(["phase"], ({ phase }) => (canvas.dataset.step = stepName(run, phase)));
   const camera = new Camera(canvas, frame, sheet);
   store.watch(["drawing"], ({ drawing }) => camera.resize(drawing));
 
@@ -84,8 +87,10 @@ function keepInView(run, store, camera) {
     ].flat();
     return boxesOf(chosen.length > 0 ? chosen : found);
   };
-  /** The nodes at work, from the top down. When there are none, the top of the plan. */
+  /** The nodes at work, from the top down. On the overview it is the busiest, and otherwise the top of the plan. */
   const action = () => {
+    const [busiest] = store.state.phase === OVERVIEW ? rankedBy(run, "busy_ns") : [];
+    if (busiest) return boxesOf(busiest.ids.slice(0, 1));
     const { active } = run.moment(store.state.phase, store.state.update);
     const boxes = boxesOf(active.size > 0 ? active : run.nodes.keys()).sort((a, b) => a.y - b.y);
     return active.size > 0 ? boxes : boxes.slice(0, 1);

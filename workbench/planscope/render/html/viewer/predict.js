@@ -2,11 +2,15 @@
 
 import { html } from "./dom.js";
 
-export const canPredict = (run, { phase }) => !run.live && phase < run.phases.length - 1;
+// The overview shows no states to predict from, so a prediction that starts there starts from the first phase.
+const startOf = ({ phase }) => Math.max(0, phase);
+
+export const canPredict = (run, state) => !run.live && startOf(state) < run.phases.length - 1;
 
 export function startPredicting(store) {
-  const { phase } = store.state;
+  const phase = startOf(store.state);
   store.set({
+    phase,
     quiz: {
       phase: phase + 1,
       about: "nodes",

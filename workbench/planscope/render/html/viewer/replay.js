@@ -4,6 +4,7 @@ import { iconButton, playButton } from "./controls.js";
 import { html } from "./dom.js";
 import { count } from "./format.js";
 import { moveSentence, movesIn } from "./moves.js";
+import { OVERVIEW } from "./overview/step.js";
 
 const MOVE_MILLISECONDS = 640;
 const SPEEDS = [1, 2, 4];
@@ -42,9 +43,10 @@ export function replay(run, store, keyboard) {
     previous.ariaDisabled = neighbour(run, state, -1) === null;
     next.ariaDisabled = neighbour(run, state, 1) === null;
     sentence.classList.toggle("quiet", state.move === null);
+    const [number, when] = state.phase === OVERVIEW ? [kept.moves.length, "run"] : [moves.length, "phase"];
     sentence.textContent =
       state.move === null
-        ? `Morsels make ${moves.length === 0 ? "no" : count(moves.length)} moves in this phase.`
+        ? `Morsels make ${number === 0 ? "no" : count(number)} moves in this ${when}.`
         : `${state.move + 1} of ${count(moves.length)}. ${moveSentence(run, moves[state.move])}`;
   });
   const controls = [previous, next, playback(run, store, go)];
@@ -53,6 +55,7 @@ export function replay(run, store, keyboard) {
 
 /** The next or the previous step, or null. A phase comes before its moves. */
 function neighbour(run, { phase, move }, direction) {
+  if (phase === OVERVIEW) return direction > 0 ? neighbour(run, { phase: 0, move: null }, 1) : null;
   const place = (move ?? -1) + direction;
   if (place >= -1 && place < movesIn(run, phase).length) return { phase, move: place < 0 ? null : place };
   const other = phase + direction;

@@ -39,8 +39,8 @@ export class Run {
     outcome: Record<string, any> & { status: string };
     memory: { t_ns: number; rss: number | null }[];
   };
-  nodes: Map<string, any>;
   alike: import("./alike/folds.js").Alike;
+  nodes: Map<string, any>;
   pipes: Pipe[];
   phases: Phase[];
   get endTime(): number;

@@ -1,7 +1,11 @@
-// Moving between phases, or state updates, by button, slider, key or timer, and the sentence about the step.
+// Moving between the overview, the phases and the state updates, and the sentence about the step.
 
 import { iconButton, playButton } from "./controls.js";
 import { fill, html } from "./dom.js";
+import { plural } from "./format.js";
+import { headline } from "./overview/headline.js";
+import { phaseBar } from "./overview/phase-bar.js";
+import { OVERVIEW } from "./overview/step.js";
 import { sentenceBox } from "./sentence.js";
 import { updateSentence } from "./updates.js";
 
@@ -22,13 +26,14 @@ export function stepper(run, store, keyboard, tools) {
     ArrowLeft: () => step(-1),
     ArrowRight: () => step(1),
     End: () => goTo(last),
+    o: () => goTo(OVERVIEW),
     // These are what a presenter's remote control sends.
     PageUp: () => step(-1),
     PageDown: () => step(1),
   };
   keyboard.addEventListener("keydown", (event) => {
     const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-    if (modified || event.target.matches("select, .logical") || !Object.hasOwn(moves, event.key)) return;
+    if (modified || event.target.matches("input:not([type=checkbox]), textarea, select, .logical") || !Object.hasOwn(moves, event.key)) return;
     if (event.key.startsWith("Page") && !store.state.presenting) return;
     event.preventDefault();
     moves[event.key]();
@@ -42,60 +47,65 @@ export function stepper(run, store, keyboard, tools) {
     iconButton("Next phase", "next", moves.ArrowRight),
     iconButton("Last phase", "last", moves.End),
   ];
-  const slider = html("input", {
-    type: "range",
-    min: 0,
-    max: last,
-    "aria-label": "Phase",
-    oninput: () => goTo(slider.valueAsNumber),
-  });
+  const overview = html("button", { class: "toggle", title: "The whole run (o)", onclick: moves.o }, "Overview");
   const position = html("b", { class: "position" });
   const { sentence, box } = sentenceBox(run);
   sentence.ariaLive = "polite";
 
   store.watch(["phase", "update", "fine"], (state) => {
     const { phase, update } = state;
-    const calls = run.phases[phase].updates?.length;
-    position.textContent = run.isEnd(phase) ? "End" : `${run.phaseName(phase)} of ${run.phaseCount}`;
-    if (update !== null) position.textContent = `Update ${update + 1} of ${calls}`;
-    slider.value = phase;
-    slider.ariaValueText = position.textContent;
+    overview.ariaPressed = phase === OVERVIEW;
+    position.textContent = positionText(run, state);
     // A button that was truly disabled would drop the focus, and the arrow keys with it.
     for (const button of backwards) button.ariaDisabled = neighbour(run, state, -1) === null;
     for (const button of forwards) button.ariaDisabled = neighbour(run, state, 1) === null;
-    const doubt = run.phases[phase].inferred && html("span", { class: "badge" }, "Inferred");
-    const before = run.isEnd(phase) ? "Before the end" : `Before phase ${phase + 1}`;
-    if (update === null) fill(sentence, doubt, run.view.sentences[phase]);
-    else fill(sentence, html("span", { class: "badge" }, before), updateSentence(run, phase, update));
+    box.classList.toggle("brief", phase === OVERVIEW);
+    fill(sentence, words(run, phase, update));
   });
 
   const controls = html(
     "div",
     { class: "controls" },
+    overview,
     backwards,
     forwards,
     play(run, store),
+    html("div", { class: "course" }, position, phaseBar(run, store, goTo)),
     fineButton(run, store),
-    position,
-    slider,
+    tools,
   );
-  return html("section", { class: "stepper", "aria-label": "Phases" }, controls, box, tools);
+  return html("section", { class: "stepper phases", "aria-label": "Phases" }, controls, box);
+}
+
+function positionText(run, { phase, update }) {
+  if (phase === OVERVIEW) return plural(run.phaseCount, "phase");
+  if (update !== null) return `Update ${update + 1} of ${run.phases[phase].updates.length}`;
+  return run.isEnd(phase) ? "End" : `${run.phaseName(phase)} of ${run.phaseCount}`;
+}
+
+function words(run, phase, update) {
+  if (phase === OVERVIEW) return headline(run);
+  const badge = (text) => html("span", { class: "badge" }, text);
+  if (update === null) return [run.phases[phase].inferred && badge("Inferred"), run.view.sentences[phase]];
+  return [badge(run.isEnd(phase) ? "Before the end" : `Before phase ${phase + 1}`), updateSentence(run, phase, update)];
 }
 
 /** The next or the previous step, or null. In the finer steps, a phase comes after the calls that led to it. */
 function neighbour(run, { phase, update, fine }, direction) {
-  const calls = (index) => (fine ? (run.phases[index].updates?.length ?? 0) : 0);
+  const calls = (index) => (fine ? (run.phases[index]?.updates?.length ?? 0) : 0);
   const place = (update ?? calls(phase)) + direction;
   if (place >= 0 && place <= calls(phase)) return { phase, update: place < calls(phase) ? place : null };
   const next = phase + direction;
-  if (next < 0 || next >= run.phases.length) return null;
+  // A lesson begins with its first phase.
+  if (next < (run.view.guide ? 0 : OVERVIEW) || next >= run.phases.length) return null;
   return { phase: next, update: direction > 0 && calls(next) > 0 ? 0 : null };
 }
 
 function fineButton(run, store) {
   const onclick = () => {
-    const { fine, phase } = store.state;
-    store.set({ fine: !fine, update: !fine && run.phases[phase].updates?.length > 0 ? 0 : null });
+    const { fine } = store.state;
+    const phase = fine ? store.state.phase : Math.max(0, store.state.phase);
+    store.set({ fine: !fine, phase, update: !fine && run.phases[phase].updates?.length > 0 ? 0 : null });
   };
   const recorded = run.phases.some(({ updates }) => updates !== null);
   const title = recorded

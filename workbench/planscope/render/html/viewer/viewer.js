@@ -11,6 +11,7 @@ import { failure, header, notes } from "./header.js";
 import { legend } from "./legend.js";
 import { carriedOver, follower, LIVE_STATE, stateAtStop } from "./live.js";
 import { liveBar } from "./live-bar.js";
+import { openingPhase, OVERVIEW } from "./overview/step.js";
 import { plan } from "./plan.js";
 import { keepPresenting, showPresenting } from "./presenter.js";
 import { replay, REPLAY_STATE } from "./replay.js";
@@ -53,7 +54,7 @@ export function createViewer(parent) {
         return;
       }
       const store = new Store({
-        phase: run.failed || run.culprit ? Math.max(0, run.phases.length - 1) : 0,
+        phase: openingPhase(run),
         selected: run.culprit,
         alike: null,
         pipe: null,
@@ -68,6 +69,7 @@ export function createViewer(parent) {
         scope: "run",
         memoryScale: "growth",
         tall: false,
+        disclosed: new Set(),
         quiz: null,
         presenting: root.classList.contains("presenting"),
         ...REPLAY_STATE,
@@ -140,6 +142,9 @@ function assemble(root, run, store) {
   const nothing = { selected: null, alike: null, pipe: null, line: null };
   for (const key of Object.keys(nothing))
     store.watch([key], (state) => state[key] !== null && store.set({ ...nothing, [key]: state[key] }));
+  // The overview is of the whole run, and so asking for a phase's figures leads to the first phase.
+  store.watch(["phase"], ({ phase }) => phase === OVERVIEW && store.set({ scope: "run" }));
+  store.watch(["scope"], ({ scope, phase }) => scope === "phase" && phase === OVERVIEW && store.set({ phase: 0 }));
   keepArranged(run, store);
   const main = plan(run, store);
   const canvas = main.querySelector("[data-viewer]");

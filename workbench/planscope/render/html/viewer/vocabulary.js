@@ -27,6 +27,17 @@ export const LINKS = {
   distributor: "One lane, dealt out to several.",
 };
 
+export const UNATTRIBUTED =
+  "Time that is in no node's busy time: planning, waiting for files or a core, or Python that was not measured.";
+
+/** How a node's memory is known. See analysis/figures.py. */
+export const MEMORY_BASES = {
+  held: { name: "peak memory", meaning: "The most that the node held." },
+  growth: { name: "estimated", meaning: "Inferred from how the process's memory grew while the node worked." },
+  buffered: { name: "buffered", meaning: "The size of the rows that it buffered. It may have held more." },
+  built: { name: "build side", meaning: "The size of the rows that it built its table on. It may have held more." },
+};
+
 export const METRICS = [
   { key: "rows_in", name: "Rows in", format: count },
   { key: "rows_out", name: "Rows out", format: count },
@@ -34,16 +45,18 @@ export const METRICS = [
     key: "busy_ns",
     name: "Busy",
     format: duration,
-    meaning: "Time in polls and state updates, over all threads. It includes waits for the GIL.",
+    meaning: "Time in polls and state updates, summed over threads. It includes waits for the GIL.",
+    summedOver: "threads",
   },
   { key: "peak_bytes", name: "Peak memory", format: size, meaning: "The most that the node held." },
-  { key: "morsels_in", name: "Morsels in", format: count },
-  { key: "morsels_out", name: "Morsels out", format: count },
+  { key: "morsels_in", name: "Morsels in", format: count, meaning: "The batches of rows that it received." },
+  { key: "morsels_out", name: "Morsels out", format: count, meaning: "The batches of rows that it sent." },
   {
     key: "cpu_ns",
     name: "CPU",
     format: duration,
     meaning: "The same work, without waits for the GIL or a core.",
+    summedOver: "threads",
   },
   { key: "spilled_bytes", name: "Spilled", format: size, meaning: "Written to disk to free memory." },
   { key: "read_back_bytes", name: "Read back", format: size, meaning: "Read from its spill files." },
@@ -51,13 +64,15 @@ export const METRICS = [
     key: "input_wait_ns",
     name: "Input wait",
     format: duration,
-    meaning: "Waiting for a morsel, over all tasks.",
+    meaning: "Waiting for a morsel, summed over its tasks.",
+    summedOver: "tasks",
   },
   {
     key: "output_wait_ns",
     name: "Output wait",
     format: duration,
-    meaning: "Waiting for room downstream, over all tasks.",
+    meaning: "Waiting for room downstream, summed over its tasks.",
+    summedOver: "tasks",
   },
   { key: "polls", name: "Polls", format: count, meaning: "How often a thread resumed one of its tasks." },
   { key: "state_updates", name: "State updates", format: count, meaning: "Calls of its update_state." },

@@ -3,6 +3,7 @@
 import { html } from "./dom.js";
 import { capital } from "./format.js";
 import { nodeLink } from "./marks.js";
+import { OVERVIEW } from "./overview/step.js";
 import { own } from "./values.js";
 
 /** The `pipes` and `nodes` from the selection to its `cause`, or null if the selection does not wait. */
@@ -22,7 +23,7 @@ export function chainOf(run, { phase, update, selected, pipe }) {
 /** The inspector's answer to "why is this blocked?". */
 export function whyBlocked(run, store) {
   const { phase, update, selected, pipe } = store.state;
-  if (run.phases.length === 0 || update !== null || run.isBeingChosen(phase)) return null;
+  if (phase === OVERVIEW || update !== null || run.isBeingChosen(phase)) return null;
   const { causes, choice } = run.waits[phase];
   const chain = chainOf(run, store.state);
   const box = (...content) => html("section", { class: "why", "data-why": chain?.cause ?? "" }, content);

@@ -42,6 +42,14 @@ export function placeText({ file, line }, shownFile) {
 }
 
 /**
+ * A place where there is little room, such as "etl.py:7" or "probably etl.py:7".
+ * @param {Source} source
+ */
+export function shortPlace({ file, line, inferred }) {
+  return `${inferred ? "probably " : ""}${file.split(/[\\/]/).at(-1)}:${line}`;
+}
+
+/**
  * A node's place in full. It says if the place is only the likeliest, and which call of a helper it is.
  * @param {Source} source
  */
