@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import functools
 import sys
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -22,6 +24,24 @@ from .wrapping import around, replace
 
 _CLIENTS = ("polars_nanook", "polars_cloud")
 _ON_ANOTHER_THREAD = ("collect_async", "collect_all_async", "collect_batches")
+_UNWATCHED = "planscope_unwatched"
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """The queries that this thread runs in the block are planscope's own, and are not reported."""
+    # The mark is on the thread, since a script's process may have two copies of this package.
+    marks = vars(threading.current_thread())
+    before, marks[_UNWATCHED] = marks.get(_UNWATCHED), True
+    try:
+        yield
+    finally:
+        marks[_UNWATCHED] = before
+
+
+def is_unwatched() -> bool:
+    """Whether this thread is in an `unwatched` block."""
+    return bool(vars(threading.current_thread()).get(_UNWATCHED))
 
 
 def attach(sender: Sender, dot_file: Path) -> ExitStack:
@@ -83,6 +103,7 @@ def _observe(undo: ExitStack, station: Station, native: Any, engine: Any) -> Non
         flags = optimizations._pyoptflags
         # A DataFrame's methods are eager. Of those, `write_*` runs a sink.
         flags.query_monitoring = not flags.eager or "sink" in sys._getframe(2).f_code.co_name
+        flags.query_monitoring &= not is_unwatched()
         if flags.query_monitoring and sys._getframe(1).f_code.co_name in _ON_ANOTHER_THREAD:
             observer.handed_over.append(current_call())
         return optimizations
@@ -119,4 +140,6 @@ def _connect(native: Any, observer: _Observer) -> None:
 def _watched(station: Station, *_arguments: Any, **options: Any) -> AbstractContextManager[None]:
     flags = getattr(options.get("optimizations"), "_pyoptflags", None)
     is_eager = options.get("_eager") or getattr(flags, "eager", False)
-    return nullcontext() if is_eager else Watch(station, object(), current_call()).unobserved()
+    return (
+        nullcontext() if is_eager or is_unwatched() else Watch(station, object(), current_call()).unobserved()
+    )

@@ -40,6 +40,14 @@ def steps_of(query: Call) -> list[dict[str, object]]:
     ]
 
 
+def step_ids(frames: Sequence[TracedCall]) -> dict[TracedCall, str]:
+    """The ids that a recording gives the calls behind these frames. Only a call with a place has one."""
+    last = TracedCall("", "")
+    last.inputs = list(frames)
+    placed = (call for call in _numbered(last) if call.instruction)
+    return {call: f"s{number}" for number, call in enumerate(placed, 1)}
+
+
 def _place_of(instruction: Instruction, positions: dict[int, list[Any]]) -> dict[str, object]:
     """`positions` remembers each piece of code's, by its id. Python has them from 3.11 on."""
     code, offset, line = instruction

@@ -1,5 +1,6 @@
 """A morselflow query as it was written, from its logical plan before any rule."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import singledispatch
@@ -8,12 +9,13 @@ from typing import Any
 import morselflow
 from morselflow import types
 from morselflow.api.lazyframe import recipes_of
-from morselflow.api.recipe import Recipe, written_plans
+from morselflow.api.recipe import Recipe, resolve_to_sinks, written_plans
 from morselflow.expressions.tree import Expression, column
 from morselflow.logical import building, framewise, plan
 from morselflow.logical.join import Join
 from morselflow.logical.node import LogicalNode, inputs_of
 from morselflow.logical.ordered import AsOfJoin, DynamicGroupBy, SetSorted
+from morselflow.query import Query
 from morselflow.traversal import post_order
 from morselflow.types import Schema
 from planscope.capture.morselflow import steps
@@ -28,8 +30,8 @@ Common = dict[str, Any]
 _HAS_PAIR_CONDITIONS = ("join_where", "JOIN")
 
 
-def read_morselflow(recipes: Sequence[Recipe]) -> WrittenQuery:
-    """Its steps have the ids that a recording of the same frames gives them."""
+def read_morselflow(recipes: Sequence[Recipe], cancelled: threading.Event | None = None) -> WrittenQuery:
+    """Its steps have the ids that a recording of these frames gives them. `cancelled` stops `collect`."""
     plans = written_plans(recipes)
     ends = [plans[recipe] for recipe in recipes]
     roots = [node.input if isinstance(node, plan.Sink) else node for node in ends]
@@ -46,11 +48,16 @@ def read_morselflow(recipes: Sequence[Recipe]) -> WrittenQuery:
         [recipe] = recipes_of([frame])
         return reader.operations.get(plans[recipe]) if recipe in plans else None
 
+    def collect(frames: Sequence[Frame]) -> list[morselflow.DataFrame]:
+        tables = Query(resolve_to_sinks(recipes_of(frames))).run((), cancelled)
+        return [morselflow.DataFrame(table) for table in tables]
+
     return WrittenQuery(
         engine=morselflow,
         operations=ordered,
         outputs=outputs,
         operation_of=operation_of,
+        collect=collect,
         methods=reader.methods,
         sources={step.id: step.source for step in written.steps if step.source},
     )
@@ -68,7 +75,7 @@ class _Reader:
         common: Common = {
             "step": self._step_of(node, inputs),
             "inputs": inputs,
-            "frame": _frame_of(lambda _: node, []),
+            "make_frame": lambda: _frame_of(lambda _: node, []),
             "schema": {name: types.type_name(dtype, categories=False) for name, dtype in node.schema.items()},
             "native": node,
             "apply": lambda frames: _frame_of(lambda others: _applied(node, others), frames),
@@ -95,7 +102,7 @@ class _Reader:
             join,
             how="inner",
             conditions=[*join.conditions, *pairs.conditions],
-            frame=pairs.frame,
+            make_frame=pairs.make_frame,
             apply=lambda frames: pairs.apply([join.apply(frames)]),
         )
 
@@ -206,7 +213,7 @@ def _(node: plan.GroupBy | DynamicGroupBy, common: Common) -> Operation:
 
 @_operation.register
 def _(node: plan.Distinct, common: Common) -> Operation:
-    return operations.Unique(subset=node.subset, keep=node.keep, **common)
+    return operations.Unique(subset=node.subset, keep=node.keep, keeps_order=node.maintain_order, **common)
 
 
 @_operation.register

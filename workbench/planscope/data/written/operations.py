@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from planscope.data.written.terms import Term
@@ -19,8 +20,7 @@ class Operation:
     step: str | None
     """The id of its step in the recording. None if the call that made it was not traced."""
     inputs: Sequence[Operation]
-    frame: Frame
-    """The query up to here."""
+    make_frame: Callable[[], Frame]
     schema: Mapping[str, str]
     """The type of each column of its output, as text."""
     native: Any
@@ -31,6 +31,11 @@ class Operation:
     A frame may have more columns than the input that it stands for. The operation does not see those, and
     they come out beside their rows wherever a row of the output is made of one row of that input.
     """
+
+    @cached_property
+    def frame(self) -> Frame:
+        """The query up to here."""
+        return self.make_frame()
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.step or 'no step'}>"
@@ -98,6 +103,7 @@ class Unique(Operation):
     subset: Sequence[str]
     keep: str
     """`first`, `last`, `any` or `none`."""
+    keeps_order: bool
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -154,6 +160,8 @@ class WrittenQuery:
     """The last operation of each query."""
     operation_of: Callable[[Frame], Operation | None]
     """The operation that ends a frame which the query was built from, or None if it is no part of it."""
+    collect: Callable[[Sequence[Frame]], list[Any]]
+    """Run frames as one streaming graph, which no `watch` records, and return their DataFrames."""
     methods: Mapping[str, str] = field(default_factory=dict)
     """What the user called, by the id of the step."""
     sources: Mapping[str, Any] = field(default_factory=dict)
