@@ -11,7 +11,7 @@ export default [
   { files: ["workbench/planscope/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
   {
-    files: ["workbench/planscope/render/html/viewer/**"],
+    files: ["workbench/planscope/app/client/**", "workbench/planscope/render/html/viewer/**"],
     rules: {
       "no-restricted-syntax": [
         "error",

@@ -93,7 +93,7 @@ class Tab:
         self.wait_for(name)
 
     def write(self, text):
-        self.editor.locator(".ace_content").click()
+        self.editor.locator("#query .ace_content").click()
         self.page.keyboard.press("ControlOrMeta+a")
         self.page.keyboard.insert_text(text)
 
@@ -101,7 +101,7 @@ class Tab:
         self.editor.get_by_role("button", name="Run").click()
 
     def editor_text(self):
-        return self.editor.locator(".ace_editor").evaluate("element => element.env.editor.getValue()")
+        return self.editor.locator("#query .ace_editor").evaluate("element => element.env.editor.getValue()")
 
     def upload(self, name, content):
         if not self.page.locator("input[type=file]").count():

@@ -16,6 +16,8 @@ def main():
         # A process's first run is its slowest, so the picture is of a later one.
         tab.pick("examples/own_data")
         tab.pick("examples/three_colours")
+        tab.run()
+        tab.wait_for("examples/three_colours")
         tab.editor.get_by_text("maintain_order").wait_for()
         tab.page.locator("[data-node]", has_text="customer").click()
         tab.show_table("Memory")

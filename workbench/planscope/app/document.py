@@ -1,60 +1,49 @@
-"""One entry of the page's list, with all that the user has done to it."""
+"""One entry of the page's list, with its last runs."""
 
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel
-
 from planscope.analysis.compare import compare
+from planscope.app.actions import Draft
 from planscope.app.entries import Entry, LessonQuery, SavedRun, saved_run
 from planscope.capture.opening import load
-from planscope.debugging.live import Condition, FailingRows
+from planscope.debugging.live import FailingRows
 from planscope.lessons.lesson import Lesson
 from planscope.lessons.lesson_view import changes_to, guide_to, with_link_to
 from planscope.queries.job import Options
-from planscope.recording.model import Recording, Side
+from planscope.recording.model import Recording
 from planscope.recording.reading import RecordingError
 from planscope.render.graphviz.limits import TooLargeError
 from planscope.render.html.view import View
 
 PREVIOUS_RUN = "the previous run"
-
-
-class Choices(BaseModel):
-    """What the user has changed in the viewer's Optimizer tab."""
-
-    disabled_rules: list[str] = []
-    build_sides: dict[str, Side] = {}
+ON_MORSELFLOW = "the run on morselflow"
 
 
 @dataclass
 class Document:
-    """An entry, with the user's edits to it and its last runs. They outlast a visit to another document."""
+    """An entry and its last runs. They outlast a visit to another document, and a reload."""
 
     entry: Entry
-    text: str = ""
-    choices: Choices = field(default_factory=Choices)
-    settings: dict[str, int | str | None] = field(default_factory=dict)
-    """What the user has changed of a lesson's options."""
     view: View | None = None
     view_json: str | None = None
+    ran: Draft | None = None
+    """The draft that the view is a run of."""
     previous: Recording | None = None
-    """The last run before this one that had a plan."""
+    """The last run before this one that reached its end."""
     baseline: str | None = None
     """The label of the run that the view is compared with."""
     notice: str = "Nothing has run yet. Press Run, or Ctrl-Enter in the editor."
     """What to say in place of a view."""
     error_line: int | None = None
     failing_rows: FailingRows | None = None
-    breakpoints: list[Condition] = field(default_factory=list)
     run_number: int | None = None
     """The number of its latest run, whether that has ended or not."""
+    _completed: list[Recording] = field(default_factory=list)
+    """Its last run that reached its end. "Both engines" leaves two."""
 
     def __post_init__(self) -> None:
         if isinstance(self.entry, SavedRun):
             self.show(self.entry.view)
-        else:
-            self.text = self.entry.file.text
-            self.forget_choices()
 
     @property
     def is_unread(self) -> bool:
@@ -69,15 +58,11 @@ class Document:
             except (OSError, RecordingError, TooLargeError) as error:
                 self.notice = str(error)
 
-    def forget_choices(self) -> None:
-        options = self.entry.lesson.options if isinstance(self.entry, LessonQuery) else Options()
-        self.choices = Choices(disabled_rules=options.disabled_rules)
-
-    def options_for(self, chosen: Options) -> Options:
-        """The options to run with. A lesson's own take the place of those `chosen` in the sidebar."""
-        if isinstance(self.entry, LessonQuery):
-            chosen = self.entry.lesson.options.model_copy(update=self.settings)
-        return chosen.model_copy(update=self.choices.model_dump())
+    def options_for(self, draft: Draft) -> Options:
+        """The options to run a draft with. A lesson has its own, which the draft's settings change."""
+        own = self.entry.lesson.options if isinstance(self.entry, LessonQuery) else Options()
+        choices = draft.model_dump(include={"disabled_rules", "build_sides"})
+        return own.model_copy(update=draft.settings.model_dump(exclude_unset=True) | choices)
 
     def with_lesson(self, view: View, options: Options, following: Lesson | None) -> View:
         """The view with the lesson's text and checked claims, if this document is a lesson."""
@@ -92,21 +77,28 @@ class Document:
     def is_sql(self) -> bool:
         return not isinstance(self.entry, SavedRun) and self.entry.file.is_sql
 
-    @property
-    def edited(self) -> bool:
-        if isinstance(self.entry, SavedRun):
-            return False
-        return self.text != self.entry.file.text or bool(self.settings)
+    def is_changed_by(self, draft: Draft) -> bool:
+        """Whether the draft has other text than the entry, or other settings than its lesson."""
+        assert not isinstance(self.entry, SavedRun)
+        has_settings = isinstance(self.entry, LessonQuery) and bool(draft.settings.model_fields_set)
+        return draft.text != self.entry.file.text or has_settings
 
     @property
     def recording(self) -> Recording | None:
         return self.view.recording if self.view and self.view.recording.nodes else None
 
     def show(self, view: View | None) -> None:
-        """Put a new run on show, and compare it with the one that it replaces."""
-        self.previous = self.recording or self.previous
+        """Put a new run on show, and compare it with the last one that reached its end."""
         self.view = view
-        self.compare_with(PREVIOUS_RUN, self.previous)
+        engine = view.recording.engine.name if view else None
+        on_its_engine = (each for each in self._completed if each.engine.name == engine)
+        self.previous = next(on_its_engine, self._completed[0] if self._completed else None)
+        if view and view.beside:
+            self.compare_with(ON_MORSELFLOW, view.beside.recording if view.beside.recording.nodes else None)
+        else:
+            self.compare_with(PREVIOUS_RUN, self.previous)
+        recordings = [each.recording for each in (view and view.beside, view) if each]
+        self._completed = [each for each in recordings if each.outcome.status == "ok"] or self._completed
 
     def compare_with(self, label: str, other: Recording | None) -> None:
         comparison = compare(other, self.recording) if other and self.recording else None

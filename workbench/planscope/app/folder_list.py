@@ -23,7 +23,7 @@ def draw(session: Session) -> None:
                 "`" + label.replace("`", "'") + "`",  # In a code span, Markdown leaves a file's name alone.
                 key=f"listed-{label}",
                 type="secondary" if label == session.label else "tertiary",
-                on_click=st.session_state.update,
-                args=({"picked": label},),
+                on_click=session.pick,
+                args=(label,),
                 width="stretch",
             )

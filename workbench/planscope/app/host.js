@@ -1,54 +1,88 @@
-// The viewer as a Streamlit component. Python puts `createViewer`, `pageAroundView` and editor-link.js first.
+// The viewer as a Streamlit component. Python puts `createViewer`, `client` and `pageAroundView` first.
 
+const { workspace, editor } = client;
 const mounted = new WeakMap();
 
 function mount(parentElement) {
   const host = { viewer: createViewer(parentElement), files: {} };
-  followEditor(() => host.files, host.viewer.selectLine);
+  // A line of the editor stands for the run's nodes only while the editor holds the text that ran.
+  editor.onCursor = (line) => {
+    const file = fileInEditor(host.files);
+    host.viewer.selectLine(file ? { file, line } : null);
+  };
   window.addEventListener("planscope-news", ({ detail }) => {
     host.feed = detail;
-    showNews(host);
+    draw(host);
   });
+  workspace.watch(() => parentElement.isConnected && draw(host));
   mounted.set(parentElement, host);
   return host;
 }
 
-/** If the run that is awaited has news from feed.js, show that in place of the last run. */
+const fileInEditor = (files) => Object.keys(files).find((name) => files[name] === workspace.text);
+
+function markInEditor(files, sources) {
+  const file = fileInEditor(files);
+  editor.markLines(sources.filter((source) => source.file === file).map(({ line }) => line));
+}
+
+/** Show the news from feed.js in place of the last run. */
 function showNews(host) {
-  const { feed, awaited } = host;
-  if (feed?.run !== awaited || feed.news === host.view) return;
+  const { feed } = host;
+  const { label } = host.data;
+  host.viewer.setStale(false, true);
+  if (feed.news === host.view) return;
   const { view, live } = JSON.parse(feed.news);
-  [host.view, host.files] = [feed.news, view.files];
+  Object.assign(host, { view: feed.news, files: view.files, live, label });
   host.viewer.showLive(view, {
     live,
     run: feed.run,
-    order: (...order) => host.feed.order(...order),
+    order: (action, condition) => {
+      workspace.noteOrder(label, action, condition, host.live.breakpoints);
+      host.feed.order(action, condition);
+    },
     markLines: (sources) => markInEditor(view.files, sources),
   });
 }
 
-// Streamlit calls this again whenever the data or the theme changes, so the viewer is made only once.
-export default function render({ parentElement, data, setTriggerValue }) {
-  const host = mounted.get(parentElement) ?? mount(parentElement);
-  host.awaited = data.stale ? data.run : null;
-  if (data.stale && host.feed?.run === data.run) return showNews(host);
-  if (data.view === null) host.viewer.showNotice(data.notice, data.address);
-  else if (data.view !== host.view) {
-    const view = JSON.parse(data.view);
-    host.files = view.files;
-    host.viewer.show(view, {
-      pageAroundView,
-      run: data.run,
-      failure: data.failure,
-      rerun: data.can_run && ((choices) => setTriggerValue("rerun", choices)),
-      baselines: data.baselines,
-      baseline: data.baseline,
-      compareWith: (label) => setTriggerValue("compare", label),
-      address: data.address,
-      openLesson: (name) => setTriggerValue("lesson", name),
-      markLines: (sources) => markInEditor(view.files, sources),
-    });
+function showRun(host) {
+  const { data } = host;
+  const { label } = data;
+  const view = JSON.parse(data.view);
+  host.files = view.files;
+  host.viewer.show(view, {
+    pageAroundView,
+    run: data.run,
+    failure: data.failure,
+    rerun: data.can_run && ((choice) => workspace.rerun(label, choice)),
+    baselines: data.baselines,
+    baseline: data.baseline,
+    compareWith: (baseline) => workspace.send({ type: "compare", label, baseline }),
+    address: data.address,
+    openLesson: (name) => workspace.openLesson(name),
+    markLines: (sources) => markInEditor(view.files, sources),
+  });
+}
+
+function draw(host) {
+  const { data, feed, viewer } = host;
+  // What the server drew before it had taken the user's last action is out of date already.
+  if (workspace.isWaiting || data.label !== workspace.shown) return viewer.setStale(true);
+  if (data.stale && feed?.run === data.run) return showNews(host);
+  const shown = data.view ?? `${data.label}\n${data.notice}`;
+  // While a document runs again, its last run stays as the user left it, with any box that they unticked.
+  const isAwaited = data.stale && data.label === host.label;
+  if ((shown !== host.view || data.label !== host.label) && !isAwaited) {
+    if (data.view === null) viewer.showNotice(data.notice, data.address);
+    else showRun(host);
+    [host.view, host.label] = [shown, data.label];
   }
-  host.view = data.view;
-  host.viewer.setStale(data.stale);
+  viewer.setStale(data.stale);
+}
+
+// Streamlit calls this again whenever the data or the theme changes, so the viewer is made only once.
+export default function render({ parentElement, data }) {
+  const host = mounted.get(parentElement) ?? mount(parentElement);
+  host.data = data;
+  draw(host);
 }

@@ -1,10 +1,11 @@
 """A run that is going on: a progress bar until the engine starts, and then its reports for the viewer."""
 
 from dataclasses import dataclass
-from importlib.resources import files
 
 import streamlit as st
 
+from planscope.app.scripts import read_asset
+from planscope.app.session import Session
 from planscope.debugging.live import Order
 from planscope.render.graphviz.limits import TooLargeError
 from planscope.render.html.live_view import updated_view
@@ -16,9 +17,7 @@ _POLL_SECONDS = 0.25
 # An order's answer is awaited this long, so that a step shows at once and not at the next poll.
 _ANSWER_SECONDS = 0.2
 
-_feed_component = st.components.v2.component(
-    "planscope_feed", js=(files(__package__) / "feed.js").read_text("utf-8")
-)
+_feed_component = st.components.v2.component("planscope_feed", js=read_asset("feed.js"))
 
 
 @dataclass
@@ -45,16 +44,18 @@ class _LiveFeed:
         self.text = f'{{"view":{view.model_dump_json()},"live":{update.live.model_dump_json()}}}'
 
 
-def draw(run: Run, worker: Worker, *, on_show: bool) -> None:
+def draw(session: Session, *, on_show: bool) -> None:
     """Follow the run until it ends. `on_show` is false if the user has turned to another query."""
+    assert session.running is not None
+    _, run = session.running
     if getattr(st.session_state.get("live_feed"), "run", None) is not run:
         st.session_state.live_feed = _LiveFeed(run)
-    _follow(st.session_state.live_feed, worker, on_show)
+    _follow(st.session_state.live_feed, session, on_show)
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _follow(feed: _LiveFeed, worker: Worker, on_show: bool) -> None:
-    run = feed.run
+def _follow(feed: _LiveFeed, session: Session, on_show: bool) -> None:
+    run, worker = feed.run, session.worker
     _pass_on_orders(run, worker)
     if run.finished:
         st.rerun()
@@ -63,7 +64,7 @@ def _follow(feed: _LiveFeed, worker: Worker, on_show: bool) -> None:
         data = {"run": run.number, "news": feed.text, "ordered": run.ordered}
         _feed_component(key="feed", data=data, default={"orders": None}, on_orders_change=lambda: None)
     else:
-        _draw_progress(run, worker, feed.too_large)
+        _draw_progress(run, session, feed.too_large, on_show)
 
 
 def _pass_on_orders(run: Run, worker: Worker) -> None:
@@ -75,17 +76,23 @@ def _pass_on_orders(run: Run, worker: Worker) -> None:
         run.reported.wait(_ANSWER_SECONDS)
 
 
-def _draw_progress(run: Run, worker: Worker, too_large: bool) -> None:
+def _draw_progress(run: Run, session: Session, too_large: bool, on_show: bool) -> None:
     activity, share = run.progress
-    if run.update and run.update.live and run.update.live.pause:
+    if run.is_paused:
         activity = f"{run.file.name} is paused"
         if too_large:
             activity += ", but its plan is too large to draw"
-    with st.container(key="progress", horizontal=True, vertical_alignment="center", wrap=False):
+    key = "progress" if on_show else "progress-elsewhere"
+    with st.container(key=key, horizontal=True, vertical_alignment="center", wrap=False):
         with st.container(gap="xsmall"):
             st.text("Cancelling" if run.cancelled else activity)
-            if share is None:
+            if not on_show:
+                st.caption("Running another query ends it.")
+            elif share is None:
                 st.html('<div class="under-way"></div>')
             else:
                 st.progress(min(share, 1.0))
-        st.button("Cancel", on_click=worker.cancel, disabled=run.cancelled)
+        if not on_show and session.running and st.button("Go back to it"):
+            session.pick(session.running[0].action.label)
+            st.rerun()
+        st.button("Cancel", on_click=session.worker.cancel, disabled=run.cancelled)

@@ -1,43 +1,31 @@
 """The main area: the viewer, and the progress of a run over it."""
 
 import json
-from importlib.resources import files
 
 import streamlit as st
 
 from planscope.app import live
-from planscope.app.document import Choices
 from planscope.app.entries import SavedRun, address_of
+from planscope.app.scripts import client_script, read_asset
 from planscope.app.session import Session
 from planscope.render.html.assets import stylesheet, viewer_script
 from planscope.render.html.standalone import page_around_view
-from planscope.worker.client import Worker
 
 _SCRIPT = [
     viewer_script(),
+    client_script(),
     f"const pageAroundView = {json.dumps(page_around_view())};",
-    *((files(__package__) / name).read_text("utf-8") for name in ("editor-link.js", "host.js")),
+    read_asset("host.js"),
 ]
 _viewer = st.components.v2.component("planscope_viewer", js="\n".join(_SCRIPT), css=stylesheet())
 
 
-def draw(session: Session, worker: Worker) -> None:
+def draw(session: Session) -> None:
+    """Draw the document on show. What the user does in the viewer comes back through link.py."""
     document = session.document
-    stale = session.running is not None and session.running[0] is document
-
-    def rerun() -> None:
-        if choices := st.session_state.viewer.rerun:
-            session.run_with(Choices.model_validate(choices))
-
-    def compare() -> None:
-        if label := st.session_state.viewer.compare:
-            session.compare_with(label)
-
-    def open_lesson() -> None:
-        if (name := st.session_state.viewer.lesson) and session.go_to({"lesson": name}):
-            st.session_state.picked = session.label
-
+    stale = session.running is not None and session.running[0].document is document
     data = {
+        "label": session.label,
         "address": address_of(document.entry),
         "view": document.view_json,
         "notice": "" if stale else document.notice,
@@ -48,12 +36,6 @@ def draw(session: Session, worker: Worker) -> None:
         "baselines": session.baselines,
         "baseline": document.baseline,
     }
-    _viewer(
-        key="viewer",
-        data=data,
-        on_rerun_change=rerun,
-        on_compare_change=compare,
-        on_lesson_change=open_lesson,
-    )
+    _viewer(key="viewer", data=data)
     if session.running:
-        live.draw(session.running[1], worker, on_show=stale)
+        live.draw(session, on_show=stale)

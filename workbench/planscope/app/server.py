@@ -4,13 +4,14 @@ import secrets
 import socket
 import threading
 import webbrowser
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from planscope.app.auth import AuthMiddleware
 from planscope.app.catalog import MAX_UPLOAD_MEGABYTES
 from planscope.app.entries import Opening
+from planscope.app.tabs import Tabs
 from planscope.worker.client import Worker
 
 _ADDRESS = "127.0.0.1"
@@ -53,7 +54,7 @@ def serve(
     # The first tab's worker loads the engine, and the browser starts, while Streamlit is imported.
     first_worker = Worker()
     first_worker.warm_up()
-    warm_workers = iter([first_worker])
+    tabs = Tabs(opening, tables, first_worker)
     token = secrets.token_urlsafe(32)
     url = f"http://{_ADDRESS}:{listener.getsockname()[1]}/?token={token}"
     print(f"planscope is at {url}\nPress Ctrl-C to stop it.", flush=True)
@@ -64,20 +65,31 @@ def serve(
         # Streamlit takes in components only from a running script.
         from planscope.app.page import draw_page
 
-        draw_page(opening, tables, warm_workers)
+        draw_page(tabs)
 
     with suppress(KeyboardInterrupt):
-        _run_streamlit(script, listener, token)
+        _run_streamlit(script, tabs, listener, token)
 
 
-def _run_streamlit(script: Callable[[], None], listener: socket.socket, token: str) -> None:
+def _run_streamlit(script: Callable[[], None], tabs: Tabs, listener: socket.socket, token: str) -> None:
     import streamlit as st
     import uvicorn
+    from streamlit import runtime
     from streamlit.web.bootstrap import load_config_options
 
     port = listener.getsockname()[1]
     load_config_options({**_STREAMLIT_OPTIONS, "server.port": port})
-    app = AuthMiddleware(st.App(script), token, port)
+
+    def is_connected(session_id: str) -> bool:
+        return runtime.get_instance().is_active_session(session_id)
+
+    @asynccontextmanager
+    async def keeping_tabs(_: object) -> AsyncIterator[None]:
+        threading.Thread(target=tabs.keep_sweeping, args=(is_connected,), daemon=True).start()
+        yield
+        tabs.close()
+
+    app = AuthMiddleware(st.App(script, lifespan=keeping_tabs), token, port)
     # The access log is off because it would print the token.
     config = uvicorn.Config(
         app, log_level="warning", access_log=False, proxy_headers=False, timeout_graceful_shutdown=2

@@ -1,14 +1,15 @@
-"""The state of one browser tab, and the actions that change it. Nothing here draws."""
+"""The server's state for one browser tab, and the actions that change it. Nothing here draws."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import count, pairwise
 from pathlib import Path
+from uuid import uuid4
 
+from planscope.app.actions import Compare, Draft, Restore, RunQuery, Show
 from planscope.app.catalog import TableCatalog
-from planscope.app.document import PREVIOUS_RUN, Choices, Document
+from planscope.app.document import PREVIOUS_RUN, Document
 from planscope.app.entries import (
-    NEW_QUERY,
-    NEW_SQL,
     Entry,
     GalleryQuery,
     LessonQuery,
@@ -22,85 +23,145 @@ from planscope.app.entries import (
 )
 from planscope.app.folders import RunFolder, runs_to_open
 from planscope.lessons.lesson import Lesson
-from planscope.queries.evaluation import EngineName
-from planscope.queries.job import Options
 from planscope.queries.query_file import QueryFile
 from planscope.render.graphviz.limits import TooLargeError
 from planscope.render.html.view import View, view_of
 from planscope.worker.client import Run, Worker
 
-_SHARED_OPTIONS = {"scale", "morsel_rows", "working_folder"}
+
+@dataclass(frozen=True)
+class Request:
+    """A run that is wanted."""
+
+    document: Document
+    action: RunQuery
+    is_asked_for: bool = True
+    """False for the run that a query from the gallery gets when it is picked."""
+    beside: View | None = None
+    """For the second half of "Both engines", which is on Polars: the run on morselflow."""
+
+
+@dataclass(frozen=True)
+class Pick:
+    """The server's wish that the browser turn to a document, as after an upload."""
+
+    number: int
+    label: str
+    run: bool = False
 
 
 class Session:
-    """One tab's documents, the one on show, its tables, and the run that is going on."""
+    """One tab's documents, the one on show, its tables, its worker, and the run that is going on."""
 
-    def __init__(self, opening: Opening, catalog: TableCatalog) -> None:
-        """Raises LessonError, or OSError if a folder of recordings has gone."""
+    def __init__(self, opening: Opening, catalog: TableCatalog, worker: Worker) -> None:
+        self.name = uuid4().hex
+        """Tells the browser when the server has started its tab afresh."""
         self.catalog = catalog
-        self._latest = {"python": NEW_QUERY.name, "sql": NEW_SQL.name}
-        """The query that was last open in Python, and in SQL."""
+        self.worker = worker
+        self.documents: dict[str, Document] = {}
+        self.label = ""
+        self.picked = Pick(0, "")
+        self.running: tuple[Request, Run] | None = None
+        self.message: str | None = None
+        """What the user should know of the last action, such as why a file was refused."""
+        self._opening = opening
+        self._opened: list[str] = []
+        """The labels of the files that were opened in this tab, the latest first."""
+        self._wanted: Request | None = None
+
+    def begin_visit(self, address: Mapping[str, str]) -> None:
+        """The page was loaded or reloaded. Raises LessonError, or OSError if a folder has gone."""
+        opening, is_first = self._opening, not self.documents
         own = own_lessons(opening) if isinstance(opening, Path) else []
         # A teacher's lesson takes the place of one of ours that has its name.
         taken = [address_of(entry) for entry in own]
         entries = own + [entry for entry in built_in() if address_of(entry) not in taken]
         listing = opening.listing() if isinstance(opening, RunFolder) else []
         entries[:0] = [SavedRun(each.label, path=each.path) for each in listing]
-        self.documents = {entry.label: Document(entry) for entry in entries}
-        self.label = ""
-        self.running: tuple[Document, Run] | None = None
-        self.wants_run = self.wants_pause = False
-        self._wanted_engine: EngineName | None = None
-        self._morselflow_view: View | None = None
-        """These two are for a run on both engines, which is on morselflow and then on Polars."""
-        self.revision = 0
-        """Rises whenever the editor must take its text from the document, and not the other way round."""
-        self._options = Options()
-        """The options of the latest run."""
-        if isinstance(opening, Path):
-            self.pick(own[0].label)
+        known = self.documents
+        self.documents = {label: known[label] for label in self._opened}
+        for entry in entries:
+            is_known = entry.label in known and known[entry.label].entry == entry
+            self.documents.setdefault(entry.label, known[entry.label] if is_known else Document(entry))
+
+        if is_first and isinstance(opening, OwnQuery | LessonQuery | SavedRun):
+            self.open(opening)
+        elif self.label in self.documents:
+            self.pick(self.label)
         elif listing:
             shown, baseline = runs_to_open(listing)
             self.pick(shown.label)
             if baseline:
                 self.compare_with(baseline.label)
-        elif opening is None or isinstance(opening, GalleryQuery | RunFolder):
-            examples = (
-                label
-                for label, document in self.documents.items()
-                if isinstance(document.entry, GalleryQuery)
-            )
-            self.pick(opening.label if isinstance(opening, GalleryQuery) else next(examples))
+        elif isinstance(opening, GalleryQuery):
+            self.pick(opening.label)
         else:
-            self.open(opening)
+            self.pick(next(each.label for each in entries if each in own or isinstance(each, GalleryQuery)))
+        if address:
+            self._go_to(address)
+
+    def _go_to(self, address: Mapping[str, str]) -> None:
+        for label, document in self.documents.items():
+            if address_of(document.entry) == address:
+                self.pick(label)
+                return
+        kind = "lesson" if "lesson" in address else "query"
+        self.message = f"The URL names a {kind} that is not here, so the page has opened on something else."
 
     @property
     def document(self) -> Document:
         return self.documents[self.label]
 
-    def pick(self, label: str) -> None:
-        """Show another document. A query from the gallery also runs, unless it was edited."""
-        self.label = label
-        self.revision += 1
+    def take(self, action: Show | RunQuery | Compare | Restore) -> None:
+        """Carry out an action of the browser's. A run is only noted here, and `advance` starts it."""
+        if isinstance(action, Restore):
+            if action.label not in self.documents:
+                file = QueryFile(name=action.label, file=action.file, text="")
+                self._add(action.label, OwnQuery(file))
+            return
+        document = self.documents.get(action.label)
+        if document is None:
+            self.message = f"{action.label} is no longer here. Reload the page."
+            return
+        match action:
+            case Show():
+                self._show(action.label, action.draft)
+            case RunQuery():
+                self._wanted, self.message = Request(document, action), None
+            case Compare():
+                self._compare(document, action.baseline)
+
+    def _show(self, label: str, draft: Draft | None) -> None:
+        """A query from the gallery runs if it is unchanged, and that run is not on show already."""
+        if label != self.label:
+            self.label, self.message = label, None
+        document = self.document
+        document.read()
+        if self._wanted and self._wanted.is_asked_for:
+            return
+        self._wanted = None
+        if draft is None or not is_ours(document.entry) or document.is_changed_by(draft):
+            return
+        is_running = self.running is not None and self.running[0].document is document
+        has_run = document.ran and document.ran.model_copy(update={"breakpoints": draft.breakpoints}) == draft
+        if not is_running and not has_run:
+            self._wanted = Request(document, RunQuery(label=label, draft=draft), is_asked_for=False)
+
+    def pick(self, label: str, *, run: bool = False) -> None:
+        """Have the browser turn to a document. With `run`, it then asks for a run."""
+        self.label, self.picked = label, Pick(self.picked.number + 1, label, run)
         self.document.read()
-        if isinstance(self.document.entry, GalleryQuery | OwnQuery):
-            self._latest["sql" if self.document.is_sql else "python"] = label
-        self.wants_run = is_ours(self.document.entry) and not self.document.edited
-        if self.wants_run:
-            self.document.forget_choices()
 
-    def switch_language(self, *, sql: bool) -> None:
-        self.pick(self._latest["sql" if sql else "python"])
+    def open(self, entry: Entry, *, run: bool = False) -> None:
+        """Put a file at the top of the list. One of the same name stays, since it may have edits."""
+        labels = (entry.label if n == 1 else f"{entry.label} ({n})" for n in count(1))
+        label = next(label for label in labels if label not in self.documents)
+        self._add(label, entry)
+        self.pick(label, run=run)
 
-    def go_to(self, address: Mapping[str, str]) -> bool:
-        """Pick the entry that a URL names, if there is one."""
-        label = next(
-            (label for label, document in self.documents.items() if address_of(document.entry) == address),
-            None,
-        )
-        if label is not None:
-            self.pick(label)
-        return label is not None
+    def _add(self, label: str, entry: Entry) -> None:
+        self._opened.insert(0, label)
+        self.documents = {label: Document(entry), **self.documents}
 
     @property
     def baselines(self) -> list[str]:
@@ -114,97 +175,76 @@ class Session:
 
     def compare_with(self, label: str) -> None:
         """Compare the run on show with the baseline that has this label."""
+        self._compare(self.document, label)
+
+    def _compare(self, document: Document, label: str) -> None:
         if other := self.documents.get(label):
             other.read()
-        self.document.compare_with(label, other.recording if other else self.document.previous)
+        document.compare_with(label, other.recording if other else document.previous)
 
-    def run_with(self, choices: Choices) -> None:
-        self.document.choices, self.wants_run = choices, True
-
-    def run_on_both(self) -> None:
-        self.wants_run, self._wanted_engine = True, "morselflow"
-
-    def open(self, entry: Entry) -> None:
-        """Put a file at the top of the list. One of the same name stays, since it may hold edits."""
-        labels = (entry.label if n == 1 else f"{entry.label} ({n})" for n in count(1))
-        label = next(label for label in labels if label not in self.documents)
-        self.documents = {label: Document(entry), **self.documents}
-        self.pick(label)
-
-    def run_sql(self, name: str, text: str) -> None:
-        self.open(OwnQuery(QueryFile(name=name, file=name, text=text)))
-        self.wants_run = True
-
-    @property
-    def reads_tpch(self) -> bool:
-        """Whether the SQL on show has TPC-H's tables. The user's own SQL has them until it has others."""
-        entry = self.document.entry
+    def reads_tpch(self, document: Document) -> bool:
+        """Whether a document's SQL has TPC-H's tables. The user's own SQL has them until it has others."""
+        entry = document.entry
         if isinstance(entry, SavedRun) or not entry.file.reads_tpch:
             return False
         return not (isinstance(entry, OwnQuery) and self.catalog.tables)
 
-    def edit(self, text: str) -> None:
-        if text != self.document.text:
-            self.document.text, self.document.error_line = text, None
+    @property
+    def is_busy(self) -> bool:
+        return self.running is not None and self.running[1].finished is None
 
-    def revert(self) -> None:
-        self.documents[self.label] = Document(self.document.entry)
-        self.pick(self.label)
-
-    def run(self, worker: Worker, options: Options) -> Run:
-        """Start the document on show in the worker, in place of any run that is going on."""
-        document = self.document
-        assert not isinstance(document.entry, SavedRun)
-        file = document.entry.file
-        name = (
-            f"{file.name} (edited)"
-            if document.edited and isinstance(document.entry, GalleryQuery | LessonQuery)
-            else file.name
-        )
-        # A forced side belongs to a node's id, which means another node once the text has changed.
-        if document.view is None or document.view.files.get(file.file) != document.text:
-            document.choices.build_sides = {}
-        options = document.options_for(options)
-        if document.is_sql:
-            options = self.catalog.added_to(options)
-        if engine := self._wanted_engine:  # Only what both engines can be given.
-            options = Options(engine=engine, **options.model_dump(include=_SHARED_OPTIONS))
-        self._options, self._wanted_engine = options, None
-        file = file.model_copy(update={"name": name, "text": document.text, "reads_tpch": self.reads_tpch})
-        self._keep_breakpoints()
-        run = worker.start(file, options, paused=self.wants_pause, conditions=document.breakpoints)
-        self.running, self.wants_run, self.wants_pause = (document, run), False, False
-        document.run_number = run.number
+    def advance(self) -> Run | None:
+        """Collect a run that has ended, and start the one that is wanted. Returns the run that it started."""
+        if self.running and self.running[1].finished:
+            self._collect(*self.running)
+        request = self._wanted
+        if request is None:
+            return None
+        if self.running:
+            earlier, run = self.running
+            if not request.is_asked_for and (earlier.is_asked_for or run.is_paused):
+                return None  # A pick waits for what the user has started.
+            if run.is_paused and earlier.document is not request.document:
+                self.message = f"The paused run of {run.file.name} was ended, to make way for this one."
+        self._wanted = None
+        run = self._start(request)
+        self.running, request.document.run_number = (request, run), run.number
         return run
 
-    def _keep_breakpoints(self) -> None:
-        if self.running:
-            document, run = self.running
-            document.breakpoints = run.conditions
+    def _start(self, request: Request) -> Run:
+        document, draft, mode = request.document, request.action.draft, request.action.mode
+        assert not isinstance(document.entry, SavedRun)
+        file = document.entry.file
+        is_edited = document.is_changed_by(draft) and isinstance(document.entry, GalleryQuery | LessonQuery)
+        name = f"{file.name} (edited)" if is_edited else file.name
+        reads_tpch = self.reads_tpch(document)
+        file = file.model_copy(update={"name": name, "text": draft.text, "reads_tpch": reads_tpch})
+        options = self.catalog.added_to(document.options_for(draft))
+        options.notes_unused_settings = True
+        if mode == "both":
+            options.engine = "polars" if request.beside else "morselflow"
+        return self.worker.start(file, options, paused=mode == "debug", conditions=draft.breakpoints)
 
-    def collect(self) -> None:
-        """If the run has finished, give its document the outcome."""
-        if self.running is None:
-            return
-        document, run = self.running
-        if run.finished is None:
-            return
-        self._keep_breakpoints()
-        self.running, document.failing_rows = None, run.finished.failing_rows
-        document.error_line = run.finished.error_line if document.text == run.file.text else None
+    def _collect(self, request: Request, run: Run) -> None:
+        document, finished = request.document, run.finished
+        assert finished is not None
+        self.running = None
+        view: View | None = None
         try:
-            view = view_of(run.finished.recording, run.finished.results, {run.file.file: run.file.text})
-            if run.options.engine is None:
-                document.show(document.with_lesson(view, self._options, self._lesson_after(document)))
-            elif run.options.engine == "polars":
-                document.show(view.model_copy(update={"beside": self._morselflow_view}))
-            else:
-                document.show(view)
-                if document is self.document and document.text == run.file.text and not run.cancelled:
-                    self._morselflow_view, self.wants_run, self._wanted_engine = view, True, "polars"
+            view = view_of(finished.recording, finished.results, {run.file.file: run.file.text})
         except TooLargeError as error:
-            document.show(None)
-            document.notice = f"{run.finished.recording.outcome.message or 'The query ran.'} {error}"
+            document.notice = f"{finished.recording.outcome.message or 'The query ran.'} {error}"
+        if view and request.beside:
+            view = view.model_copy(update={"beside": request.beside})
+        elif view and request.action.mode == "both" and not run.cancelled:
+            if not (self._wanted and self._wanted.is_asked_for):
+                self._wanted = replace(request, beside=view)
+                return
+        elif view:
+            view = document.with_lesson(view, run.options, self._lesson_after(document))
+        document.ran = request.action.draft
+        document.error_line, document.failing_rows = finished.error_line, finished.failing_rows
+        document.show(view)
 
     def _lesson_after(self, document: Document) -> Lesson | None:
         """The next lesson in the list, unless that belongs to another course."""
@@ -212,3 +252,16 @@ class Session:
             if one is document.entry and isinstance(one, LessonQuery) and isinstance(other, LessonQuery):
                 return other.lesson if one.file.folder == other.file.folder else None
         return None
+
+    def forget(self) -> None:
+        """Start afresh, with no upload, no opened file and no run."""
+        self.close()
+        self.name, self.catalog = uuid4().hex, TableCatalog(self.catalog.given)
+        self.documents, self._opened, self.label = {}, [], ""
+        self.running = self._wanted = self.message = None
+        self.begin_visit({})
+
+    def close(self) -> None:
+        """End the worker, and delete the uploads."""
+        self.worker.close()
+        self.catalog.close()

@@ -6,8 +6,9 @@ import streamlit as st
 
 from planscope.app import read_options, table_html
 from planscope.app.catalog import SUFFIXES, CatalogError, first_rows_of, sql_name
+from planscope.app.entries import OwnQuery
 from planscope.app.session import Session
-from planscope.worker.client import Worker
+from planscope.queries.query_file import QueryFile
 from plantext import listing, printable
 
 _WAIT_SECONDS = 120
@@ -27,15 +28,15 @@ def draw_button(session: Session) -> None:
     """A button, and the names that SQL can use."""
     if st.button("Tables"):
         st.session_state.tables_open = True
-    if session.reads_tpch:
+    if session.reads_tpch(session.document):
         st.text("TPC-H: orders, lineitem, …")
     else:
         st.text(printable(listing(map(sql_name, session.catalog.tables))) or "Add your own, for SQL")
 
 
-def draw(session: Session, worker: Worker) -> None:
+def draw(session: Session) -> None:
     if st.session_state.get("tables_open"):
-        _dialog(session, worker)
+        _dialog(session)
 
 
 def _close() -> None:
@@ -43,7 +44,7 @@ def _close() -> None:
 
 
 @st.dialog("Tables", width="large", on_dismiss=_close)
-def _dialog(session: Session, worker: Worker) -> None:
+def _dialog(session: Session) -> None:
     state, catalog = st.session_state, session.catalog
     left, right = st.columns([2, 5])
     with left:
@@ -53,11 +54,12 @@ def _dialog(session: Session, worker: Worker) -> None:
             st.radio("Tables", names, key="table", format_func=_as_label, width="stretch")
     with right:
         if names:
-            _draw_table(session, state.table, worker)
+            _draw_table(session, state.table)
         else:
             st.caption(
                 "Each Parquet, CSV, NDJSON or Arrow file becomes a table that SQL can name: `orders.csv` is "
-                "`orders`. So does each folder of such files. Uploads are kept until this tab is closed."
+                "`orders`. So does each folder of such files. Uploads are kept for an hour "
+                "after this tab is closed."
             )
 
 
@@ -89,7 +91,7 @@ def _draw_sources(session: Session) -> None:
         st.html(table_html.notice(refusal, "failed"))
 
 
-def _draw_table(session: Session, name: str, worker: Worker) -> None:
+def _draw_table(session: Session, name: str) -> None:
     catalog = session.catalog
     path = catalog.tables[name]
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -98,12 +100,12 @@ def _draw_table(session: Session, name: str, worker: Worker) -> None:
         if catalog.is_upload(path):
             st.button("Remove", on_click=catalog.remove_upload, args=(path,))
         if st.button("Query it", type="primary"):
-            session.run_sql(f"{name}.sql", first_rows_of(name))
-            st.session_state.picked = session.label
+            file = QueryFile(name=f"{name}.sql", file=f"{name}.sql", text=first_rows_of(name))
+            session.open(OwnQuery(file), run=True)
             _close()
             st.rerun()
     read_options.draw(session, path)
-    run = catalog.preview_run(name, None if session.running else worker)
+    run = catalog.preview_run(name, None if session.running else session.worker)
     if run is None:
         st.caption("A query is running. The first rows will show when it ends.")
         return

@@ -43,6 +43,8 @@ class Remote:
         """The `conditions` are set when the query first stops, or when another is added."""
         self.debugger = debugger
         self._waiting = list(conditions)
+        self._carried = set(self._waiting)
+        """Those of earlier runs. One that does not fit this run stays listed, as it may fit the next."""
         self._set: dict[Condition, Breakpoint | str] = {}
         """Each breakpoint, or why it could not be set."""
         self._stops = 0
@@ -54,7 +56,11 @@ class Remote:
         with debugger.changed:
             if order.action == "add" and order.condition:
                 self._set_waiting()
-                self._set = {typed: made for typed, made in self._set.items() if not isinstance(made, str)}
+                self._set = {
+                    typed: made
+                    for typed, made in self._set.items()
+                    if typed in self._carried or not isinstance(made, str)
+                }
                 self._add(order.condition)
             elif order.action == "remove" and order.condition:
                 self._set.pop(order.condition, None)

@@ -19,7 +19,7 @@ from planscope.capture.polars.in_process import PolarsRecorder, is_polars, polar
 from planscope.debugging.debugger import Debugger
 from planscope.queries.evaluation import EngineName, Query, evaluate
 from planscope.queries.failure import explain
-from planscope.queries.on_polars import polars_settings
+from planscope.queries.on_polars import polars_settings, unused_settings
 from planscope.queries.query_file import QueryFile
 from planscope.recording.model import Engine, Outcome, Recording, Side, Status
 from planscope.recording.sources import place_text
@@ -58,6 +58,8 @@ class Options(BaseModel):
     """What the names in a SQL query stand for."""
     read_options: dict[str, ReadOptions] = {}
     """How the files of a table are read, by the table's name."""
+    notes_unused_settings: bool = False
+    """On Polars, a setting that it cannot take gets a note in the recording, in place of an error."""
 
 
 class Progress(NamedTuple):
@@ -151,12 +153,15 @@ class Job:
         options = self._options
         if isinstance(self._recorder, Debugger) and self._recorder.pausing:
             raise ConfigError("Polars cannot be paused. To debug this query, `import morselflow as pl`.")
+        unused = unused_settings(options.model_dump()) if options.notes_unused_settings else {}
+        options = Options.model_validate(options.model_dump(exclude=set(unused)))
         own = options.model_dump(include={"lanes", "memory_limit", "disabled_rules"})
         with polars_settings(options.threads, options.morsel_rows, own):
             self._recorder = PolarsRecorder(options.keep_rows, notes_the_call=False)
             self._report(f"Running {self._file.name}", None)
             self._running = True
-            return self._recorder.run(query, options.build_sides)
+            recording = self._recorder.run(query, options.build_sides)
+        return recording.model_copy(update={"notes": [*recording.notes, *unused.values()]})
 
     def _report(self, activity: str, share: float | None) -> None:
         if self._cancelled:

@@ -7,6 +7,25 @@ from functools import cache
 
 from morselflow.exceptions import ConfigError
 
+_MORSELFLOWS_OWN = {
+    "lanes": "Polars ran without the number of lanes, which is a setting of morselflow.",
+    "memory_limit": "Polars ran without the memory limit, which is a setting of morselflow.",
+    "disabled_rules": "Polars ran with all its own rules: those that are switched off are morselflow's.",
+    "build_sides": "Polars chose its own build sides: one can be forced only on morselflow.",
+}
+
+
+def unused_settings(settings: Mapping[str, object]) -> dict[str, str]:
+    """A sentence for each of the settings that Polars cannot be given, by the setting's name."""
+    unused = {name: sentence for name, sentence in _MORSELFLOWS_OWN.items() if settings[name]}
+    threads = sys.modules["polars"].thread_pool_size()
+    if settings["threads"] not in (None, threads):
+        unused["threads"] = (
+            f"Polars ran on {threads} threads and not {settings['threads']}: "
+            "set POLARS_MAX_THREADS before planscope starts."
+        )
+    return unused
+
 
 @contextmanager
 def polars_settings(

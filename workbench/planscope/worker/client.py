@@ -40,7 +40,6 @@ class Run:
     options: Options
     starts_paused: bool = False
     conditions: list[Condition] = field(default_factory=list)
-    """Its breakpoints, for the next run to take over."""
     number: int = field(default_factory=count(1).__next__)
     ordered: int = 0
     """The number of the last order that was passed on."""
@@ -55,10 +54,12 @@ class Run:
     def snapshot(self) -> Recording | None:
         return self.update.snapshot if self.update else None
 
+    @property
+    def is_paused(self) -> bool:
+        return bool(self.update and self.update.live and self.update.live.pause) and not self.cancelled
+
     def apply_update(self, update: Update) -> None:
         self.progress, self.update = Progress(update.activity, update.share), update
-        if update.live and (update.live.pause or update.live.breakpoints):
-            self.conditions = [each.condition for each in update.live.breakpoints if not each.problem]
         self.reported.set()
 
     def finish(self, finished: Finished) -> None:

@@ -5,3 +5,4 @@ export type Attributes = Record<string, string | number | boolean | null | undef
 
 export function fill(element: Element, ...children: Child[]): void;
 export function html(tag: string, attributes?: Attributes, ...children: Child[]): HTMLElement;
+export function fill(element: Element, ...children: Child[]): void;

@@ -13,7 +13,6 @@ export function optimizerView(run, store, choices) {
   if (optimizer === null) return remark("This recording does not hold the optimizer's steps.");
   const { rerun } = run.host;
   const changes = run.view.rule_changes;
-  const disabled = disabledRules(optimizer);
   const plan = html("pre", { class: "logical", tabindex: 0, "aria-label": "The logical plan" });
   const show = (index) => {
     choices.step = index;
@@ -41,12 +40,7 @@ export function optimizerView(run, store, choices) {
       checked: enabled ? "" : null,
       "aria-label": `Use ${rule}`,
       title: `Switch it ${enabled ? "off" : "on"} and run again`,
-      // Other rules give the nodes other ids, so no forced side is carried over.
-      onchange: () =>
-        rerun({
-          disabled_rules: enabled ? [...disabled, rule] : disabled.filter((name) => name !== rule),
-          build_sides: {},
-        }),
+      onchange: ({ target }) => rerun({ rule, enabled: target.checked }),
     });
   const rules = buttons.map((each, at) =>
     html("li", {}, rerun && (at > 0 ? toggle(optimizer.steps[at - 1]) : html("span")), each),
@@ -89,19 +83,13 @@ function planLines({ written, steps }, changes, index) {
   ];
 }
 
-const disabledRules = ({ steps }) => [
-  ...new Set(steps.filter(({ enabled }) => !enabled).map(({ rule }) => rule)),
-];
-
 /** A list that forces a join's build side or, with no way to run it again, the side that was forced. */
 export function buildSide(run, id) {
   const { optimizer } = run.recording;
   if (optimizer === null || !Object.hasOwn(optimizer.build_sides, id)) return null;
   const side = optimizer.build_sides[id];
   if (!run.host.rerun) return side && `forced ${side}`;
-  return picker(`Build side of ${run.name(id)}`, Object.entries(SIDES), side, (picked) => {
-    const sides = Object.entries({ ...optimizer.build_sides, [id]: picked });
-    const build_sides = Object.fromEntries(sides.filter(([, each]) => each));
-    run.host.rerun({ disabled_rules: disabledRules(optimizer), build_sides });
-  });
+  return picker(`Build side of ${run.name(id)}`, Object.entries(SIDES), side, (picked) =>
+    run.host.rerun({ join: id, side: picked }),
+  );
 }

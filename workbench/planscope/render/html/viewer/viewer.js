@@ -32,7 +32,7 @@ export function createViewer(parent) {
 
   return {
     /**
-     * A host may offer `rerun(choices)`; `baselines`, `baseline` and `compareWith(label)`;
+     * A host may offer `rerun({rule, enabled} or {join, side})`; `baselines`, `baseline` and `compareWith(label)`;
      * `markLines(sources)`; `pageAroundView`, the two halves of the standalone page; `address`, for which
      * see address.js; and `openLesson(name)`.
      */
@@ -123,9 +123,9 @@ export function createViewer(parent) {
     },
 
     /** Dim what is shown, because a newer run is about to replace it. */
-    setStale(stale) {
+    setStale(stale, busy = stale) {
       root.classList.toggle("stale", stale);
-      root.ariaBusy = stale;
+      root.ariaBusy = busy;
     },
   };
 }

@@ -1,0 +1,88 @@
+"""What the browser asks of the server. Each action names its document, and carries all that it acts on.
+
+The browser owns what the user types (see client/workspace.js), and the server never sends any of it back.
+"""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from planscope.debugging.live import Condition
+from planscope.recording.model import Side
+
+
+class Settings(BaseModel):
+    """The settings that the page has controls for. One that is not given keeps its default."""
+
+    scale: float | None = None
+    threads: int | None = None
+    lanes: int | None = None
+    morsel_rows: int | None = None
+    memory_limit: str | None = None
+    keep_rows: int | None = None
+
+
+class Draft(BaseModel):
+    """A query as the browser held it at the moment of an action."""
+
+    text: str
+    settings: Settings = Settings()
+    disabled_rules: list[str] = []
+    build_sides: dict[str, Side] = {}
+    breakpoints: list[Condition] = []
+
+
+class Show(BaseModel):
+    """The user has turned to a document. A saved recording has no draft."""
+
+    type: Literal["show"] = "show"
+    label: str
+    draft: Draft | None = None
+
+
+class RunQuery(BaseModel):
+    """Run a draft, in place of any run that is going on."""
+
+    type: Literal["run"] = "run"
+    label: str
+    draft: Draft
+    mode: Literal["run", "debug", "both"] = "run"
+
+
+class Compare(BaseModel):
+    """Compare a document's run with one of its baselines."""
+
+    type: Literal["compare"] = "compare"
+    label: str
+    baseline: str
+
+
+class Restore(BaseModel):
+    """List a query that the browser has a draft of, and the server no longer knows."""
+
+    type: Literal["restore"] = "restore"
+    label: str
+    file: str
+
+
+class Forget(BaseModel):
+    """Delete all that the server keeps for this tab."""
+
+    type: Literal["forget"] = "forget"
+
+
+Action = Show | RunQuery | Compare | Restore | Forget
+
+ACTION: TypeAdapter[Action] = TypeAdapter(Annotated[Action, Field(discriminator="type")])
+
+
+class Delivery(BaseModel):
+    """The actions that the browser has not yet seen taken. It sends them again until it has."""
+
+    tab: str
+    """Names the tab, and outlasts a reload."""
+    visit: str
+    """Names one load of the page, whose actions count from 1."""
+    address: dict[str, str] = {}
+    """What the URL named when the page was loaded."""
+    actions: dict[int, dict[str, Any]] = {}
