@@ -87,7 +87,7 @@ def test_a_recording_of_a_failed_run_is_said_to_be_one(command):
         ("check tpch/q33", "neither a .py file nor a name in the gallery"),
         ("check missing.json", "missing.json: No such file"),
         ("check cut.json", "cut.json is cut off"),
-        ("check .", "is a folder"),
+        ("check .", "cut.json is cut off"),
         ("diff run.json cut.json", "cut.json is cut off"),
         ("diff newer.json run.json", "newer.json is a newer recording"),
         ("diff run.json q.py", "q.py is not a recording"),

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Literal
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel
 
-from planscope.analysis.findings import Finding, findings_of
+from planscope.analysis.changes import Change, total, why_not_comparable
+from planscope.analysis.finding_changes import FindingChanges, finding_changes
+from planscope.analysis.fingerprints import fingerprint_of, likeness, result_rows
 from planscope.analysis.matching import match_nodes
 from planscope.analysis.memory import resident_sizes
 from planscope.analysis.signatures import signatures_of
@@ -15,19 +17,6 @@ from planscope.recording.model import Metrics, Node, Recording, Status, StyleNam
 from planscope.recording.operators import Sink
 
 NodeStatus = Literal["same", "changed", "added", "removed"]
-
-
-class Change(BaseModel):
-    """A metric in each recording. It is None where it is unknown, or where the node is not."""
-
-    before: int | None
-    after: int | None
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def delta(self) -> int | None:
-        """After less before, if both are known."""
-        return None if self.before is None or self.after is None else self.after - self.before
 
 
 class NodeChange(BaseModel):
@@ -49,13 +38,18 @@ class NodeChange(BaseModel):
     peak_bytes: Change
 
 
-class Comparison(BaseModel):
+class Comparison(FindingChanges):
     """Two recordings side by side: `a` is before, and `b` is after."""
 
     nodes: list[NodeChange]
     """Those of `b` in its order, and then those that only `a` has."""
     statuses: tuple[Status, Status]
     """A run that did not finish would have gone on, so its figures are lower bounds."""
+    engines: tuple[str, str]
+    remark: str | None
+    """Why no gain or loss is worked out, or why one may mislead."""
+    same_result: bool | None
+    """None unless both recordings have a digest of their result."""
     wall_ns: Change
     busy_ns: Change
     function_ns: Change
@@ -73,8 +67,6 @@ class Comparison(BaseModel):
     """With what the process held before, such as the results of earlier queries."""
     result_rows: Change
     phases: Change
-    findings_gone: list[Finding]
-    findings_new: list[Finding]
 
 
 def compare(a: Recording, b: Recording) -> Comparison:
@@ -83,20 +75,25 @@ def compare(a: Recording, b: Recording) -> Comparison:
     partners = {pairs[node.id]: node for node in a.nodes if node.id in pairs}
     in_a, in_b = signatures_of(a), signatures_of(b)
     edited = {other for one, other in pairs.items() if Counter(in_a[one]) != Counter(in_b[other])}
-    nodes = [_node_change(partners.get(node.id), node, is_edited=node.id in edited) for node in b.nodes]
-    nodes += [_node_change(node, None, is_edited=False) for node in a.nodes if node.id not in pairs]
+    statuses, engines = (a.outcome.status, b.outcome.status), (a.engine.name, b.engine.name)
+    caveat = why_not_comparable(statuses, engines)
+    fair = caveat is None
+    nodes = [_node_change(partners.get(node.id), node, node.id in edited, fair) for node in b.nodes]
+    nodes += [_node_change(node, None, False, fair) for node in a.nodes if node.id not in pairs]
+    is_related = likeness(fingerprint_of(a), fingerprint_of(b)) > 0
 
     def change(value: Callable[[Recording], int | None]) -> Change:
-        return Change(before=value(a), after=value(b))
+        return Change(before=value(a), after=value(b), is_comparable=fair)
 
     calls_python = any(node.functions for node in (*a.nodes, *b.nodes))
-    before, after = findings_of(a), findings_of(b)
-    kept = {(f.rule, f.node and pairs.get(f.node, "")) for f in before} & {(f.rule, f.node) for f in after}
     return Comparison(
         nodes=nodes,
-        statuses=(a.outcome.status, b.outcome.status),
+        statuses=statuses,
+        engines=engines,
+        remark=caveat or (None if is_related else "These look like two different queries."),
+        same_result=same_result(a, b),
         wall_ns=change(lambda run: run.wall_ns),
-        busy_ns=change(lambda run: _total([node.metrics.busy_ns for node in run.nodes])),
+        busy_ns=change(lambda run: total([node.metrics.busy_ns for node in run.nodes])),
         function_ns=change(lambda run: _function_time(run) if calls_python else None),
         unattributed_ns=change(lambda run: unattributed(run).run_ns),
         bytes_read=change(_bytes_read),
@@ -104,14 +101,18 @@ def compare(a: Recording, b: Recording) -> Comparison:
         peak_bytes=change(_peak),
         peak_growth=change(_growth),
         peak_resident=change(lambda run: max(resident_sizes(run), default=None)),
-        result_rows=change(_result_rows),
+        result_rows=change(result_rows),
         phases=change(lambda run: phase_count(run) if run.phases else None),
-        findings_gone=[f for f in before if (f.rule, f.node and pairs.get(f.node, "")) not in kept],
-        findings_new=[f for f in after if (f.rule, f.node) not in kept],
+        **dict(finding_changes(a, b, pairs)),
     )
 
 
-def _node_change(a: Node | None, b: Node | None, *, is_edited: bool) -> NodeChange:
+def same_result(a: Recording, b: Recording) -> bool | None:
+    """Whether both runs gave the same result. It is None unless both have a digest of it."""
+    return None
+
+
+def _node_change(a: Node | None, b: Node | None, is_edited: bool, is_comparable: bool) -> NodeChange:
     shown = b or a
     assert shown is not None
     removed, added = (_lines_only_in(a, b), _lines_only_in(b, a)) if a and b and is_edited else ([], [])
@@ -131,9 +132,9 @@ def _node_change(a: Node | None, b: Node | None, *, is_edited: bool) -> NodeChan
         subject=shown.subject,
         lines_removed=removed,
         lines_added=added,
-        rows_out=Change(before=before.rows_out, after=after.rows_out),
-        busy_ns=Change(before=before.busy_ns, after=after.busy_ns),
-        peak_bytes=Change(before=before.peak_bytes, after=after.peak_bytes),
+        rows_out=Change(before=before.rows_out, after=after.rows_out, is_comparable=is_comparable),
+        busy_ns=Change(before=before.busy_ns, after=after.busy_ns, is_comparable=is_comparable),
+        peak_bytes=Change(before=before.peak_bytes, after=after.peak_bytes, is_comparable=is_comparable),
     )
 
 
@@ -143,10 +144,6 @@ def _lines_only_in(node: Node, other: Node) -> list[str]:
     return [line for line in node.detail if line not in shared]
 
 
-def _total(values: list[int | None]) -> int | None:
-    return None if None in values or not values else sum(value or 0 for value in values)
-
-
 def _function_time(recording: Recording) -> int | None:
     has_unmeasured = any(node.traits.python and not node.functions for node in recording.nodes)
     return None if has_unmeasured else time_in_functions(recording)
@@ -154,12 +151,12 @@ def _function_time(recording: Recording) -> int | None:
 
 def _bytes_read(recording: Recording) -> int | None:
     scans = (node for node in recording.nodes if node.traits.table and node.traits.table.files)
-    return _total([node.quantities.bytes_read for node in scans])
+    return total([node.quantities.bytes_read for node in scans])
 
 
 def _bytes_written(recording: Recording) -> int | None:
     sinks = (node for node in recording.nodes if isinstance(node.op, Sink) and node.op.format != "memory")
-    return _total([node.quantities.bytes_written for node in sinks])
+    return total([node.quantities.bytes_written for node in sinks])
 
 
 def _peak(recording: Recording) -> int | None:
@@ -169,9 +166,3 @@ def _peak(recording: Recording) -> int | None:
 def _growth(recording: Recording) -> int | None:
     resident = resident_sizes(recording)
     return max(resident) - resident[0] if resident else None
-
-
-def _result_rows(recording: Recording) -> int | None:
-    if recording.outcome.status != "ok":
-        return None
-    return _total([node.metrics.rows_in for node in recording.nodes if isinstance(node.op, Sink)])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from planscope.analysis.alike import folded_plan
+from planscope.analysis.findings import Finding, findings_of
 from planscope.recording import model, writing
 from planscope.render.graphviz.dot import plan_dot
 from planscope.render.html.standalone import notebook_frame, standalone_page
@@ -15,6 +16,11 @@ class Recording(model.Recording):
 
     In a notebook, it draws itself.
     """
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What `planscope check` would print, the costliest first. Each has a `rule`, a `source` and more."""
+        return findings_of(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the recording as JSON, without the result. `planscope.load` reads it back."""

@@ -1,16 +1,36 @@
 """Reading a folder of recordings, such as `planscope record` writes."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel, ValidationError
 
 from planscope.capture.opening import load
-from planscope.recording.reading import RecordingError
+from planscope.recording.jobs import Job
+from planscope.recording.model import Outcome, Status
+from planscope.recording.reading import RecordingError, begins_as_saved
 from planscope.recording.runs import Run, SavedQuery, runs_of
 from plantext import printable
 
 _FORMAT_NAME = b'"planscope-recording"'
 _HEAD_BYTES = 4_096
+_START_BYTES = 65_536
 _NUMBERED = re.compile(r"(\d{4,18})-.*\.json")
+
+
+class ListedFile(NamedTuple):
+    """A recording's file, and enough of it to tell its run."""
+
+    file: Path
+    job: Job | None
+    status: Status
+
+
+class _Head(BaseModel):
+    outcome: Outcome
+    job: Job | None = None
 
 
 def recording_files(folder: Path) -> list[Path]:
@@ -23,14 +43,31 @@ def recording_files(folder: Path) -> list[Path]:
     return sorted(filter(_holds_a_plan, folder.iterdir()), key=order)
 
 
-def runs_in(folder: Path) -> list[Run[SavedQuery]]:
+def listed_runs(folder: Path) -> list[Run[ListedFile]]:
     """The latest comes last. Raises RecordingError if there is none or a file is damaged, and OSError."""
     files = recording_files(folder)
     if not files:
         raise RecordingError(
             f"{printable(str(folder))} is a folder with no recordings. `planscope record` writes them."
         )
-    return runs_of(SavedQuery(file, load(file)) for file in files)
+    return runs_of(map(listed, files))
+
+
+def listed(file: Path) -> ListedFile:
+    """A saved recording names its run before its notes, so of a large file only the start is read."""
+    with file.open("rb") as stream:
+        start, found, _ = stream.read(_START_BYTES).partition(b',"notes":')
+    if found and begins_as_saved(start):
+        with suppress(ValidationError):  # `load` says what is wrong with it.
+            head = _Head.model_validate_json(start + b"}")
+            return ListedFile(file, head.job, head.outcome.status)
+    recording = load(file)
+    return ListedFile(file, recording.job, recording.outcome.status)
+
+
+def loaded(run: Run[ListedFile]) -> Run[SavedQuery]:
+    """Raises RecordingError and OSError."""
+    return Run(tuple(SavedQuery(each.file, load(each.file)) for each in run.queries))
 
 
 def _holds_a_plan(path: Path) -> bool:

@@ -25,8 +25,12 @@ _EXAMPLES: dict[Callable[..., None], list[str]] = {
     record: ["record job.py -o runs --max-memory 4GB", "record job.py -o runs -- --day 2026-03-01"],
     show: ["show q03.json", "show runs"],
     plan: ["plan tpch/q03", "plan report.py -o plan.svg"],
-    check: ["check findings/join_explosion", "check report.py --fail-on all"],
-    diff: ["diff before.json after.json"],
+    check: [
+        "check findings/join_explosion",
+        "check report.py --fail-on all",
+        "check runs --baseline accepted",
+    ],
+    diff: ["diff before.json after.json", "diff runs", "diff runs@1 runs@3 --json"],
     export: ["export q03.json -o q03.html", "export q03.json -o phase-2.svg --phase 2"],
     lessons: ["lessons -o site", "lessons my-course -o site"],
 }

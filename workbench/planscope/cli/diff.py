@@ -1,22 +1,111 @@
 """`planscope diff`."""
 
+from collections.abc import Hashable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
 from planscope.analysis.compare import compare
-from planscope.cli.arguments import recording_with_plan
-from planscope.cli.exits import refusing_bad_input
-from planscope.cli.outputs import show
+from planscope.analysis.jobs.comparison import JobComparison, compare_jobs
+from planscope.analysis.jobs.summary import examined
+from planscope.capture.folders import listed_runs, loaded
+from planscope.cli.exits import fail, refusing_bad_input
+from planscope.cli.outputs import for_a_shell, show
+from planscope.cli.recordings import folder_and_number, names_a_folder, run_given
+from planscope.recording.runs import Run, SavedQuery, run_before
 from planscope.render.terminal.comparison import comparison_text
+from planscope.render.terminal.jobs import job_comparison_text
+from plantext import printable
+
+
+class _Side(NamedTuple):
+    name: str
+    run: Run[SavedQuery]
 
 
 def diff(
-    a: Annotated[Path, typer.Argument(metavar="A", help="The recording from before a change.")],
-    b: Annotated[Path, typer.Argument(metavar="B", help="The recording from after it.")],
+    recordings: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="A [B]...",
+            help="From before a change, and from after it: two recordings, two folders, or the files of two "
+            "runs. One folder stands for its last two runs, and DIR@1 for its first.",
+        ),
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the comparison as a JSON object.")] = False,
 ) -> None:
-    """Compare two recordings: the nodes that came and went, and the change in rows, time and memory."""
+    """Compare two runs of a query or of a job: what came and went, and how rows, time and memory changed."""
     with refusing_bad_input():
-        before, after = recording_with_plan(a), recording_with_plan(b)
-    show(comparison_text(compare(before, after), {"A": (str(a), before), "B": (str(b), after)}))
+        a, b = _sides(recordings)
+    if len(recordings) == 2 and not any(map(names_a_folder, recordings)):
+        before, after = a.run.queries[0].recording, b.run.queries[0].recording
+        comparison = compare(before, after)
+        if as_json:
+            typer.echo(comparison.model_dump_json(indent=2))
+        else:
+            show(comparison_text(comparison, {"A": (a.name, before), "B": (b.name, after)}))
+        return
+    jobs = compare_jobs(examined(a.run), examined(b.run))
+    if as_json:
+        typer.echo(jobs.model_dump_json(indent=2))
+        return
+    show(job_comparison_text(jobs, (a.name, b.name)))
+    if files := _most_changed(jobs):
+        typer.echo(f"\nFor a query's nodes: planscope diff {' '.join(map(for_a_shell, files))}")
+
+
+def _sides(arguments: list[Path]) -> tuple[_Side, _Side]:
+    if len(arguments) == 1:
+        return _last_two_runs(arguments[0])
+    if len(arguments) == 2:
+        a, b = (_Side(str(given), run_given([given])) for given in arguments)
+        return a, b
+    if folders := [given for given in arguments if names_a_folder(given)]:
+        fail(
+            f"diff compares two runs, and {printable(str(folders[0]))} is a whole one. Name it and one other."
+        )
+    groups: dict[Hashable, list[SavedQuery]] = {}
+    for query in run_given(arguments).queries:
+        groups.setdefault(query.job.run if query.job else query.file.parent, []).append(query)
+    if len(groups) != 2:
+        fail(
+            f"diff compares two runs, and these files are from {len(groups)}. Files belong together if one "
+            "`planscope record` made them, or else if they are in one folder."
+        )
+    a, b = (_Side(_name_of(files), Run(tuple(files), is_whole=False)) for files in groups.values())
+    return a, b
+
+
+def _name_of(queries: list[SavedQuery]) -> str:
+    return f"{queries[0].file} and {len(queries) - 1:,} more" if len(queries) > 1 else str(queries[0].file)
+
+
+def _last_two_runs(given: Path) -> tuple[_Side, _Side]:
+    folder, number = folder_and_number(given)
+    if number is not None or not folder.is_dir():
+        fail(f"Name what {printable(str(given))} is to be compared with, or a folder that holds two runs.")
+    runs = listed_runs(folder)
+    earlier = run_before(runs, runs[-1])
+    if earlier is None:
+        fail(f"{printable(str(folder))} holds only one run. Record another into it, or name a second folder.")
+    a, b = (_Side(f"{folder}@{runs.index(run) + 1}", loaded(run)) for run in (earlier, runs[-1]))
+    return a, b
+
+
+def _most_changed(jobs: JobComparison) -> tuple[Path, Path] | None:
+    """A query that ended early in either run, or else the one whose time changed most."""
+    candidates = [
+        (
+            each.statuses != ("ok", "ok"),
+            abs(each.wall_ns.delta or 0),
+            each.before.main_file,
+            each.after.main_file,
+        )
+        for each in jobs.queries
+        if each.before and each.after
+    ]
+    if not candidates:
+        return None
+    _, _, before, after = max(candidates)
+    return Path(before), Path(after)

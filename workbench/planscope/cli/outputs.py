@@ -1,6 +1,7 @@
 """What commands write. A file's ending chooses its format."""
 
 import os
+import shlex
 from collections.abc import Callable, Collection
 from pathlib import Path
 
@@ -36,6 +37,11 @@ def show(text: RenderableType, *, to_stderr: bool = False) -> None:
     if not console.is_terminal:
         console.width = 400
     console.print(text)
+
+
+def for_a_shell(path: Path) -> str:
+    """The path as it is to be typed in a command that is suggested."""
+    return printable(shlex.quote(str(path)))
 
 
 def ending_of(path: Path, endings: Collection[str]) -> str | None:

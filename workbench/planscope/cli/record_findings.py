@@ -12,8 +12,7 @@ from planscope.analysis.units import plural
 from planscope.analysis.unreported import unreported
 from planscope.capture.opening import load
 from planscope.capture.script.running import ScriptRun
-from planscope.cli.outputs import show
-from planscope.cli.record_remarks import for_a_shell
+from planscope.cli.outputs import for_a_shell, show
 from planscope.recording.model import Recording
 from planscope.recording.reading import RecordingError
 from planscope.render.terminal.findings import findings_text, numbered_findings

@@ -1,15 +1,18 @@
 """Sentences on a recorded script: how it ended, what could not be recorded, and what to do next."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from planscope.analysis.jobs.comparison import matched_queries
+from planscope.analysis.jobs.summary import examined
 from planscope.analysis.units import plural, size
-from planscope.capture.opening import load
+from planscope.capture.folders import ListedFile, listed_runs, loaded
 from planscope.capture.polars.assembly import is_before_2
 from planscope.capture.polars.entry import Entry
 from planscope.capture.script.running import ScriptRun
+from planscope.cli.outputs import for_a_shell
 from planscope.recording.reading import RecordingError
+from planscope.recording.runs import Run, run_before
 from planscope.recording.sources import place_text
 from plantext import printable
 
@@ -76,23 +79,30 @@ def closing_line(run: ScriptRun, output: Path) -> str | None:
     return None if has_been_told else f"Nothing was recorded: {_why_nothing_ran(run)}"
 
 
-def how_to_compare(run: ScriptRun) -> str | None:
-    """The `diff` command for this run and the one before, if there is a useful one.
-
-    The query that was killed last time goes with the one that was killed now, or else the slowest.
-    """
+def how_to_compare(run: ScriptRun, output: Path) -> str | None:
+    """The `diff` command for this run and the one before, if the folder has one."""
     folder = run.folder
-    if folder.last_earlier is None or not folder.saved or folder.errors:
+    if not (folder.earlier and folder.saved) or folder.errors:
         return None
     try:
-        before = load(folder.last_earlier)
+        runs = listed_runs(output)
+        earlier = run_before(runs, runs[-1])
+        files = _files_to_compare(earlier, runs[-1]) if earlier else None
     except (OSError, RecordingError):
         return None
-    if before.outcome.status not in ("killed", "incomplete") and len(folder.saved) > 1:
+    arguments = " ".join(map(for_a_shell, files or [output]))
+    return f"To compare with the run before: planscope diff {arguments}" if earlier else None
+
+
+def _files_to_compare(earlier: Run[ListedFile], latest: Run[ListedFile]) -> tuple[Path, Path] | None:
+    """Those of the job's only query, or of the one that was killed last time, if this run has it too."""
+    if earlier.status != "killed" and (len(earlier.queries), len(latest.queries)) != (1, 1):
         return None
-    now = max(folder.saved, key=lambda entry: (entry.was_cut_short, entry.trace.wall_ns or 0))
-    files = " ".join(map(for_a_shell, (folder.last_earlier, folder.saved[now].file)))
-    return f"To compare with the run before: planscope diff {files}"
+    for match in matched_queries(examined(loaded(earlier)), examined(loaded(latest))):
+        for one, other in match.pairs:
+            if one.status == "killed" or len(latest.queries) == 1:
+                return one.file, other.file
+    return None
 
 
 def _why_nothing_ran(run: ScriptRun) -> str:
@@ -114,7 +124,3 @@ def _why_nothing_ran(run: ScriptRun) -> str:
         "in-memory engine: start from scan_* or .lazy(), end with collect() or sink_*, and on Polars 1 pass "
         f"--streaming. {elsewhere}"
     )
-
-
-def for_a_shell(path: Path) -> str:
-    return printable(shlex.quote(str(path)))

@@ -22,7 +22,7 @@ def summarize(run: ScriptRun, output: Path, *, streaming: bool) -> None:
     show_findings(run)
     if closing := closing_line(run, output):
         typer.echo(f"\n{closing}", err=True)
-    if comparison := how_to_compare(run):
+    if comparison := how_to_compare(run, output):
         typer.echo(comparison, err=True)
 
 

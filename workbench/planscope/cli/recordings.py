@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from planscope.analysis.units import plural
-from planscope.capture.folders import runs_in
+from planscope.capture.folders import listed_runs, loaded
 from planscope.capture.opening import load
 from planscope.cli.arguments import recording_with_plan
 from planscope.cli.exits import fail
@@ -54,11 +54,11 @@ def run_given(arguments: Sequence[str | Path], log: Path | None = None) -> Run[S
 
 def _run_in_folder(given: str | Path) -> Run[SavedQuery]:
     folder, number = folder_and_number(given)
-    runs, name = runs_in(folder), printable(str(folder))
+    runs, name = listed_runs(folder), printable(str(folder))
     if number is None:
         if len(runs) > 1:
             typer.echo(f"{name} holds {len(runs)} runs. This is the latest, {name}@{len(runs)}.", err=True)
-        return runs[-1]
+        return loaded(runs[-1])
     if not 1 <= number <= len(runs):
         fail(f"There is no {printable(str(given))}: {name} holds {plural(len(runs), 'run')}, counted from 1.")
-    return runs[number - 1]
+    return loaded(runs[number - 1])

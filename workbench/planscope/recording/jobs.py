@@ -12,6 +12,8 @@ class UnrecordedCall(Part):
 
     function: UserText | None = None
     source: Source | None = None
+    is_query: bool = False
+    """Whether it is a lazy query that ran on the in-memory engine."""
     start_ns: int
     wall_ns: int
     peak_rss: int | None = None

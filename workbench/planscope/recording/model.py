@@ -14,7 +14,7 @@ from planscope.recording.operators import Side
 from planscope.recording.optimization import Optimization, RuleStep
 from planscope.recording.part import Part
 from planscope.recording.phases import BlockerChoice, Flow, Link, Phase, Ports, PortState, Update
-from planscope.recording.sources import Caller, CodeLine, Source, Step
+from planscope.recording.sources import Caller, CodeLine, Ignore, Source, Step
 from planscope.recording.suspects import Suspect
 from planscope.recording.timeline import MemorySample, Span, Thinning
 from planscope.recording.urls import UserText
@@ -139,6 +139,7 @@ class Recording(Part):
     optimizer: Optimization | None = None
     code: list[CodeLine] = Field(default_factory=list)
     """The user's lines that made nodes, except those that spell out a table's rows."""
+    ignores: list[Ignore] = Field(default_factory=list)
     kept: Kept | None = None
 
     _result: Any = PrivateAttr(default=None)

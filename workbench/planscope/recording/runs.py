@@ -9,6 +9,7 @@ from planscope.recording.jobs import Job, JobEnd
 from planscope.recording.model import Recording, Status
 
 _INTERRUPTED = 130
+_WORST_FIRST: tuple[Status, ...] = ("killed", "cancelled", "error", "incomplete", "not-run", "ok")
 
 
 class Query(Protocol):
@@ -64,17 +65,24 @@ class Run(Generic[Q]):
     @property
     def status(self) -> Status:
         """How the job ended. A script that caught a query's error and went on may still be `ok`."""
-        statuses = {each.status for each in self.queries}
+        worst, end = worst_status(self.queries), self.end
         if self.job is None or not self.is_whole:
-            worst_first: tuple[Status, ...] = ("killed", "cancelled", "error", "incomplete", "not-run")
-            return next((status for status in worst_first if status in statuses), "ok")
-        if self.end is None:
-            return "incomplete"
-        if self.end.message is not None:
-            return "cancelled" if self.end.code == _INTERRUPTED or "cancelled" in statuses else "killed"
-        if self.end.code:
+            return worst
+        if end is None:
+            return "killed" if worst == "killed" else "incomplete"
+        if end.message is not None:
+            return "cancelled" if end.code == _INTERRUPTED else "killed"
+        if end.code:
             return "error"
-        return "incomplete" if "incomplete" in statuses else "ok"
+        is_all_there = end.queries <= len(self.queries) and all(
+            q.status != "incomplete" for q in self.queries
+        )
+        return "ok" if is_all_there else "incomplete"
+
+
+def worst_status(queries: Iterable[Query]) -> Status:
+    """It is `ok` only if they all are."""
+    return min((each.status for each in queries), key=_WORST_FIRST.index)
 
 
 def runs_of(queries: Iterable[Q]) -> list[Run[Q]]:

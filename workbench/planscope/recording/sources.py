@@ -46,6 +46,14 @@ class CodeLine(Source):
         return Source(file=self.file, line=self.line)
 
 
+class Ignore(Part):
+    """A comment that accepts the findings of some rules on its line."""
+
+    file: UserText
+    line: int
+    rules: list[str]
+
+
 class Step(Part):
     """One thing that the user wrote: a call such as `.join(...)`, or a SQL clause."""
 

@@ -4,6 +4,7 @@ A rule is a function in `rules/`, in a file of its name, and is listed once, bel
 """
 
 from planscope.analysis.findings.finding import Diagnostic, Finding
+from planscope.analysis.findings.ignoring import is_ignored
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.findings.rule import Need, Rule
 from planscope.analysis.findings.rules.cross_join import cross_join
@@ -25,7 +26,7 @@ from planscope.analysis.findings.rules.unpruned_scan import unpruned_scan
 from planscope.analysis.naming import capitalized
 from planscope.recording.model import Recording
 
-__all__ = ["RULE_NAMES", "Finding", "findings_of", "unchecked_rules"]
+__all__ = ["RULE_NAMES", "VARYING_RULES", "Finding", "findings_of", "ignored_findings", "unchecked_rules"]
 
 # Findings of equal or unknown cost keep this order.
 _RULES: tuple[Rule, ...] = (
@@ -47,13 +48,24 @@ _RULES: tuple[Rule, ...] = (
     out_of_memory,
 )
 RULE_NAMES = tuple(rule.name for rule in _RULES)
+VARYING_RULES = frozenset(rule.name for rule in _RULES if rule.varies)
 
 
 def findings_of(recording: Recording) -> list[Finding]:
-    """The costliest first.
+    """The costliest first, without those that a comment accepts.
 
     But if a node ran out of memory, its findings lead, after any join that multiplied the rows it was given.
     """
+    return [finding for finding in _all_findings(recording) if not is_ignored(finding, recording)]
+
+
+def ignored_findings(recording: Recording) -> list[Finding]:
+    """Those that a comment accepts."""
+    findings = _all_findings(recording) if recording.ignores else []
+    return [finding for finding in findings if is_ignored(finding, recording)]
+
+
+def _all_findings(recording: Recording) -> list[Finding]:
     plan = Plan(recording)
     rules = [rule for rule in _RULES if not rule.unmet_needs(recording)]
     findings = [_finding(plan, rule, diagnostic) for rule in rules for diagnostic in rule.check(plan)]

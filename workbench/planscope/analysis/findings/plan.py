@@ -142,11 +142,13 @@ class Plan:
         """Whether the run ended before the node was given a row."""
         return self.recording.outcome.status != "ok" and node.metrics.rows_in == 0 and bool(self.inputs(node))
 
+    def reads_all_first(self, node: Node) -> bool:
+        """Whether it takes its whole input before it sends a row."""
+        return node.family in _READS_ALL_FIRST
+
     def may_have_been_cut_short(self, node: Node) -> bool:
         """Whether the node's counts may be less than its inputs had to give."""
-        streamed = self.downstream(
-            node, lambda pipe: self.nodes[pipe.receiver].family not in _READS_ALL_FIRST
-        )
+        streamed = self.downstream(node, lambda pipe: not self.reads_all_first(self.nodes[pipe.receiver]))
         return self.recording.outcome.status != "ok" or any(
             is_operation(later, "slice") for later in streamed
         )

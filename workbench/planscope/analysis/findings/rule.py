@@ -20,6 +20,8 @@ class Rule:
     name: str
     needs: tuple[Need, ...]
     check: Check
+    varies: bool = False
+    """Whether timing can decide if it fires, so that two runs of the same query may differ."""
 
     def unmet_needs(self, recording: Recording) -> list[Need]:
         """What the recording lacks. The rule is checked only if that is nothing."""
@@ -28,6 +30,6 @@ class Rule:
         return [need for need in self.needs if need != "run" and need not in recording.engine.reports]
 
 
-def rule(*, needs: tuple[Need, ...] = ()) -> Callable[[Check], Rule]:
+def rule(*, needs: tuple[Need, ...] = (), varies: bool = False) -> Callable[[Check], Rule]:
     """Make a function a rule, named after it. One that needs nothing is checked on a plan alone too."""
-    return lambda check: Rule(check.__name__.replace("_", "-"), needs, check)
+    return lambda check: Rule(check.__name__.replace("_", "-"), needs, check, varies)

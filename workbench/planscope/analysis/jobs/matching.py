@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from networkx.utils import UnionFind
 
-from planscope.analysis.jobs.fingerprints import Fingerprint, fingerprint_of, likeness
+from planscope.analysis.changes import total
+from planscope.analysis.fingerprints import Fingerprint, fingerprint_of, likeness
 from planscope.recording.model import Recording
 
 _Loop = tuple[int, ...]
@@ -35,7 +36,7 @@ def match_queries(before: Sequence[Recording], after: Sequence[Recording]) -> li
 def match_fingerprints(before: Sequence[Fingerprint], after: Sequence[Fingerprint]) -> list[QueryMatch]:
     """As `match_queries`, for a caller that keeps only the fingerprints."""
     identical = dict(_identical(before, after))
-    joined = UnionFind()
+    joined: UnionFind[tuple[int, int]] = UnionFind()
     for side, run in enumerate((before, after)):
         for loop in loops_in(run):
             joined.union(*((side, index) for index in loop))
@@ -98,12 +99,11 @@ def _sides(members: Iterable[tuple[int, int]]) -> tuple[_Loop, _Loop]:
 def _whole(run: Sequence[Fingerprint], loop: _Loop) -> Fingerprint:
     """A fingerprint for all the rounds of a loop together."""
     rounds = [run[index] for index in loop]
-    rows = [each.result_rows for each in rounds]
     return replace(
         rounds[0],
         tables=frozenset().union(*(each.tables for each in rounds)),
         table_marks=frozenset().union(*(each.table_marks for each in rounds)),
-        result_rows=None if None in rows else sum(count or 0 for count in rows),
+        result_rows=total(each.result_rows for each in rounds),
     )
 
 

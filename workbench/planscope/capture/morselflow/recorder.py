@@ -13,6 +13,7 @@ from morselflow.exceptions import QueryCancelledError
 from morselflow.query import Query, warm_up
 from morselflow.runtime.observer import Observer
 from morselflow.runtime.pause import PauseController
+from planscope.capture.comments import ignores_in
 from planscope.capture.morselflow.graph import Counters, nodes_of, pipes_of
 from planscope.capture.morselflow.memory import MemorySampler
 from planscope.capture.morselflow.phases import PhaseLog
@@ -138,7 +139,7 @@ def _planned_frames(query: Queries, build_sides: Mapping[str, Side]) -> Planned:
 
 def _recording_of(plan: Planned, outcome: Outcome, totals: list[Counters] | None) -> Recording:
     nodes = nodes_of(plan.query.graph, plan.nodes, totals)
-    return Recording(
+    recording = Recording(
         engine=_engine(plan.query, has_run=totals is not None),
         outcome=outcome,
         nodes=nodes,
@@ -148,6 +149,8 @@ def _recording_of(plan: Planned, outcome: Outcome, totals: list[Counters] | None
         generated_names=plan.generated_names,
         code=plan.code,
     )
+    recording.ignores = ignores_in(recording)
+    return recording
 
 
 def _engine(query: Query | None, *, has_run: bool) -> Engine:

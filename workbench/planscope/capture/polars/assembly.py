@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+from planscope.capture.comments import ignores_in
 from planscope.capture.polars.blame.growth import add_growth, note_growth
 from planscope.capture.polars.blame.weighing import suspects_of
 from planscope.capture.polars.blame.widths import add_widths
@@ -88,6 +89,7 @@ class _Assembly:
             recording.outcome.suspects = suspects_of(recording)
         if trace.steps:
             self._add_steps(wiring)
+        recording.ignores = ignores_in(recording)
         if recording.phases:
             recording.engine.reports.append("phases")
         if recording.memory:

@@ -42,11 +42,8 @@ class Folder:
 
     def __init__(self, path: Path, listener: Listener, job: JobMarker) -> None:
         self._path, self._listener, self._job = path, listener, job
-        numbered = {
-            int(found[1]): file for file in path.iterdir() if (found := _NUMBERED.fullmatch(file.name))
-        }
-        self.earlier = max(numbered, default=0)
-        self.last_earlier = numbered.get(self.earlier)
+        numbers = [int(found[1]) for file in path.iterdir() if (found := _NUMBERED.fullmatch(file.name))]
+        self.earlier = max(numbers, default=0)
         self.saved: dict[Entry, Saved] = {}
         """Those that have a file."""
         self.errors: dict[Entry, OSError] = {}

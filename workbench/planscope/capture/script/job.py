@@ -60,11 +60,14 @@ class JobMarker:
 
     def _unrecorded(self, entries: Sequence[Entry]) -> list[UnrecordedCall]:
         others = [entry for entry in entries if not entry.has_recording]
-        others.sort(key=lambda entry: (not entry.was_cut_short, -(entry.trace.wall_ns or 0)))
+        others.sort(
+            key=lambda entry: (not entry.was_cut_short, not entry.is_a_query, -(entry.trace.wall_ns or 0))
+        )
         return [
             UnrecordedCall(
                 function=entry.function,
                 source=entry.trace.call and entry.trace.call.place,
+                is_query=entry.is_a_query,
                 start_ns=entry.started_ns - self._started_ns,
                 wall_ns=entry.trace.wall_ns or 0,
                 peak_rss=max((sample.rss for sample in entry.trace.memory if sample.rss), default=None),

@@ -6,9 +6,12 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from planscope.analysis.compare import Change, Comparison, NodeChange
+from planscope.analysis.bounds import ENDINGS
+from planscope.analysis.changes import Change
+from planscope.analysis.compare import Comparison, NodeChange
+from planscope.analysis.finding_changes import FindingChanges
 from planscope.analysis.units import count, duration, plural, size
-from planscope.recording.model import Recording
+from planscope.recording.model import Recording, Status
 from planscope.render.terminal.plan import MARKS
 from plantext import printable
 
@@ -21,11 +24,17 @@ def comparison_text(comparison: Comparison, files: Mapping[str, tuple[str, Recor
     """The output of `planscope diff`. `files` maps "A" and "B" to a file's name and its recording."""
     blocks: list[list[RenderableType]] = [
         [Text.assemble((f"{letter}  ", "bold"), _about(*file)) for letter, file in files.items()],
+        [Text(printable(comparison.remark), "yellow")] if comparison.remark else [],
         [_totals(comparison)],
         [_nodes(comparison), _status_counts(comparison)],
         list(_changed_lines(comparison)),
-        list(_findings(comparison)),
+        list(finding_lines(comparison, comparison.statuses)),
     ]
+    return spaced(blocks)
+
+
+def spaced(blocks: list[list[RenderableType]]) -> RenderableType:
+    """The blocks that have something in them, with an empty line between each two."""
     parts: list[RenderableType] = []
     for block in filter(None, blocks):
         if parts:
@@ -51,8 +60,8 @@ def _table(first: str, *titles: str) -> Table:
 
 
 def _totals(comparison: Comparison) -> Table:
-    is_cut_short = _cut_short(comparison)
-    table = _table("", "A", "B", *([] if any(is_cut_short) else ["change"]))
+    is_comparable = comparison.wall_ns.is_comparable
+    table = _table("", "A", "B", *(["change"] if is_comparable else []))
     for title, change, format in (
         ("elapsed", comparison.wall_ns, duration),
         ("busy", comparison.busy_ns, duration),
@@ -67,20 +76,16 @@ def _totals(comparison: Comparison) -> Table:
         ("result rows", comparison.result_rows, count),
     ):
         if (change.before, change.after) != (None, None):
-            cells = _both(change, format, is_cut_short)
-            table.add_row(title, *cells, *([] if any(is_cut_short) else [_difference(change, format)]))
+            cells = both_figures(change, format, comparison.statuses)
+            table.add_row(title, *cells, *([_difference(change, format)] if is_comparable else []))
     return table
 
 
-def _cut_short(comparison: Comparison) -> list[bool]:
-    return [status not in ("ok", "not-run") for status in comparison.statuses]
-
-
-def _both(change: Change, format: Format, is_cut_short: list[bool]) -> list[str]:
+def both_figures(change: Change, format: Format, statuses: tuple[Status, Status]) -> list[str]:
     """The figure before and the one after. That of a run which ended early is a lower bound."""
     return [
-        f"≥ {format(value)}" if is_bound and value is not None else format(value)
-        for value, is_bound in zip((change.before, change.after), is_cut_short, strict=True)
+        f"≥ {format(value)}" if status in ENDINGS and value is not None else format(value)
+        for value, status in zip((change.before, change.after), statuses, strict=True)
     ]
 
 
@@ -91,18 +96,22 @@ def _unattributed(nanoseconds: int | None) -> str:
 def _difference(change: Change, format: Format) -> str:
     if not change.delta:
         return ""
-    share = f" ({change.delta / change.before:+.0%})" if change.before and format is not count else ""
+    share = f" ({change.relative})" if change.relative and format is not count else ""
     return f"{'+' if change.delta > 0 else '-'}{format(abs(change.delta))}{share}"
 
 
 def _nodes(comparison: Comparison) -> Table:
-    has_peaks = any(node.peak_bytes != Change(before=None, after=None) for node in comparison.nodes)
+    has_peaks = any(
+        (node.peak_bytes.before, node.peak_bytes.after) != (None, None) for node in comparison.nodes
+    )
     table = _table("node", "rows out", "busy", "peak") if has_peaks else _table("node", "rows out", "busy")
     for node in comparison.nodes:
         figures = [(node.rows_out, count), (node.busy_ns, duration)]
         if has_peaks:
             figures.append((node.peak_bytes, size))
-        cells = [_cell(node, *_both(change, format, _cut_short(comparison))) for change, format in figures]
+        cells = [
+            _cell(node, *both_figures(change, format, comparison.statuses)) for change, format in figures
+        ]
         table.add_row(_title(node), *cells)
     return table
 
@@ -154,13 +163,14 @@ def _changed_lines(comparison: Comparison) -> Iterator[Text]:
             yield from (Text(f"  + {printable(line, 200)}", "green") for line in node.lines_added)
 
 
-def _findings(comparison: Comparison) -> Iterator[Text]:
-    a_is_cut_short, b_is_cut_short = _cut_short(comparison)  # Such a run may not have come to the fault.
-    for label, colour, findings in (
-        ("Not found in what B ran" if b_is_cut_short else "Finding gone", "green", comparison.findings_gone),
-        ("Not found in what A ran" if a_is_cut_short else "New finding", "yellow", comparison.findings_new),
+def finding_lines(changes: FindingChanges, statuses: tuple[Status, Status]) -> Iterator[Text]:
+    """A line for each finding that only one run has. A run that ended early may not have come to a fault."""
+    a_ended_early, b_ended_early = map(ENDINGS.get, statuses)
+    for label, style, findings in (
+        ("Finding gone", "bold green", changes.findings_gone),
+        ("New finding", "bold yellow", changes.findings_new),
+        ("Not found in what B ran" if b_ended_early else "Only in A", "bold", changes.findings_only_before),
+        ("Not found in what A ran" if a_ended_early else "Only in B", "bold", changes.findings_only_after),
     ):
         for finding in findings:
-            yield Text.assemble(
-                (f"{label}: ", f"bold {colour}"), f"{finding.rule}. {printable(finding.title)}."
-            )
+            yield Text.assemble((f"{label}: ", style), f"{finding.rule}. {printable(finding.title)}.")

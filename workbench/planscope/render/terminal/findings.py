@@ -80,5 +80,5 @@ def _cost(
         cost = f"{at_least(recording)}{duration(finding.cost_ns)} in this node {where}".rstrip()
         if not is_cut_short(recording):
             whole = "busy and unattributed time" if unattributed_ns else "busy time"
-            cost += f", {finding.cost_ns / (busy + unattributed_ns):.0%} of all {whole}"
+            cost += f", {finding.cost_ns / (busy + unattributed_ns):.0%} of this query's {whole}"
         yield _Paragraph(Text.assemble(("Cost: ", "bold"), f"{cost}."))

@@ -15,7 +15,7 @@ from planscope.recording.model import Node
 from planscope.recording.operators import Sink
 
 
-@rule(needs=("node-memory",))
+@rule(needs=("node-memory",), varies=True)
 def over_limit(plan: Plan) -> Iterator[Diagnostic]:
     """Each node that cannot spill and whose peak is above the limit."""
     limit = plan.recording.engine.memory_limit

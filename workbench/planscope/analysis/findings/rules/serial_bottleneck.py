@@ -30,7 +30,7 @@ _SERIAL = {
 }
 
 
-@rule(needs=("rows", "busy-time"))
+@rule(needs=("rows", "busy-time"), varies=True)
 def serial_bottleneck(plan: Plan) -> Iterator[Diagnostic]:
     """Each serial node that takes many rows and over a third of the query's time."""
     if plan.is_cut_short:  # The work that was still to come is not known.

@@ -14,7 +14,7 @@ from planscope.recording.model import Node
 from planscope.recording.operators import Join, Sort
 
 
-@rule(needs=("spilling",))
+@rule(needs=("spilling",), varies=True)
 def spill(plan: Plan) -> Iterator[Diagnostic]:
     """Each node that wrote to disk."""
     limit = plan.recording.engine.memory_limit

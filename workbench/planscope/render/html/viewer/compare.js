@@ -9,8 +9,8 @@ import { bounded, isCutShort } from "./times/bounds.js";
 
 const STATUSES = { same: "", changed: "changed", added: "came", removed: "went" };
 
-// A run that was cut short would have gone on, so a share of its figures would mean nothing.
 const isWhole = (statuses) => !statuses.some(isCutShort);
+const areKnown = ({ before, after }) => before !== null && after !== null;
 
 export function compareView(run, store, order) {
   const { baselines, baseline, compareWith } = run.host;
@@ -28,8 +28,11 @@ export function compareView(run, store, order) {
       html("label", {}, "From ", picker("Compare with", entries, baseline, compareWith), " to this run"),
       comparison && [
         totals(comparison),
+        comparison.remark && html("p", { class: "quiet" }, comparison.remark),
         findings("Findings gone", comparison.findings_gone),
         findings("New findings", comparison.findings_new),
+        findings("Only in the first run, and not known to be gone", comparison.findings_only_before),
+        findings("Only in this run, and not known to be new", comparison.findings_only_after),
       ],
     ),
     comparison
@@ -44,8 +47,8 @@ export function totals(comparison, heading = null) {
   const number = (missing) => nodes.filter(({ status }) => status !== missing).length;
   const figures = [
     ["Time", wall_ns, duration],
-    ...(function_ns.delta === null ? [] : [["In Python", function_ns, duration]]),
-    ...(peak_bytes.delta === null && peak_growth.delta !== null
+    ...(areKnown(function_ns) ? [["In Python", function_ns, duration]] : []),
+    ...(!areKnown(peak_bytes) && areKnown(peak_growth)
       ? [
           ["Memory growth", peak_growth, size],
           ["Peak memory", peak_resident, size],
@@ -56,7 +59,7 @@ export function totals(comparison, heading = null) {
   const entries = [
     ...(isWhole(statuses) ? [] : [["Outcome", shift({ before: statuses[0], after: statuses[1] }, String)]]),
     ...figures.map(([name, change, format]) => [name, measuredShift(change, format, statuses)]),
-    ["Nodes", shift({ before: number("added"), after: number("removed") }, count, isWhole(statuses))],
+    ["Nodes", shift({ before: number("added"), after: number("removed") }, count)],
   ];
   return html(
     "p",
@@ -67,22 +70,20 @@ export function totals(comparison, heading = null) {
 }
 
 /** The figure of a run that was cut short is a lower bound. */
-function measuredShift(change, format, statuses) {
+export function measuredShift(change, format, statuses) {
   if (isWhole(statuses) || (change.before === null && change.after === null))
-    return shift(change, format, true);
+    return shift(change, format);
   const [before, after] = statuses.map((status) => bounded(format, isCutShort(status)));
   return [`${before(change.before)} → `, html("b", {}, after(change.after))];
 }
 
-function shift({ before, after }, format, withShare = false) {
+/** `relative` is there only where a change may be claimed. */
+function shift({ before, after, relative = null }, format) {
   if (before === after) return format(after);
-  const share = withShare && before && after !== null ? Math.round((100 * (after - before)) / before) : 0;
-  const note =
-    share >= 200 ? `×${count(Math.round(after / before))}` : `${share > 0 ? "+" : "−"}${Math.abs(share)}%`;
   return [
     `${format(before)} → `,
     html("b", {}, format(after)),
-    share !== 0 && html("span", { class: "quiet" }, ` ${note}`),
+    relative && html("span", { class: "quiet" }, ` ${relative.replace("-", "−")}`),
   ];
 }
 

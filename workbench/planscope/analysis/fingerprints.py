@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Iterator, Set
 from dataclasses import dataclass
 
+from planscope.analysis.changes import total
 from planscope.analysis.columns import temporary_columns
 from planscope.analysis.operators import computed_by, is_scan
 from planscope.recording.expressions import Call, Expression, Literal, PythonCall, columns_in, walk
@@ -85,10 +86,9 @@ def fingerprint_of(recording: Recording) -> Fingerprint:
 
 def result_rows(recording: Recording) -> int | None:
     """The rows that its sinks received, if it finished."""
-    counts = [node.metrics.rows_in for node in recording.nodes if isinstance(node.op, Sink)]
-    if recording.outcome.status != "ok" or not counts or None in counts:
+    if recording.outcome.status != "ok":
         return None
-    return sum(count or 0 for count in counts)
+    return total(node.metrics.rows_in for node in recording.nodes if isinstance(node.op, Sink))
 
 
 def likeness(one: Fingerprint, other: Fingerprint) -> float:
