@@ -4,6 +4,7 @@ import itertools
 import threading
 from collections import deque
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from morselflow.compute.frame import Frame
@@ -33,7 +34,8 @@ class MultiScanNode(StatefulNode):
         super().__init__()
         self.name = f"multi-scan[{scan.dataset.format}]"
         self._scan, self._reader = scan, ScanReader(scan, filtered)
-        self.state = Scanning(self, self._reader, drops_rows=bool(scan.predicate or scan.join_filters))
+        self._scanning = Scanning(self, self._reader, drops_rows=bool(scan.predicate or scan.join_filters))
+        self.state = self._scanning
 
     def update_state(self, recv: Ports, send: Ports, execution: ExecutionState) -> None:
         super().update_state(recv, send, execution)
@@ -44,14 +46,34 @@ class MultiScanNode(StatefulNode):
         self.drop_data()
 
     @cached_property
-    def _rows_expected(self) -> int:
-        _, length = self._scan.window or (0, None)
-        rows = self._scan.dataset.estimated_rows()
-        return rows if length is None else min(rows, length)
+    def _estimated_rows(self) -> int:
+        return self._scan.dataset.estimated_rows()
 
     def progress(self) -> tuple[int, int]:
-        rows = self._rows_expected
-        return rows if self.stage is Stage.DONE else min(self._reader.rows_passed, rows), rows
+        """Rows that were read ahead, and still wait to be sent, do not count as read."""
+        reader = self._reader
+        rows = reader.rows_passed if reader.has_seen_all else max(reader.rows_passed, self._estimated_rows)
+        start, length = self._scan.window or (0, None)
+        end = rows if length is None else min(rows, start + length)
+        reached = end if self._scanning.has_finished else min(self._scanning.row_reached, end)
+        return max(reached - start, 0), max(end - start, 0)
+
+
+@dataclass
+class DecodedSplit:
+    """The morsels that a split has yet to send, and which rows of the files it was."""
+
+    morsels: deque[SpillFrame]
+    first_row: int
+    rows: int
+    rows_kept: int
+    """Those that passed the filters."""
+    rows_sent: int = 0
+
+    @property
+    def row_reached(self) -> int:
+        """The rows that a filter dropped are taken to be spread evenly among those that it kept."""
+        return self.first_row + (self.rows * self.rows_sent // self.rows_kept if self.morsels else self.rows)
 
 
 class Scanning(State):
@@ -72,9 +94,13 @@ class Scanning(State):
         self._all_is_cut = False
         self._claimed = 0
         """How many splits the decoders have taken on."""
-        self._decoded: dict[int, deque[SpillFrame] | Exception] = {}
+        self._decoded: dict[int, DecodedSplit | Exception] = {}
         self._emitted = 0
         """How many splits have been sent in full."""
+        self.row_reached = 0
+        """The rows of the files before this one have been sent, dropped or skipped."""
+        self.has_finished = False
+        """Whether it came to the end of its files, and was not stopped before that."""
         self._seqs = itertools.count()
         self._emitter_is_running = False
         self._lock, self._changed = threading.Lock(), Signal("decoded splits")
@@ -83,7 +109,8 @@ class Scanning(State):
         return self._all_is_cut and not self._cut and self._emitted == self._claimed
 
     def advance(self, recv: Ports, execution: ExecutionState) -> State:
-        return Done() if self._all_is_sent() else self
+        self.has_finished = self._all_is_sent()
+        return Done() if self.has_finished else self
 
     def set_ports(self, recv: Ports, send: Ports) -> None:
         send[0] = READY
@@ -148,9 +175,11 @@ class Scanning(State):
             del work  # Or its split would stay in memory while this task waits.
             self._changed.notify()
 
-    def _morsels_of(self, work: Work, morsel_rows: int) -> deque[SpillFrame] | Exception:
+    def _morsels_of(self, work: Work, morsel_rows: int) -> DecodedSplit | Exception:
         try:
-            return deque(map(self._node.memory.hold, self._reader.decode(work).split(morsel_rows)))
+            frame = self._reader.decode(work)
+            morsels = deque(map(self._node.memory.hold, frame.split(morsel_rows)))
+            return DecodedSplit(morsels, work.first_row, work.split.rows, rows_kept=frame.height)
         except Exception as error:
             return error
         finally:
@@ -170,15 +199,17 @@ class Scanning(State):
         is_open = True
         while is_open and not token.stop_requested:
             await self._changed.until(lambda: self._emitted in self._decoded or self._all_is_sent())
-            if (frames := self._decoded.get(self._emitted)) is None:
+            if (split := self._decoded.get(self._emitted)) is None:
                 break
-            if isinstance(frames, Exception):
+            if isinstance(split, Exception):
                 if held := merger.rest():  # These rows may be all that the query needs.
                     is_open = await send(held)
                     continue
-                raise frames
-            taken = [self._node.memory.release(frames.popleft()).get()] if frames else []
-            if not frames:
+                raise split
+            taken = [self._node.memory.release(split.morsels.popleft()).get()] if split.morsels else []
+            split.rows_sent += sum(frame.height for frame in taken)
+            self.row_reached = split.row_reached
+            if not split.morsels:
                 del self._decoded[self._emitted]
                 self._emitted += 1
                 self._changed.notify()

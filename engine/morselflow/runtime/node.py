@@ -76,7 +76,7 @@ class ComputeNode(ABC):
         """Called when the query ends, in whatever way. Let go of anything outside the process."""
 
     def progress(self) -> tuple[int, int] | None:
-        """For a source: the rows that it has read, and the rows that there are."""
+        """For a source: the rows that it has read and passed on or dropped, and the rows that there are."""
         return None
 
     def __str__(self) -> str:

@@ -196,6 +196,8 @@ def test_the_optimizers_choices_can_be_changed_and_the_runs_compared(tab):
     )
     tab.page.get_by_label("Use top_k").click()
     expect(badges).to_have_text(["1 rule off"])
+    expect(tab.page.locator(".rules [aria-pressed=true]")).to_have_text("top_koff")
+    expect(tab.page.locator(".logical .added, .logical .removed")).to_have_count(0)
 
     tab.show_table("Compare")
     expect(tab.page.locator('[data-change="removed"]')).to_contain_text(["top-k"])

@@ -1,8 +1,7 @@
 """Each view, in the one HTML file and with the network off."""
 
 import re
-from contextlib import ExitStack, closing
-from itertools import combinations, count
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
@@ -10,7 +9,7 @@ from playwright.sync_api import expect
 import planscope
 from planscope.analysis.findings import findings_of
 from planscope.recording.redaction import redacted
-from tests.workbench.browser.driving import IDS, PORTS, Tab
+from tests.workbench.browser.driving import IDS, PORTS
 from tests.workbench.runs import (
     AWKWARD_QUERY,
     AWKWARD_SHOWN,
@@ -24,21 +23,6 @@ from tests.workbench.runs import (
 from tests.workbench.waiting import until
 
 TABS = ["Findings", "Memory", "Timeline", "Nodes", "Pipes", "Source", "Optimizer"]
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    paths = (tmp_path / f"{number}.html" for number in count())
-    with ExitStack() as tabs:
-
-        def opened(page):
-            path = next(paths)
-            path.write_text(page if isinstance(page, str) else page.to_html(), encoding="utf-8")
-            tab = tabs.enter_context(closing(Tab(browser, path.as_uri(), offline=True)))
-            tab.page.locator("[data-viewer], iframe").first.wait_for()
-            return tab
-
-        yield opened
 
 
 @pytest.fixture

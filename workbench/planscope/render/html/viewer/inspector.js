@@ -55,7 +55,7 @@ export function nodeDetails(run, store) {
     section("Build side", buildSide(run, node.id)),
     section("Metrics", metricsTable(run, store, node.id)),
     section(stepsTitle, stepList(run.stepsOf(node.id), node.source?.file, showSource)),
-    section("Columns sent", pairs(node.columns ?? {})),
+    section("Columns sent", columns(node.columns ?? {})),
     node.label && disclosure(store, "label", "The engine's own label", html("pre", { "data-label": "" }, node.label)),
     run.hasSubtree(node.id) &&
       html(
@@ -98,6 +98,13 @@ function sourceLines(run, { source }) {
 function marked({ facts, inferred_facts }) {
   const mark = ([name, value]) => [name, inferred_facts.includes(name) ? `${value} (inferred)` : value];
   return Object.fromEntries(Object.entries(facts).map(mark));
+}
+
+/** Where no type is known, the names alone. */
+function columns(types) {
+  const names = Object.keys(types);
+  const hasTypes = Object.values(types).some((type) => type !== "unknown");
+  return hasTypes || names.length === 0 ? pairs(types) : html("p", {}, names.join(", "));
 }
 
 function pairs(object) {

@@ -8,23 +8,26 @@ import { nodeLink } from "./marks.js";
 const SIGNS = { same: " ", removed: "−", added: "+" };
 const SIDES = { "": "engine's choice", left: "build left", right: "build right" };
 
-export function optimizerView(run, store, choices) {
+export function optimizerView(run, store) {
   const { optimizer } = run.recording;
   if (optimizer === null) return remark("This recording does not hold the optimizer's steps.");
   const { rerun } = run.host;
   const changes = run.view.rule_changes;
   const plan = html("pre", { class: "logical", tabindex: 0, "aria-label": "The logical plan" });
   const show = (index) => {
-    choices.step = index;
     buttons.forEach((button, at) => (button.ariaPressed = at - 1 === index));
     fill(plan, planLines(optimizer, changes, index));
     // On opening, the plan is not yet in the page and has no size.
     queueMicrotask(() => plan.scrollTo(0, (plan.querySelector(".added, .removed")?.offsetTop ?? 0) - 40));
   };
+  const choose = (index) => {
+    store.set({ rule: index });
+    show(index);
+  };
   const button = (index, name, note) =>
     html(
       "button",
-      { onclick: () => show(index) },
+      { onclick: () => choose(index) },
       html("span", { class: "cut" }, name),
       html("span", { class: "quiet" }, note),
     );
@@ -34,19 +37,23 @@ export function optimizerView(run, store, choices) {
       button(index, rule, enabled ? tally(changes[index]) : "off"),
     ),
   ];
-  const toggle = ({ rule, enabled }) =>
+  const toggle = ({ rule, enabled }, index) =>
     html("input", {
       type: "checkbox",
       checked: enabled ? "" : null,
       "aria-label": `Use ${rule}`,
       title: `Switch it ${enabled ? "off" : "on"} and run again`,
-      onchange: ({ target }) => rerun({ rule, enabled: target.checked }),
+      onchange: ({ target }) => {
+        choose(index);
+        rerun({ rule, enabled: target.checked });
+      },
     });
   const rules = buttons.map((each, at) =>
-    html("li", {}, rerun && (at > 0 ? toggle(optimizer.steps[at - 1]) : html("span")), each),
+    html("li", {}, rerun && (at > 0 ? toggle(optimizer.steps[at - 1], at - 1) : html("span")), each),
   );
-  show(choices.step ?? changes.findIndex(Boolean));
-  queueMicrotask(() => list.scrollTo(0, buttons[choices.step + 1].offsetTop - list.clientHeight / 2));
+  const opening = openingRule(optimizer.steps, changes, store.state.rule);
+  show(opening);
+  queueMicrotask(() => list.scrollTo(0, buttons[opening + 1].offsetTop - list.clientHeight / 2));
 
   const joins = Object.keys(optimizer.build_sides).flatMap((id) => {
     const control = buildSide(run, id);
@@ -63,6 +70,13 @@ export function optimizerView(run, store, choices) {
     comparison &&
     html("div", { class: "compared", title: `From ${run.host.baseline} to this run` }, totals(comparison));
   return html("div", { class: "optimizer" }, list, html("div", { class: "plot" }, difference, plan));
+}
+
+/** The step that was last chosen, in this run or the one before. Failing that, one that is off or did something. */
+function openingRule(steps, changes, chosen) {
+  if (chosen !== null && chosen < steps.length) return chosen;
+  const off = steps.findIndex(({ enabled }) => !enabled);
+  return off >= 0 ? off : changes.findIndex(Boolean);
 }
 
 function tally(lines) {

@@ -14,6 +14,7 @@ const MARK_OFFSET = 3;
 // A node with more outputs has no room for their figures. The tooltips and the table still give them.
 const MOST_FIGURES = 3;
 const MARK_SPACING = 14;
+const ARROW_OFFSET = 6;
 const THINNEST = 1.5;
 const THICKEST = 7;
 
@@ -102,9 +103,11 @@ function place(drawn, { paths, pipeMembers }) {
   const [[startX, startY], [endX, endY]] = [points[0], points.at(-1)];
   const start = [startX, startY - MARK_OFFSET];
   const end = [endX, endY + MARK_OFFSET];
+  const foot = [endX, endY + ARROW_OFFSET];
   send.setAttribute("transform", `translate(${start})`);
-  for (const mark of [recv, arrow]) mark.setAttribute("transform", `translate(${end})`);
-  for (const path of [reach, line]) path.setAttribute("d", curve([start, ...points.slice(1, -1), end]));
+  recv.setAttribute("transform", `translate(${end})`);
+  arrow.setAttribute("transform", `translate(${foot})`);
+  for (const path of [reach, line]) path.setAttribute("d", curve([start, ...points.slice(1, -1), foot]));
 
   // The figure goes on the side that the pipe bends away from.
   const onLeft = points[1][0] > startX + 4;

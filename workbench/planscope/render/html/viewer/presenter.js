@@ -14,8 +14,8 @@ export function keepPresenting(root, store) {
   store.watch(["presenting"], ({ presenting }) => showPresenting(root, presenting));
   // Escape first lets go of the selection, and so this must look before that happens.
   const leave = ({ key }) => {
-    const { selected, pipe, line } = store.state;
-    if (key === "Escape" && (selected ?? pipe ?? line) === null) store.set({ presenting: false });
+    const { selected, alike, pipe, line } = store.state;
+    if (key === "Escape" && (selected ?? alike ?? pipe ?? line) === null) store.set({ presenting: false });
   };
   root.querySelector(".run").addEventListener("keydown", leave, { capture: true });
 }

@@ -26,7 +26,8 @@ export function stepper(run, store, keyboard, tools) {
     ArrowLeft: () => step(-1),
     ArrowRight: () => step(1),
     End: () => goTo(last),
-    o: () => goTo(OVERVIEW),
+    // The overview's lists take the inspector's place, so nothing stays selected.
+    o: () => store.set({ phase: OVERVIEW, update: null, playing: false, selected: null, alike: null, pipe: null }),
     // These are what a presenter's remote control sends.
     PageUp: () => step(-1),
     PageDown: () => step(1),

@@ -26,6 +26,8 @@ export function createViewer(parent) {
   parent.append(root);
   // The user's choice of tab outlasts a run. Until there is one, the drawer opens only if the plan has room.
   let drawerChoice = null;
+  // So does the optimizer's step on show, since a click on its rule runs the query again.
+  let rule = null;
   let selectLine = null;
   // While a run is shown live: its number, its store, and the function that takes its news.
   let following = null;
@@ -69,6 +71,7 @@ export function createViewer(parent) {
         scope: "run",
         memoryScale: "growth",
         tall: false,
+        rule,
         disclosed: new Set(),
         quiz: null,
         presenting: root.classList.contains("presenting"),
@@ -91,6 +94,7 @@ export function createViewer(parent) {
         const { tab, open, tall } = store.state;
         if (!run.live) drawerChoice = { tab, open, tall };
       });
+      store.watch(["rule"], (state) => (rule = state.rule));
       store.watch(["selected"], ({ selected }) =>
         host.markLines?.(selected === null ? [] : run.sourcesOf(selected)),
       );
