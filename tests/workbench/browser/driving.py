@@ -49,7 +49,7 @@ def inside(inner, outer):
 
 
 class Tab:
-    def __init__(self, browser, url, *, offline=False):
+    def __init__(self, browser, url, *, offline=False, first_script=None):
         self.page = page = browser.new_page(viewport=WINDOW, reduced_motion="reduce", offline=offline)
         page.set_default_timeout(_PATIENCE_MILLISECONDS)
         self.errors, self.requests = [], []
@@ -63,6 +63,8 @@ class Tab:
         self.failure = page.locator(".failure")
         self.editor = page.locator("iframe").first.content_frame
         self._own = (f"http://{urlsplit(url).netloc}/", url, "data:", "blob:")
+        if first_script:
+            page.add_init_script(first_script)
         page.goto(url)
 
     def close(self):

@@ -1,5 +1,6 @@
 """The tables of one browser tab: its uploads, and the files of a folder on this machine."""
 
+import os
 import re
 import shutil
 from collections.abc import Mapping
@@ -11,14 +12,15 @@ from typing import IO
 from morselflow.api.tables import named_tables, tables_in
 from morselflow.exceptions import PolarsError
 from morselflow.io.formats import CODECS, FORMATS, PLAIN_TEXT
+from planscope.app.read_options import in_the_controls_words, python_scan
 from planscope.queries.job import Options, ReadOptions
 from planscope.queries.query_file import QueryFile
 from planscope.worker.client import Run, Worker
+from planscope.worker.messages import Finished
 from plantext import printable
 
 MAX_UPLOAD_MEGABYTES = 1_000
 SUFFIXES = (*FORMATS, *PLAIN_TEXT, *CODECS)
-UPLOADS_PREFIX = "planscope-uploads-"
 FIRST_ROWS = 100
 
 
@@ -34,6 +36,7 @@ class TableCatalog:
     """The tables that the command line named."""
     folder: Path | None = None
     read_options: dict[Path, ReadOptions] = field(default_factory=dict)
+    uploads_made: int = 0
     _uploads: list[Path] = field(default_factory=list)
     _storage: TemporaryDirectory[str] | None = None
     _previews: dict[str, tuple[object, Run]] = field(default_factory=dict)
@@ -51,12 +54,17 @@ class TableCatalog:
         files = {path.name: path for path in (*in_folder.values(), *self._uploads)}
         return {**self.given, **named_tables(list(files.values()))}
 
+    @property
+    def uploads(self) -> dict[str, Path]:
+        """Each upload's path, by its file's name."""
+        return {path.name: path for path in self._uploads}
+
     def is_upload(self, path: Path) -> bool:
         return path in self._uploads
 
     def add_upload(self, file_name: str, content: IO[bytes]) -> str:
         """Store an uploaded file, in place of any of the same name, and return its table's name."""
-        self._storage = self._storage or TemporaryDirectory(prefix=UPLOADS_PREFIX)
+        self._storage = self._storage or TemporaryDirectory(prefix="planscope-uploads-")
         path = Path(self._storage.name, printable(PureWindowsPath(file_name).name).lstrip("."))
         draft = path.with_name(".draft")
         try:
@@ -66,6 +74,8 @@ class TableCatalog:
         except OSError as error:
             draft.unlink(missing_ok=True)
             raise CatalogError(f"{printable(file_name)} cannot be kept: {error.strerror}.") from None
+        self.read_options.pop(path, None)  # They were chosen for the old file.
+        self.uploads_made += 1
         self._uploads = [*(each for each in self._uploads if each != path), path]
         return next(name for name, each in self.tables.items() if each == path)
 
@@ -88,7 +98,26 @@ class TableCatalog:
         """A copy of the options with these tables and their read options."""
         tables = self.tables
         read = {name: self.read_options[path] for name, path in tables.items() if path in self.read_options}
-        return options.model_copy(update={"tables": tables, "read_options": read})
+        return options.model_copy(update={"tables": tables, "read_options": read, "uploads": self.uploads})
+
+    def reworded(self, finished: Finished, *, is_sql: bool) -> Finished:
+        """A run's messages for the page. An upload goes by its name, and SQL's tables by their controls."""
+        paths = [f'"{path}' for path in self.tables.values()]
+
+        def reword(message: str) -> str:
+            if is_sql and any(path in message for path in paths):
+                message = in_the_controls_words(message)
+            return message.replace(self._storage.name + os.sep, "") if self._storage else message
+
+        recording, outcome = finished.recording, finished.recording.outcome
+        outcome = outcome.model_copy(update={"message": outcome.message and reword(outcome.message)})
+        nodes = [
+            each.model_copy(update={"warnings": [*map(reword, each.warnings)]}) for each in recording.nodes
+        ]
+        recording = recording.model_copy(update={"outcome": outcome, "nodes": nodes})
+        return finished.model_copy(
+            update={"recording": recording, "warnings": [*map(reword, finished.warnings)]}
+        )
 
     def preview_run(self, name: str, worker: Worker | None) -> Run | None:
         """The run that reads a table's first rows. With no `worker`, there is one only if it was made before.
@@ -110,6 +139,14 @@ class TableCatalog:
     def close(self) -> None:
         if self._storage:
             self._storage.cleanup()
+
+
+def first_rows_in_python(name: str, catalog: TableCatalog) -> str:
+    """A query that reads a table. An upload goes by its file's name, so the text also runs beside that."""
+    path = catalog.tables[name]
+    source = path.name if catalog.is_upload(path) else str(path)
+    scan = python_scan(source, path, catalog.read_options.get(path, {}))
+    return f"import morselflow as pl\n\ntable = {scan}\n\nquery = table.head({FIRST_ROWS})\n"
 
 
 def first_rows_of(name: str) -> str:

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 from planscope.analysis.compare import compare
 from planscope.app.actions import Draft
-from planscope.app.entries import Entry, LessonQuery, SavedRun, saved_run
-from planscope.capture.opening import load
+from planscope.app.entries import Entry, LessonQuery, SavedRun, run_at
 from planscope.debugging.live import FailingRows
 from planscope.lessons.lesson import Lesson
 from planscope.lessons.lesson_view import changes_to, guide_to, with_link_to
@@ -34,6 +33,7 @@ class Document:
     """The label of the run that the view is compared with."""
     notice: str = "Nothing has run yet. Press Run, or Ctrl-Enter in the editor."
     """What to say in place of a view."""
+    warnings: list[str] = field(default_factory=list)
     error_line: int | None = None
     failing_rows: FailingRows | None = None
     run_number: int | None = None
@@ -43,7 +43,7 @@ class Document:
 
     def __post_init__(self) -> None:
         if isinstance(self.entry, SavedRun):
-            self.show(self.entry.view)
+            self._show_saved(self.entry)
 
     @property
     def is_unread(self) -> bool:
@@ -54,9 +54,14 @@ class Document:
         entry = self.entry
         if isinstance(entry, SavedRun) and entry.path and self.view is None:
             try:
-                self.show(saved_run(load(entry.path), entry.path.name).view)
+                self._show_saved(run_at(entry.path))
             except (OSError, RecordingError, TooLargeError) as error:
                 self.notice = str(error)
+
+    def _show_saved(self, run: SavedRun) -> None:
+        self.show(run.view)
+        nodes = self.recording.nodes if self.recording else []
+        self.warnings = list(dict.fromkeys(text for node in nodes for text in node.warnings))
 
     def options_for(self, draft: Draft) -> Options:
         """The options to run a draft with. A lesson has its own, which the draft's settings change."""

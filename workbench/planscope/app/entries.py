@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 import planscope_gallery
 from planscope.app.folders import RunFolder
-from planscope.capture.opening import parse
+from planscope.capture.opening import load, parse
 from planscope.lessons.folder import ENDINGS, built_in_lessons, lessons_at
 from planscope.lessons.lesson import Lesson
 from planscope.lessons.reading import read_lesson
@@ -85,8 +85,8 @@ class SavedRun:
     view: View | None = None
     path: Path | None = None
     """Where to read it from when it is first picked, if there is no view."""
-    dot: bytes | None = None
-    """If it was uploaded as a plan, to which a log can be added."""
+    dot: tuple[bytes, str] | None = None
+    """The content and the name of its DOT file, to which a log can be added."""
 
 
 Entry = GalleryQuery | OwnQuery | LessonQuery | SavedRun
@@ -117,21 +117,32 @@ def saved_run(recording: Recording, file_name: str) -> SavedRun:
     return SavedRun(label, view_of(named))
 
 
+def run_at(path: Path, log: Path | None = None) -> SavedRun:
+    """The entry for a recording or a DOT file on this machine. Raises RecordingError and OSError."""
+    return replace(saved_run(load(path, log=log), path.name), dot=dot_at(path))
+
+
+def dot_at(path: Path | None) -> tuple[bytes, str] | None:
+    """The content and the name of a file, if it is a plan and no recording."""
+    return (path.read_bytes(), path.name) if path and path.suffix.lower() != ".json" else None
+
+
 def uploaded(file_name: str, content: bytes, showing: Entry) -> Entry:
     """The entry for an uploaded file. A log is added to the plan that is `showing`."""
     if PurePath(file_name).suffix.lower() in (".log", ".txt"):
-        if not (isinstance(showing, SavedRun) and showing.dot):
+        dot = (showing.dot or dot_at(showing.path)) if isinstance(showing, SavedRun) else None
+        if dot is None:
             raise RecordingError(
                 f"{printable(file_name)} is taken for a log. Open its plan's DOT file first."
             )
-        recording = parse(showing.dot, showing.label, (content, file_name))
-        return saved_run(recording, f"{showing.label} with {file_name}")
+        recording = parse(*dot, (content, file_name))
+        return replace(saved_run(recording, f"{dot[1]} with {file_name}"), dot=dot)
     if PurePath(file_name).suffix.lower() in ENDINGS:
         return LessonQuery(read_lesson(content, file_name))
     if PurePath(file_name).suffix.lower() in SUFFIXES:
         return OwnQuery(from_bytes(content, file_name))
     run = saved_run(parse(content, file_name), file_name)
-    return run if PurePath(file_name).suffix.lower() == ".json" else replace(run, dot=content)
+    return run if PurePath(file_name).suffix.lower() == ".json" else replace(run, dot=(content, file_name))
 
 
 def built_in() -> list[Entry]:

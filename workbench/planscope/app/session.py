@@ -202,10 +202,12 @@ class Session:
             return None
         if self.running:
             earlier, run = self.running
-            if not request.is_asked_for and (earlier.is_asked_for or run.is_paused):
-                return None  # A pick waits for what the user has started.
-            if run.is_paused and earlier.document is not request.document:
-                self.message = f"The paused run of {run.file.name} was ended, to make way for this one."
+            is_the_users = earlier.is_asked_for or run.is_paused
+            if is_the_users and not request.is_asked_for:
+                return None  # A pick waits for what the user has started or paused.
+            if is_the_users and earlier.document is not request.document:
+                kind = "paused run" if run.is_paused else "run"
+                self.message = f"The {kind} of {run.file.name} was ended, to make way for this one."
         self._wanted = None
         run = self._start(request)
         self.running, request.document.run_number = (request, run), run.number
@@ -226,8 +228,9 @@ class Session:
         return self.worker.start(file, options, paused=mode == "debug", conditions=draft.breakpoints)
 
     def _collect(self, request: Request, run: Run) -> None:
-        document, finished = request.document, run.finished
-        assert finished is not None
+        assert run.finished is not None
+        document = request.document
+        finished = self.catalog.reworded(run.finished, is_sql=document.is_sql)
         self.running = None
         view: View | None = None
         try:
@@ -242,7 +245,7 @@ class Session:
                 return
         elif view:
             view = document.with_lesson(view, run.options, self._lesson_after(document))
-        document.ran = request.action.draft
+        document.ran, document.warnings = request.action.draft, finished.warnings
         document.error_line, document.failing_rows = finished.error_line, finished.failing_rows
         document.show(view)
 

@@ -42,7 +42,7 @@ def take_upload(session: Session) -> None:
             session.open(uploaded(upload.name, upload.getvalue(), session.document.entry))
         else:
             tables.add(session, upload.name, upload)
-    except (LessonError, RecordingError, TooLargeError, UnreadableQueryError) as error:
+    except (LessonError, OSError, RecordingError, TooLargeError, UnreadableQueryError) as error:
         session.message = str(error)
 
 
@@ -53,6 +53,7 @@ def draw(session: Session) -> None:
         "session": session.name,
         "entries": [_listed(label, document.entry) for label, document in session.documents.items()],
         "picked": asdict(session.picked),
+        "uploads": list(session.catalog.uploads),
         "blank": {"python": NEW_QUERY.name, "sql": NEW_SQL.name},
         "defaults": {
             "scales": _SCALES,
@@ -76,7 +77,7 @@ def draw(session: Session) -> None:
             tables.draw_button(session)
     if session.message:
         st.container(key="refused").text(session.message)
-    elif warnings := table_html.warnings_of(session.document.recording):
+    elif warnings := table_html.warnings_html(session.document.warnings):
         st.html(warnings)
 
 

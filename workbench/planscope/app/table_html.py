@@ -1,18 +1,14 @@
 """What a reader made of a table, as HTML: its facts, its warnings and its first rows."""
 
-import re
 from html import escape
 
 from planscope.analysis.operators import is_scan
 from planscope.analysis.units import plural
-from planscope.app.catalog import UPLOADS_PREFIX
 from planscope.capture.morselflow.preview import Preview
-from planscope.recording.model import Node, Recording
+from planscope.recording.model import Node
 from planscope.recording.operators import Scan
 from planscope.worker.messages import Finished
 from plantext import printable, rows
-
-_UPLOADS_FOLDER = re.compile(rf'[^"]*{UPLOADS_PREFIX}\w+.')
 
 
 def heading(name: str, origin: str) -> str:
@@ -23,7 +19,7 @@ def preview_html(finished: Finished) -> str:
     recording = finished.recording
     scan = next((node for node in recording.nodes if is_scan(node)), None)
     parts = [_summary(scan)] if scan else []
-    parts.append(warnings_of(recording))
+    parts.append(warnings_html(finished.warnings))
     if recording.outcome.message:
         parts.append(notice(recording.outcome.message.partition("\n")[0], "failed"))
         if scan and scan.columns:
@@ -31,9 +27,8 @@ def preview_html(finished: Finished) -> str:
     return "".join([*parts, *map(_grid, finished.results)])
 
 
-def warnings_of(recording: Recording | None) -> str:
+def warnings_html(texts: list[str]) -> str:
     """What the run's scans warned of, as HTML."""
-    texts = dict.fromkeys(text for node in (recording.nodes if recording else ()) for text in node.warnings)
     notices = "".join(notice(text, "doubt") for text in texts)
     return notices and f'<div class="run-warnings">{notices}</div>'
 
@@ -68,8 +63,7 @@ def _grid(preview: Preview) -> str:
 
 
 def notice(text: str, kind: str) -> str:
-    """An upload goes by the name that the user knows."""
-    return f'<p class="table-notice {kind}">{_text(_UPLOADS_FOLDER.sub("", text))}</p>'
+    return f'<p class="table-notice {kind}">{_text(text)}</p>'
 
 
 def _text(text: str) -> str:

@@ -1,12 +1,21 @@
 """The Tables dialog: add files or a folder, and see each table's columns and first rows."""
 
+from pathlib import Path
 from typing import IO
 
 import streamlit as st
 
-from planscope.app import read_options, table_html
-from planscope.app.catalog import SUFFIXES, CatalogError, first_rows_of, sql_name
+from planscope.app import table_html
+from planscope.app.catalog import (
+    SUFFIXES,
+    CatalogError,
+    TableCatalog,
+    first_rows_in_python,
+    first_rows_of,
+    sql_name,
+)
 from planscope.app.entries import OwnQuery
+from planscope.app.read_options import CONTROLS, choice_for, options_of
 from planscope.app.session import Session
 from planscope.queries.query_file import QueryFile
 from plantext import listing, printable
@@ -25,13 +34,15 @@ def add(session: Session, file_name: str, content: IO[bytes]) -> None:
 
 
 def draw_button(session: Session) -> None:
-    """A button, and the names that SQL can use."""
+    """A button, and the names that the query on show can use."""
     if st.button("Tables"):
         st.session_state.tables_open = True
+    catalog = session.catalog
     if session.reads_tpch(session.document):
         st.text("TPC-H: orders, lineitem, …")
     else:
-        st.text(printable(listing(map(sql_name, session.catalog.tables))) or "Add your own, for SQL")
+        names = map(sql_name, catalog.tables) if session.document.is_sql else catalog.uploads
+        st.text(printable(listing(names)) or "Add your own files")
 
 
 def draw(session: Session) -> None:
@@ -58,7 +69,9 @@ def _dialog(session: Session) -> None:
         else:
             st.caption(
                 "Each Parquet, CSV, NDJSON or Arrow file becomes a table that SQL can name: `orders.csv` is "
-                "`orders`. So does each folder of such files. Uploads are kept for an hour "
+                "`orders`. So does each folder of such files. Python reads an upload by its file's name, "
+                'as in `pl.scan_csv("orders.csv")`. '
+                "Uploads are kept for an hour "
                 "after this tab is closed."
             )
 
@@ -99,12 +112,11 @@ def _draw_table(session: Session, name: str) -> None:
         st.html(table_html.heading(sql_name(name), origin))
         if catalog.is_upload(path):
             st.button("Remove", on_click=catalog.remove_upload, args=(path,))
+        if st.button("Use it in Python"):
+            _run_as(session, f"{name}.py", first_rows_in_python(name, catalog))
         if st.button("Query it", type="primary"):
-            file = QueryFile(name=f"{name}.sql", file=f"{name}.sql", text=first_rows_of(name))
-            session.open(OwnQuery(file), run=True)
-            _close()
-            st.rerun()
-    read_options.draw(session, path)
+            _run_as(session, f"{name}.sql", first_rows_of(name))
+    _draw_read_options(catalog, path)
     run = catalog.preview_run(name, None if session.running else session.worker)
     if run is None:
         st.caption("A query is running. The first rows will show when it ends.")
@@ -112,10 +124,38 @@ def _draw_table(session: Session, name: str) -> None:
     with st.spinner("Reading the first rows"):
         run.over.wait(_WAIT_SECONDS)
     st.html(
-        table_html.preview_html(run.finished)
+        table_html.preview_html(catalog.reworded(run.finished, is_sql=True))
         if run.finished
         else table_html.notice("This table is still being read.", "doubt")
     )
+
+
+def _run_as(session: Session, file_name: str, text: str) -> None:
+    session.open(OwnQuery(QueryFile(name=file_name, file=file_name, text=text)), run=True)
+    _close()
+    st.rerun()
+
+
+def _draw_read_options(catalog: TableCatalog, path: Path) -> None:
+    now, chosen = catalog.read_options.get(path, {}), {}
+    with st.container(horizontal=True, gap="xsmall"):
+        for option in options_of(path):
+            control = CONTROLS[option]
+            current = [choice_for(option, now[option])] if option in now else []
+            choices = list(dict.fromkeys([*control.choices, *current]))
+            choice = st.selectbox(
+                control.label,
+                choices,
+                index=choices.index(current[0]) if current else None,
+                placeholder=control.unless_chosen,
+                accept_new_options=control.takes_any_text,
+                # An upload makes the controls anew, or a new file would get the old one's options.
+                key=f"{option}-{path}-{catalog.uploads_made}",
+                width=124,
+            )
+            if choice is not None:
+                chosen[option] = control.choices.get(choice, choice)
+    catalog.read_options[path] = chosen
 
 
 def _as_label(name: str) -> str:

@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 from morselflow.config import current_settings
-from planscope.app.entries import GalleryQuery, Opening, OwnQuery, saved_run
+from planscope.app.entries import GalleryQuery, Opening, OwnQuery, run_at
 from planscope.app.folders import RunFolder
-from planscope.capture.opening import load
 from planscope.cli.arguments import DataOption, LogOption, TableOption, tables_given
 from planscope.cli.exits import fail, refusing_bad_input
 from planscope.lessons.folder import ENDINGS, lessons_at
@@ -54,7 +53,7 @@ def ui(
 def _opening(given: str, log: Path | None) -> Opening:
     path = Path(given)
     if log:
-        return saved_run(load(path, log=log), path.name)
+        return run_at(path, log)
     if in_gallery(given):
         return GalleryQuery(find_query(given))
     if path.is_dir() and RunFolder(path).files():
@@ -63,5 +62,5 @@ def _opening(given: str, log: Path | None) -> Opening:
         lessons_at(path)  # So that a mistake is told here, and not only on the page.
         return path
     if path.suffix.lower() in (".json", ".dot") or (path.suffix.lower() not in SUFFIXES and path.exists()):
-        return saved_run(load(path), path.name)
+        return run_at(path)
     return OwnQuery(find_query(given))

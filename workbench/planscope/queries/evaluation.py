@@ -19,6 +19,7 @@ from planscope.capture.tap.functions import measure_functions
 from planscope.capture.tap.importing import on_import
 from planscope.capture.tap.tracing import tracer
 from planscope.queries.query_file import QueryFile
+from planscope.queries.uploads import compile_with_uploads
 
 # Not "__main__", so that a script's own `collect()` under that guard stays out of it.
 _MODULE_NAME = "__query__"
@@ -36,10 +37,11 @@ def evaluate(
     file: QueryFile,
     engine: EngineName | None = None,
     tables: Mapping[str, Path | TableFiles] | None = None,
+    uploads: Mapping[str, Path] | None = None,
 ) -> Query:
     """Run a query's file, and return its `query`. Raises whatever the file raises.
 
-    With `engine`, the file's import of either engine gives that one.
+    With `engine`, the file's import of either engine gives that one. `uploads` are by their files' names.
     """
     if file.is_sql:
         if engine == "polars":
@@ -57,7 +59,7 @@ def evaluate(
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": partial(_import_as, engine)}
     with _importing_from(file.folder), ExitStack() as undo:
         on_import(undo, "polars", lambda: _tap_frames(undo))
-        exec(compile(file.text, file.file, "exec", dont_inherit=True), vars(module))
+        exec(compile_with_uploads(file.text, file.file, uploads or {}, vars(module)), vars(module))
     try:
         query = _checked(module.query, file.file)
     except AttributeError:

@@ -57,7 +57,7 @@ def _suggestion(error: BaseException) -> str:
 
 def _safe(message: str) -> str:
     """A message can quote the user's data, which must not steer a terminal or fill a page."""
-    lines = message.split("\n")
+    lines = message.expandtabs(4).split("\n")  # Polars indents with tabs.
     if len(lines) > 12:
         lines = [*lines[:10], "…", lines[-1]]
     return "\n".join(printable(line, 1000) for line in lines)

@@ -35,7 +35,7 @@ def warm_up_process() -> None:
     gc.freeze()
 
 
-ReadOptions = dict[str, str | bool | int]
+ReadOptions = dict[str, str | bool | int | None]
 
 
 class Options(BaseModel):
@@ -58,6 +58,8 @@ class Options(BaseModel):
     """What the names in a SQL query stand for."""
     read_options: dict[str, ReadOptions] = {}
     """How the files of a table are read, by the table's name."""
+    uploads: dict[str, Path] = {}
+    """Where the files that were uploaded to the page lie, by their names."""
     notes_unused_settings: bool = False
     """On Polars, a setting that it cannot take gets a note in the recording, in place of an error."""
 
@@ -130,7 +132,7 @@ class Job:
                 read = {
                     name: TableFiles(options.tables[name], own) for name, own in options.read_options.items()
                 }
-                query = evaluate(self._file, options.engine, {**options.tables, **read})
+                query = evaluate(self._file, options.engine, {**options.tables, **read}, options.uploads)
                 self._scale = scale if data.used else None
                 if data.used or not self._scale_must_matter:
                     return self._labelled(action(query))

@@ -63,6 +63,8 @@ class Finished(BaseModel):
     type: Literal["finished"] = "finished"
     recording: SentPacked
     results: list[Preview] = []
+    warnings: list[str] = []
+    """What the readers warned of. Unlike the recording's, these quote a value of the data."""
     error_line: int | None = None
     failing_rows: FailingRows | None = None
 

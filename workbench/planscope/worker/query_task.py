@@ -1,8 +1,12 @@
 """One query in the worker: running it under a debugger, and reporting on it meanwhile."""
 
 import threading
-from typing import IO
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
 
+from morselflow.exceptions import DataWarning
 from planscope.capture.morselflow.preview import preview
 from planscope.capture.pacing import Pace
 from planscope.debugging.debugger import Debugger
@@ -17,6 +21,22 @@ UPDATE_SECONDS = 0.35
 _REPORTING_SHARE = 0.08
 # Most steps are over this soon. The page then never shows the moment of running in between.
 _STEP_SECONDS = 0.1
+
+
+@contextmanager
+def _data_warnings() -> Iterator[list[str]]:
+    """Gather the readers' warnings. They are still printed, as are all others."""
+    warned: list[str] = []
+    show = warnings.showwarning
+
+    def gather(message: Warning | str, *rest: Any, **options: Any) -> None:
+        if isinstance(message, DataWarning):
+            warned.append(str(message))
+        show(message, *rest, **options)
+
+    with warnings.catch_warnings(action="always", category=DataWarning):
+        warnings.showwarning = gather
+        yield warned
 
 
 class QueryTask:
@@ -42,7 +62,8 @@ class QueryTask:
         self._job.on_start = lambda: self._report(replies)
         reporter = threading.Thread(target=self._keep_reporting, args=(replies,), daemon=True)
         reporter.start()
-        recording = self._job.run()
+        with _data_warnings() as warned:
+            recording = self._job.run()
         with self._debugger.changed:
             self._is_over = True
             self._debugger.changed.notify_all()
@@ -52,6 +73,7 @@ class QueryTask:
         return Finished(
             recording=recording,
             results=[preview(frame) for frame in frames_of(recording)],
+            warnings=list(dict.fromkeys(warned)),
             error_line=self._job.error_line,
             failing_rows=self._remote.failing_rows(),
         )

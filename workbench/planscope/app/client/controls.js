@@ -8,6 +8,7 @@ import { lessonSettings, tabSettings } from "./settings.js";
 /** @import { Workspace } from "./workspace.js" */
 
 const NOT_STORED = "This browser is not storing your latest changes, so a reload would lose them.";
+const UNANSWERED = "Waiting for planscope to answer. What you type is kept, and you can go on typing.";
 
 /**
  * @param {Workspace} workspace
@@ -92,6 +93,7 @@ function noticesOf(workspace) {
   ].filter(Boolean);
   return [
     !saved.isSafe && { text: NOT_STORED },
+    workspace.isUnanswered && { text: UNANSWERED },
     edits.undo && { text: edits.undo.reason, button: "Undo", onclick: () => workspace.undo() },
     choices.length > 0 && { text: choices.join(" "), button: "Reset", onclick: () => workspace.resetChoices() },
     notice !== "" && { text: notice },

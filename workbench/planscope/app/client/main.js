@@ -57,7 +57,7 @@ workspace.onPick = (/** @type {Entry} */ entry) => {
 window.addEventListener("popstate", ({ state }) => workspace.show(state?.label));
 
 setInterval(() => editor.attach(), LOOK_FOR_EDITOR_MILLISECONDS);
-setInterval(() => (isKnown && outbox.isEmpty) || outbox.flush(), RESEND_MILLISECONDS);
+setInterval(() => (isKnown ? workspace.resend() : outbox.flush()), RESEND_MILLISECONDS);
 
 /**
  * Draws link.py's component.

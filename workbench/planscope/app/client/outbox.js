@@ -7,6 +7,8 @@ export class Outbox {
   /** @type {Map<number, Action>} */
   #actions = new Map();
   #count = 0;
+  /** How often they were sent again since the server last took one. */
+  resent = 0;
   /** @type {(actions: Record<number, Action>) => void} */
   deliver = () => {};
 
@@ -24,8 +26,17 @@ export class Outbox {
     this.deliver(Object.fromEntries(this.#actions));
   }
 
+  resend() {
+    this.resent++;
+    this.flush();
+  }
+
   /** @param {number} taken The number of the last action that the server has taken. */
   confirm(taken) {
-    for (const number of this.#actions.keys()) if (number <= taken) this.#actions.delete(number);
+    for (const number of this.#actions.keys()) {
+      if (number > taken) return;
+      this.#actions.delete(number);
+      this.resent = 0;
+    }
   }
 }

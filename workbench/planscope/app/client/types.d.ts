@@ -35,6 +35,7 @@ export type Listing = {
   session: string;
   entries: Entry[];
   picked: { number: number; label: string; run: boolean };
+  uploads: string[];
   blank: { python: string; sql: string };
   defaults: Defaults;
 };

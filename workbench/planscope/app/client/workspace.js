@@ -5,6 +5,8 @@
 /** @import { Outbox } from "./outbox.js" */
 /** @import { Saved } from "./saved.js" */
 
+const RESENDS_IN_SILENCE = 4;
+
 /** @type {(a: unknown, b: unknown) => boolean} */
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -74,6 +76,18 @@ export class Workspace {
     return this.#ran?.label === this.shown && this.#ran.text === this.text ? this.#ran.error_line : null;
   }
 
+  /** Whether an action has been waiting for seconds. */
+  get isUnanswered() {
+    return this.#outbox.resent >= RESENDS_IN_SILENCE;
+  }
+
+  /** Send again what the server has not yet taken. */
+  resend() {
+    if (this.#outbox.isEmpty) return;
+    this.#outbox.resend();
+    this.#changed();
+  }
+
   /** Whether the server has yet to take an action. */
   get isWaiting() {
     return !this.#outbox.isEmpty;
@@ -141,6 +155,21 @@ export class Workspace {
       // What is stored under that label may be other text, which has to wait for Run.
       if (run && !this.isEdited) this.run();
     }
+    this.#noteUploads(listing);
+    this.#changed();
+  }
+
+  /** Say so if the server has started this tab afresh, without the uploads that it had. @param {Listing} listing */
+  #noteUploads({ session, uploads }) {
+    const had = this.saved.get("uploads", { session, uploads });
+    if (had.session !== session && had.uploads.length > 0)
+      this.notice = `This tab no longer has its uploads: ${had.uploads.join(", ")}. Upload them again.`;
+    this.saved.set("uploads", { session, uploads });
+  }
+
+  /** @param {string} notice */
+  say(notice) {
+    this.notice = notice;
     this.#changed();
   }
 
@@ -185,7 +214,8 @@ export class Workspace {
    */
   type(label, text) {
     this.notice = "";
-    this.#edit(label, { text, undo: undefined });
+    const isOriginal = text === this.entries.get(label)?.query?.text;
+    this.#edit(label, { text: isOriginal ? undefined : text, undo: undefined });
   }
 
   /**

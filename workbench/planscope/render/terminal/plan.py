@@ -100,7 +100,7 @@ def ending_text(recording: Recording) -> Text | None:
         text.append(printable(f"{' in' if is_certain else ', probably in'} {node.kind} {node.id}"))
     if source := outcome.source or (node and node.source):
         text.append(printable(f" ({place_text(source)})"))
-    lines = [Text(printable(line)) for line in (outcome.message or "").splitlines()]
+    lines = [Text(printable(line)) for line in (outcome.message or "").expandtabs(4).splitlines()]
     return Text("\n").join([text.append(":" if lines else "."), *lines])
 
 
