@@ -2,7 +2,7 @@
 
 The same script runs twice, by itself and under `planscope record`. Each process runs the 22 queries once to
 warm up. Then they take turns to run them again, so that a slow minute of the machine slows both. While one
-runs, the other waits, and all its recordings have been written.
+runs, the other waits. A recorded pass lasts until all its recordings have been written.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,10 +23,9 @@ PASSES = 4
 TIMING = """
 pl.Config.set_engine_affinity("streaming")
 for _ in sys.stdin:
-    started = time.perf_counter()
     for text in texts:
         run(text)
-    print(time.perf_counter() - started, flush=True)
+    print(flush=True)
 """
 
 
@@ -34,11 +34,21 @@ def start(*command):
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True)
 
 
-def one_pass(process):
+def one_pass(process, is_written):
+    """The seconds until the last query has ended and `is_written` holds."""
+    started = time.perf_counter()
     print(file=process.stdin, flush=True)
-    seconds = float(process.stdout.readline())
-    time.sleep(0.1)  # For the last recording to be written.
-    return seconds
+    process.stdout.readline()
+    while not is_written():
+        time.sleep(0.002)
+    return time.perf_counter() - started
+
+
+def holds(runs, count):
+    """Whether the folder has that many recordings, of which the last is whole."""
+    files = sorted(runs.glob("[0-9]*.json"))
+    text = files[-1].read_bytes() if len(files) == count else b""
+    return b'"status":"ok"' in text
 
 
 def turn(script, python, runs):
@@ -49,8 +59,9 @@ def turn(script, python, runs):
     ):
         seconds = {plain: [], recorded: []}
         for number in range(1 + PASSES):
+            is_written = {plain: lambda: True, recorded: partial(holds, runs, (number + 1) * len(TPCH))}
             for process in (plain, recorded) if number % 2 else (recorded, plain):
-                seconds[process].append(one_pass(process))
+                seconds[process].append(one_pass(process, is_written[process]))
         recordings = list(map(planscope.load, runs.iterdir()))  # The script has not ended yet.
     assert len(recordings) == (1 + PASSES) * len(TPCH)
     for recording in recordings:

@@ -6,16 +6,21 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from planscope.capture.pacing import Pace
 from planscope.capture.polars.entry import Entry
 from planscope.capture.polars.listener import Listener
+from planscope.capture.script.background import Background
 from planscope.capture.script.job import JobMarker
 from planscope.files import replacing
-from planscope.recording.model import Outcome, Recording
+from planscope.recording.jobs import Job
+from planscope.recording.model import Outcome
 from planscope.recording.writing import to_json
 
 _TICK_SECONDS = 0.1
+_LONGEST_DELAY_SECONDS = 0.5
+"""For how long the recording of a finished query waits for an idle core."""
 _DRAFT_SECONDS = 0.25
 _CALM_DRAFT_SECONDS = 1
 _FAST_GROWTH_BYTES = 200_000_000
@@ -33,6 +38,27 @@ class Saved:
     """By those of its scans and sinks that are known."""
 
 
+class Content(NamedTuple):
+    """A recording as it is written, and what the summary needs of it."""
+
+    text: str
+    outcome: Outcome
+    bytes_read: int
+    bytes_written: int
+
+
+def content_of(entry: Entry, job: Job) -> Content:
+    """What the entry's file is to hold. This is most of the work that recording a query takes."""
+    recording = entry.recording()
+    recording.name, recording.job = entry.place, job
+    return Content(
+        to_json(recording),
+        recording.outcome,
+        sum(node.quantities.bytes_read or 0 for node in recording.nodes),
+        sum(node.quantities.bytes_written or 0 for node in recording.nodes),
+    )
+
+
 class Folder:
     """A thread writes each finished query, and drafts of the running ones, which are marked incomplete.
 
@@ -40,8 +66,11 @@ class Folder:
     overwritten that another `planscope record` writes meanwhile.
     """
 
-    def __init__(self, path: Path, listener: Listener, job: JobMarker) -> None:
-        self._path, self._listener, self._job = path, listener, job
+    def __init__(
+        self, path: Path, listener: Listener, job: JobMarker, background: Background[Content]
+    ) -> None:
+        """`background` calls `content_of`."""
+        self._path, self._listener, self._job, self._background = path, listener, job, background
         numbers = [int(found[1]) for file in path.iterdir() if (found := _NUMBERED.fullmatch(file.name))]
         self.earlier = max(numbers, default=0)
         self.saved: dict[Entry, Saved] = {}
@@ -64,6 +93,7 @@ class Folder:
         """Write what is left. The listener must have stopped."""
         self._is_closed = True
         self._woken.set()
+        self._background.stop_waiting()
         self._thread.join()
         self._write()
         # In the order of the queries. The script may have emptied the folder.
@@ -95,7 +125,7 @@ class Folder:
             with self._pace.reporting():
                 for entry in slow:
                     with suppress(OSError):  # There may be room by the time that it ends.
-                        self._save(entry, self._listener.frozen(entry).recording())
+                        self._save(entry, content_of(self._listener.frozen(entry), self._job.place_of(entry)))
             self._draft_at = time.monotonic() + self._pace.interval
 
     def _number_new_entries(self) -> None:
@@ -108,25 +138,24 @@ class Folder:
                 self._unfinished[entry] = self._last_number
 
     def _save_finished(self, entry: Entry) -> None:
-        recording = entry.recording()
-        entry.trace.outcome = recording.outcome
+        ended_ns = entry.started_ns + (entry.trace.wall_ns or 0)
+        patience = _LONGEST_DELAY_SECONDS - (time.monotonic_ns() - ended_ns) / 1e9
+        content = self._background.call(patience, entry.frozen(), self._job.place_of(entry))
+        entry.trace.outcome = content.outcome
         try:
-            self._save(entry, recording)
+            self._save(entry, content)
         except OSError as error:  # The script goes on, and its user is told at the end.
             self.errors[entry] = error
         else:
             saved = self.saved[entry]
-            saved.outcome = recording.outcome
-            saved.bytes_read = sum(node.quantities.bytes_read or 0 for node in recording.nodes)
-            saved.bytes_written = sum(node.quantities.bytes_written or 0 for node in recording.nodes)
+            saved.outcome = content.outcome
+            saved.bytes_read, saved.bytes_written = content.bytes_read, content.bytes_written
 
-    def _save(self, entry: Entry, recording: Recording) -> None:
-        recording.name, recording.job = entry.place, self._job.place_of(entry)
-        text = to_json(recording)
+    def _save(self, entry: Entry, content: Content) -> None:
         file = self.saved[entry].file if entry in self.saved else self._claim_file(entry)
         try:
             with replacing(file) as draft:
-                draft.write_text(text, encoding="utf-8")
+                draft.write_text(content.text, encoding="utf-8")
         except OSError:
             if entry not in self.saved:
                 file.unlink(missing_ok=True)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from planscope.capture.polars.listener import Listener
 from planscope.capture.polars.session import Session
-from planscope.capture.script.folder import Folder
+from planscope.capture.script.background import Background
+from planscope.capture.script.folder import Folder, content_of
 from planscope.capture.script.job import JobMarker
 from planscope.capture.script.process import ScriptProcess
 
@@ -35,9 +36,10 @@ def record_script(process: ScriptProcess, path: Path) -> ScriptRun:
     usual_interval, usual_thresholds = sys.getswitchinterval(), gc.get_threshold()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     sys.setswitchinterval(_SWITCH_SECONDS)
+    background = Background(content_of)
     listener = Listener(process.resident)
     job = JobMarker(process.script)
-    folder = Folder(path, listener, job)
+    folder = Folder(path, listener, job, background)
     code = 0
     with _standby_reader(listener.reading_end), process.passing_signals_on():
         try:
