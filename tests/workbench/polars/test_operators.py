@@ -180,6 +180,15 @@ def test_of_a_series_only_the_count_is_recorded(record, python):
     assert not any("MARK" in recording.model_dump_json() for recording in recordings)
 
 
+def test_a_short_list_is_shown_only_if_the_code_spells_it_out():
+    from_data = pl.Series(["8KRAM", "9KRAM"]).str.reverse().to_list()
+    recording = planscope.record(SALES.filter(pl.col("city").is_in(from_data)))
+    assert parts_of(recording, Values) == [Values(count=2)]
+    assert not any(value in recording.model_dump_json() for value in from_data)
+    recording = planscope.record(SALES.filter(pl.col("units").is_in([-7, 8])))
+    assert [part.value for part in parts_of(recording, Literal)] == [-7, 8]
+
+
 def test_a_dot_file_s_series_is_left_out_too():
     recording = drawn(SALES.filter(pl.col("city").is_in(pl.Series(["MARK1", "MARK2"]))))
     assert parts_of(recording, Values) == [Values(count=2)] and "MARK" not in recording.model_dump_json()

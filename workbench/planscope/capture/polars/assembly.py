@@ -141,6 +141,10 @@ class _Assembly:
     def _context(self) -> Context:
         trace = self._trace
         context = Context(calls=trace.calls, lists=trace.lists, types=trace.types)
+        if trace.physical:
+            places = (step.get("place") for step in trace.steps)
+            context.files = {place["file"] for place in places if place}
+            context.files |= {trace.call.file} if trace.call else set()
         context.can_spill = not is_before_2(trace.version) if trace.version else None
         context.logical = {key: node.properties for key, node in self._logical.items() if node.properties}
         return context

@@ -1,6 +1,6 @@
 """What the passes share: what is known of the whole query, and of each node."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from planscope.capture.polars.graph import PhysicalNode
@@ -25,6 +25,8 @@ class Context:
     lists: Sequence[ListLength] = ()
     types: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The types that a column of each name has anywhere in the logical plan."""
+    files: Collection[str] | None = None
+    """The user's files in which the query was built or run, if it was seen to run."""
     can_spill: bool | None = None
     """Whether this version of Polars spills at all."""
     name_functions: Callable[[Sequence["Description"]], None] = lambda _: None

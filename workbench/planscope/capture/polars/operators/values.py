@@ -1,9 +1,11 @@
 """Where the user's data gets into a plan: as lists of values, and as the names of a pivot's columns."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
+from planscope.capture.polars.operators.constants import is_spelt_in
 from planscope.capture.polars.operators.context import Context, Description
 from planscope.capture.polars.operators.temporaries import is_temporary
 from planscope.recording.expressions import Call, Expression, Literal, Values, column_name, walk
@@ -22,6 +24,8 @@ def count_values(descriptions: Sequence[Description], context: Context) -> None:
     for description in descriptions:
         if description.node.kind == "input-independent-select":
             description.op = transformed(description.op, _list_as_values)
+        elif context.files is not None and any(map(_is_list, walk(expressions_of(description.op)))):
+            description.op = transformed(description.op, partial(_as_values_unless_written, context.files))
     parts = list(walk(expression for each in descriptions for expression in expressions_of(each.op)))
     for part in parts:
         if isinstance(part, Call) and part.args and (column := column_name(part.args[0])) is not None:
@@ -70,6 +74,13 @@ def _is_list(part: object) -> bool:
 def _list_as_values(part: Any) -> Any:
     """In a node of its own, a Series has lost its name, so it looks like a list that was written out."""
     return Values(count=len(part.args)) if _is_list(part) else part
+
+
+def _as_values_unless_written(files: Collection[str], part: Any) -> Any:
+    is_of_literals = _is_list(part) and all(isinstance(item, Literal) for item in part.args)
+    if is_of_literals and not all(is_spelt_in(files, item) for item in part.args):
+        return Values(count=len(part.args))
+    return part
 
 
 def _set_count(parts: Iterable[Expression], lengths: set[int]) -> None:
