@@ -53,6 +53,10 @@ MemoryLimitOption = Annotated[
         metavar="SIZE", help="Spill to disk past this, such as 256MB.  [default: about half the memory]"
     ),
 ]
+DigestOption = Annotated[
+    bool,
+    typer.Option("--digest", help="Keep a digest of each result, sinks included, for `diff` to compare."),
+]
 
 
 def recording_with_plan(path: Path, log: Path | None = None) -> Recording:

@@ -10,6 +10,7 @@ import typer
 
 from morselflow.sizes import parse_size
 from planscope.analysis.units import plural
+from planscope.cli.arguments import DigestOption
 from planscope.cli.exits import fail, refusing_bad_input
 from plantext import printable
 
@@ -42,6 +43,7 @@ def record(
             metavar="SIZE", help="Stop the script when its resident memory passes this, such as 4GB."
         ),
     ] = None,
+    digest: DigestOption = False,
 ) -> None:
     """Run a script unchanged, record each of its Polars or morselflow queries, and exit with its code."""
     if os.name != "posix":
@@ -55,7 +57,8 @@ def record(
     with refusing_bad_input():
         limit = None if max_memory is None else parse_size(max_memory, "--max-memory")
         _make_folder(output)
-        run = record_script(ScriptProcess(command, limit, streaming=streaming), output)
+        extras = ["digest"] if digest else []
+        run = record_script(ScriptProcess(command, limit, streaming=streaming, extras=extras), output)
 
     summarize(run, output, streaming=streaming)
     if errors := list(run.folder.errors.values()):

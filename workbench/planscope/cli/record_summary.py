@@ -22,6 +22,8 @@ def summarize(run: ScriptRun, output: Path, *, streaming: bool) -> None:
     show_findings(run)
     if closing := closing_line(run, output):
         typer.echo(f"\n{closing}", err=True)
+    if run.folder.holds_digests:
+        typer.echo("They hold digests of your data. `planscope export --redact` leaves those out.", err=True)
     if comparison := how_to_compare(run, output):
         typer.echo(comparison, err=True)
 

@@ -8,6 +8,7 @@ import typer
 from planscope.capture.morselflow.row_sampling import check_keep_rows
 from planscope.cli.arguments import (
     DataOption,
+    DigestOption,
     MemoryLimitOption,
     MorselRowsOption,
     QueryArgument,
@@ -42,6 +43,7 @@ def run(
             metavar="N", help="Keep each pipe's first N rows, and the morsels' moves, in the recording."
         ),
     ] = None,
+    digest: DigestOption = False,
     table: TableOption = None,
     data: DataOption = None,
     scale: ScaleOption = None,
@@ -57,12 +59,15 @@ def run(
             check_keep_rows(keep_rows, "--keep-rows")
             if record is None:
                 fail("--keep-rows puts rows in the recording, so it needs --record FILE.")
+        if digest and record is None:
+            fail("--digest puts a digest in the recording, so it needs --record FILE.")
         options = Options(
             threads=threads,
             morsel_rows=morsel_rows,
             memory_limit=memory_limit,
             scale=scale,
             keep_rows=keep_rows,
+            digest=digest,
             tables=tables_given(table, data),
         )
         job = job_for(query, options)
@@ -72,7 +77,8 @@ def run(
         if record and recording.nodes:
             save(recording, record)
             if recording.holds_data:
-                typer.echo(f"{printable(str(record))} holds rows of the query's data.", err=True)
+                held = "rows" if recording.kept else "digests"
+                typer.echo(f"{printable(str(record))} holds {held} of the query's data.", err=True)
         stop_if_failed(recording)
 
         frames = frames_of(recording)

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable
-from contextlib import chdir, nullcontext
+from contextlib import ExitStack, chdir, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,12 +16,14 @@ from morselflow.exceptions import ConfigError, QueryCancelledError
 from morselflow.query import warm_up
 from planscope.capture.morselflow.recorder import Recorder, plan
 from planscope.capture.polars.in_process import PolarsRecorder, is_polars, polars_plan
+from planscope.capture.tap.digests.hooks import note_sinks
+from planscope.capture.tap.importing import on_import
 from planscope.debugging.debugger import Debugger
 from planscope.queries.evaluation import EngineName, Query, evaluate
 from planscope.queries.failure import explain
 from planscope.queries.on_polars import polars_settings, unused_settings
 from planscope.queries.query_file import QueryFile
-from planscope.recording.model import Engine, Outcome, Recording, Side, Status
+from planscope.recording.model import Engine, Outcome, Recording, Side, Status, frames_of, keep_digests
 from planscope.recording.sources import place_text
 from planscope.recording.urls import without_secrets
 
@@ -52,6 +54,8 @@ class Options(BaseModel):
     build_sides: dict[str, Side] = {}
     """Joins to force, by node id."""
     keep_rows: int | None = None
+    digest: bool = False
+    """Whether the recording is to keep a digest of each result."""
     working_folder: Path | None = None
     """Where the query's relative paths start."""
     tables: dict[str, Path] = {}
@@ -94,7 +98,7 @@ class Job:
         self._cancelled = False
 
     def run(self) -> Recording:
-        return self._record(self._execute)
+        return self._record(self._execute_and_digest if self._options.digest else self._execute)
 
     def plan(self) -> Recording:
         return self._record(lambda query: polars_plan(query) if is_polars(query) else plan(query))
@@ -128,7 +132,10 @@ class Job:
                     disabled_rules=options.disabled_rules or None,
                 ),
                 planscope_gallery.dataset(scale, report=self._report) as data,
+                ExitStack() as undo,
             ):
+                if options.digest:
+                    on_import(undo, "polars", lambda: note_sinks(undo))
                 read = {
                     name: TableFiles(options.tables[name], own) for name, own in options.read_options.items()
                 }
@@ -141,6 +148,11 @@ class Job:
         raise planscope_gallery.DataError(
             f"--scale sizes the gallery's data, which {self._file.file} does not read."
         )
+
+    def _execute_and_digest(self, query: Query) -> Recording:
+        recording = self._execute(query)
+        keep_digests(recording, self._recorder.digests(query, frames_of(recording)))
+        return recording
 
     def _execute(self, query: Query) -> Recording:
         if is_polars(query):

@@ -56,6 +56,9 @@ def contradictions(recording: Recording) -> Iterator[str]:
         if kept.pipes and not recording.holds_data:
             yield "it keeps rows, but holds_data is not true"
 
+    if recording.digests and not recording.holds_data:
+        yield "it keeps digests, but holds_data is not true"
+
     graph = plan_graph(recording)
     if not nx.is_directed_acyclic_graph(graph):
         yield f"its pipes form a loop through the node {nx.find_cycle(graph)[0][0]!r}"

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, PrivateAttr
 
+from planscope.recording.digests import Digest
 from planscope.recording.jobs import Job
 from planscope.recording.kept import Kept
 from planscope.recording.nodes import KeyTraits, Metrics, Node, Pipe, StyleName, TableTraits, Traits
@@ -111,7 +112,7 @@ class Recording(Part):
     format: Literal["planscope-recording"] = "planscope-recording"
     version: Literal[2] = 2
     holds_data: bool = False
-    """Whether rows of the user's data are in it, under `kept`."""
+    """Whether the user's data is in it: rows under `kept`, or `digests`."""
     name: UserText | None = None
     tpch_scale: float | None = None
     """The scale of the gallery's data, if the query read it."""
@@ -141,6 +142,8 @@ class Recording(Part):
     """The user's lines that made nodes, except those that spell out a table's rows."""
     ignores: list[Ignore] = Field(default_factory=list)
     kept: Kept | None = None
+    digests: list[Digest] | None = None
+    """One for each result of the query, if they were asked for."""
 
     _result: Any = PrivateAttr(default=None)
 
@@ -159,3 +162,9 @@ def frames_of(recording: Recording) -> list[Any]:
     """Its result as a list, whether that is of one query, of several or of none."""
     result = recording.result
     return [] if result is None else result if isinstance(result, list) else [result]
+
+
+def keep_digests(recording: Recording, digests: list[Digest] | None) -> None:
+    """Put them in the recording, which then says that it holds data."""
+    if digests:
+        recording.digests, recording.holds_data = digests, True

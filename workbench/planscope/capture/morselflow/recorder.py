@@ -14,12 +14,14 @@ from morselflow.query import Query, warm_up
 from morselflow.runtime.observer import Observer
 from morselflow.runtime.pause import PauseController
 from planscope.capture.comments import ignores_in
+from planscope.capture.morselflow.digests import digests_of
 from planscope.capture.morselflow.graph import Counters, nodes_of, pipes_of
 from planscope.capture.morselflow.memory import MemorySampler
 from planscope.capture.morselflow.phases import PhaseLog
 from planscope.capture.morselflow.planning import Planned, planned
 from planscope.capture.morselflow.row_sampling import RowSampler, check_keep_rows
 from planscope.capture.morselflow.spans import SpanLog
+from planscope.recording.digests import Digest
 from planscope.recording.model import Engine, MemorySample, Outcome, Recording, Reported, Side, Thinning
 
 Queries = morselflow.LazyFrame | Sequence[morselflow.LazyFrame]
@@ -83,6 +85,12 @@ class Recorder:
         scans = [progress for node in nodes if (progress := node.compute.progress())]
         total = sum(rows for _, rows in scans)
         return sum(read for read, _ in scans) / total if total else None
+
+    def digests(self, query: Queries, results: Sequence[morselflow.DataFrame]) -> list[Digest]:
+        """Of the query that has just run: a digest of each of its results, or of what its sinks wrote."""
+        assert self._plan
+        made = digests_of(self._plan.query.logical_plan, [frame.to_arrow() for frame in results])
+        return [Digest.model_validate(each) for each in made]
 
     def cancel(self) -> None:
         self._cancelled.set()

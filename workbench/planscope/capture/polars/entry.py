@@ -5,6 +5,7 @@ from pathlib import Path, PurePath
 
 from planscope.capture.polars.assembly import recording_of
 from planscope.capture.polars.trace import Trace
+from planscope.recording.digests import Digest
 from planscope.recording.model import Recording
 from planscope.recording.packing import PackedRecording, unpacked
 
@@ -32,6 +33,8 @@ class Entry:
     """Whether it is a call on a DataFrame, which has no plan."""
     is_sampled: bool = True
     """False if it was reported only afterwards, so that its memory is not known."""
+    awaits_digests: bool = False
+    digests: list[Digest] | None = None
 
     @property
     def place(self) -> str | None:
@@ -55,6 +58,11 @@ class Entry:
         return self.trace.wall_ns is not None
 
     @property
+    def is_settled(self) -> bool:
+        """Whether it has ended, and nothing more is to come for its recording."""
+        return self.is_over and not self.awaits_digests
+
+    @property
     def has_recording(self) -> bool:
         """A query that ended before it was planned has one, for its message."""
         return self.is_over if self.streams is None else self.streams
@@ -66,7 +74,7 @@ class Entry:
 
     def forget_details(self) -> None:
         """Keep what a summary needs. A script may run a great many queries."""
-        trace, self.reported = self.trace, None
+        trace, self.reported, self.digests = self.trace, None, None
         fullest = sorted(trace.memory, key=lambda sample: sample.rss or 0)[-1:]
         self.trace = Trace(
             call=trace.call, memory=trace.memory[:1] + fullest, wall_ns=trace.wall_ns, outcome=trace.outcome

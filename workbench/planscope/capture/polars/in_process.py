@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import psutil
@@ -14,7 +14,9 @@ from planscope.capture.polars.listener import Listener
 from planscope.capture.polars.steps.calls import without_the_runner
 from planscope.capture.polars.trace import Trace
 from planscope.capture.processes import resident_in
+from planscope.capture.tap.digests.outcomes import digests_of
 from planscope.capture.tap.hooks import attach
+from planscope.recording.digests import Digest
 from planscope.recording.model import Engine, Outcome, Recording, Side
 
 TAP_LOCK = threading.RLock()
@@ -80,6 +82,11 @@ class PolarsRecorder(Recorder):
         return Recording(
             engine=Engine(name="polars"), outcome=Outcome(status="incomplete"), nodes=[], pipes=[]
         )
+
+    def digests(self, query: Any, results: Sequence[Any]) -> list[Digest]:
+        """A sink is known as one only if it was made under `note_sinks`."""
+        frames = query if isinstance(query, list | tuple) else [query]
+        return [Digest.model_validate(each) for each in digests_of(frames, results)]
 
     def _collect(self, query: Any) -> Any:
         polars, process = sys.modules["polars"], psutil.Process()

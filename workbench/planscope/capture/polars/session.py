@@ -17,6 +17,7 @@ from planscope.capture.polars.trace import Trace
 from planscope.capture.processes import Resident
 from planscope.capture.tap.eager import SLOW_NS
 from planscope.capture.tap.wire import Receiver
+from planscope.recording.digests import Digest
 from planscope.recording.model import CodeLine, MemorySample, Outcome
 from plantext import printable
 
@@ -51,6 +52,8 @@ class Session:
         self._unfinished_line = b""
         self._resident: Resident | None = None
         self._idle_peak = 0
+        self._digesting: dict[int | None, list[Entry]] = {}
+        """For each thread that is in a call whose results will be digested: the queries of that call."""
 
     @property
     def running(self) -> list[Entry]:
@@ -99,7 +102,13 @@ class Session:
                 self.missed += 1
             case "started" | "eager":
                 self._start(event)
+            case "digesting":
+                self._digesting[event["thread"]] = []
+            case "digested":
+                self._settle(event["thread"], event["digests"])
             case "over":
+                for thread in list(self._digesting):
+                    self._settle(thread, [])
                 for key in list(self._open):
                     self._cut_short(key, Outcome.model_validate(event["outcome"]), event["at_ns"])
                 self.is_over = True
@@ -126,8 +135,20 @@ class Session:
         if event["event"] == "eager":  # It is listed at its end, if it was heavy.
             entry.is_eager, entry.streams, entry.is_sampled = True, False, not event["is_late"]
         else:
+            if entry.thread in self._digesting:
+                entry.awaits_digests = True
+                self._digesting[entry.thread].append(entry)
             self.entries.append(entry)
         self._sample(entry, entry.started_ns, is_due=True)
+
+    def _settle(self, thread: int | None, digests: list[dict[str, Any]]) -> None:
+        """The digests are those of the call's first query. A function that it calls may run others."""
+        entries = self._digesting.pop(thread, [])
+        if owner := next((entry for entry in entries if entry.streams), None):
+            owner.digests = [Digest.model_validate(each) for each in digests]
+        for entry in entries:
+            entry.awaits_digests = False
+        self.on_finish()
 
     def _advance(self, entry: Entry, event: dict[str, Any]) -> None:
         trace = entry.trace

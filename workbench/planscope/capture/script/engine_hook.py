@@ -15,7 +15,7 @@ from planscope.capture.morselflow.recorder import Queries, Recorder
 from planscope.capture.pacing import Pace
 from planscope.capture.tap.calls import current_call
 from planscope.capture.tap.wire import Sender
-from planscope.recording.model import Recording, Side
+from planscope.recording.model import Recording, Side, frames_of, keep_digests
 from planscope.recording.writing import to_json
 
 _REPORT_SECONDS = 0.1
@@ -25,7 +25,7 @@ _numbers = count(1)
 Run = Callable[[threading.Event | None], list[pa.Table]]
 
 
-def attach(sender: Sender, undo: ExitStack) -> None:
+def attach(sender: Sender, undo: ExitStack, extras: Sequence[str]) -> None:
     usual = engine.prepare
 
     def prepare(sinks: Sequence[LogicalNode], chosen: engine.Engine) -> Run:
@@ -33,16 +33,16 @@ def attach(sender: Sender, undo: ExitStack) -> None:
             return usual(sinks, chosen)
         if chosen == "streaming":
             usual(sinks, chosen)  # It refuses a query that cannot stream.
-        return _Reporter(sender, planned(sinks, {})).report
+        return _Reporter(sender, planned(sinks, {}), extras).report
 
     engine.prepare = prepare  # type: ignore[assignment]
     undo.callback(setattr, engine, "prepare", usual)
 
 
 class _Reporter(Recorder):
-    def __init__(self, sender: Sender, plan: Planned) -> None:
+    def __init__(self, sender: Sender, plan: Planned, extras: Sequence[str]) -> None:
         super().__init__()
-        self._sender, self._ready_plan = sender, plan
+        self._sender, self._ready_plan, self._extras = sender, plan, extras
         self._key = f"morselflow-{next(_numbers)}"
         self._source = current_call().source
         self._tables: list[pa.Table] = []
@@ -51,12 +51,16 @@ class _Reporter(Recorder):
     def report(self, cancelled: threading.Event | None) -> list[pa.Table]:
         self._cancelled = cancelled or self._cancelled
         engine.warm_up()
-        self._sender.send("started", query=self._key, engine="morselflow", source=self._source)
+        self._sender.send(
+            "started", query=self._key, engine="morselflow", source=self._source, thread=threading.get_ident()
+        )
         reporter = threading.Thread(target=self._keep_reporting, name="planscope-reports", daemon=True)
         self.on_start = reporter.start
         recording = None
         try:
             recording = self.run([])
+            if "digest" in self._extras:
+                keep_digests(recording, self.digests([], frames_of(recording)))
         except BaseException as error:
             recording = vars(error).pop("recording", None)
             raise

@@ -15,7 +15,7 @@ from planscope.capture.script.background import Background
 from planscope.capture.script.job import JobMarker
 from planscope.files import replacing
 from planscope.recording.jobs import Job
-from planscope.recording.model import Outcome
+from planscope.recording.model import Outcome, keep_digests
 from planscope.recording.writing import to_json
 
 _TICK_SECONDS = 0.1
@@ -51,6 +51,7 @@ def content_of(entry: Entry, job: Job) -> Content:
     """What the entry's file is to hold. This is most of the work that recording a query takes."""
     recording = entry.recording()
     recording.name, recording.job = entry.place, job
+    keep_digests(recording, entry.digests)
     return Content(
         to_json(recording),
         recording.outcome,
@@ -77,6 +78,7 @@ class Folder:
         """Those that have a file."""
         self.errors: dict[Entry, OSError] = {}
         """Why a finished recording could not be written."""
+        self.holds_digests = False
         self._numbered = 0
         """How many of the session's entries have been given a number, or passed over."""
         self._last_number = self.earlier
@@ -108,7 +110,7 @@ class Folder:
 
     def _write(self) -> None:
         self._number_new_entries()
-        for entry in [entry for entry in self._unfinished if entry.is_over]:
+        for entry in [entry for entry in self._unfinished if entry.is_settled]:
             if entry.has_recording:
                 self._save_finished(entry)
             elif (
@@ -142,6 +144,7 @@ class Folder:
         patience = _LONGEST_DELAY_SECONDS - (time.monotonic_ns() - ended_ns) / 1e9
         content = self._background.call(patience, entry.frozen(), self._job.place_of(entry))
         entry.trace.outcome = content.outcome
+        self.holds_digests |= bool(entry.digests)
         try:
             self._save(entry, content)
         except OSError as error:  # The script goes on, and its user is told at the end.

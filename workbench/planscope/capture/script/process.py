@@ -27,7 +27,11 @@ _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 
 
 class ScriptProcess:
-    def __init__(self, command: Sequence[str], max_memory: int | None, *, streaming: bool) -> None:
+    def __init__(
+        self, command: Sequence[str], max_memory: int | None, *, streaming: bool, extras: Sequence[str] = ()
+    ) -> None:
+        """`extras` are what the tap is to do beyond recording, such as `digest`."""
+        self._extras = extras
         self._command, self._max_memory, self._streaming = command, max_memory, streaming
         self._popen: subprocess.Popen[bytes] | None = None
         self._python: psutil.Process | None = None
@@ -45,6 +49,7 @@ class ScriptProcess:
             "dot_file": str(listener.dot_file),
             "descriptors": listener.descriptors,
             "pythonpath": pythonpath,
+            "extras": self._extras,
         }
         environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(filter(None, [str(_STARTUP), pythonpath])),

@@ -19,8 +19,8 @@ WHERE_ARE_YOU = signal.SIGURG
 """On this signal the script prints its stack. Programs seldom use it, and it is harmless if unhandled."""
 
 
-def start(pipe: int, dot_file: str, descriptors: Sequence[int]) -> None:
-    """`descriptors` are all that the recorder has handed down."""
+def start(pipe: int, dot_file: str, descriptors: Sequence[int], extras: Sequence[str]) -> None:
+    """`descriptors` are all that the recorder has handed down. `extras` were asked for, such as `digest`."""
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
     parent = os.getppid()
@@ -30,10 +30,12 @@ def start(pipe: int, dot_file: str, descriptors: Sequence[int]) -> None:
     def tap_polars() -> None:
         undo.enter_context(attach(sender, Path(dot_file)))
         report_eager_calls(undo, sender)
+        if "digest" in extras:
+            importlib.import_module(".digests.hooks", __package__).digest_results(undo, sender)
 
     def tap_morselflow() -> None:
         # The two packages are installed together.
-        importlib.import_module("planscope.capture.script.engine_hook").attach(sender, undo)
+        importlib.import_module("planscope.capture.script.engine_hook").attach(sender, undo, extras)
 
     on_import(undo, "polars", tap_polars)
     on_import(undo, "morselflow", tap_morselflow)

@@ -24,7 +24,7 @@ class Outputs:
     """The paths that a physical plan writes to, and what was there before it ran."""
 
     def __init__(self, physical: bytes) -> None:
-        self._before = {path: _listing(path, _MAX_ENTRIES) for path in _paths_in(physical)}
+        self._before = {path: listing(path, _MAX_ENTRIES) for path in _paths_in(physical)}
 
     def written(self, *, has_ended: bool) -> dict[str, int]:
         """For each path, the size of the files that have changed. It is left out if none has."""
@@ -32,7 +32,7 @@ class Outputs:
         for path, before in self._before.items():
             if before is None or (not has_ended and len(before) > _MAX_POLLED_ENTRIES):
                 continue
-            now = _listing(path, _MAX_ENTRIES if has_ended else _MAX_POLLED_ENTRIES) or {}
+            now = listing(path, _MAX_ENTRIES if has_ended else _MAX_POLLED_ENTRIES) or {}
             if changed := [state[0] for file, state in now.items() if before.get(file) != state]:
                 sizes[path] = sum(changed)
         return sizes
@@ -46,7 +46,8 @@ def _paths_in(physical: bytes) -> list[str]:
     return [path for path in paths if "://" not in path]
 
 
-def _listing(path: str, max_entries: int) -> _Listing | None:
+def listing(path: str, max_entries: int) -> _Listing | None:
+    """The file, or those in the folder at any depth. None if that has too many entries."""
     files: _Listing = {}
     waiting, seen = [Path(path)], 0
     while waiting:

@@ -14,7 +14,7 @@ const STATUSES = {
 };
 
 const HOLDS_DATA =
-  "This recording, and its HTML file, hold rows of the query's data. Redaction removes them.";
+  "This recording, and its HTML file, hold rows or digests of the query's data. Redaction removes them.";
 
 export function header(run) {
   const { name, engine, outcome, wall_ns, tpch_scale } = run.recording;

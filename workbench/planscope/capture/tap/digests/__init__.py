@@ -1,0 +1,1 @@
+"""A digest of each result: a few sums that tell whether two runs gave the same rows."""
