@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from planscope.analysis.digests import ResultChange, result_changes, verdict_of
 from planscope.analysis.changes import Change, total, why_not_comparable
 from planscope.analysis.finding_changes import FindingChanges, finding_changes
 from planscope.analysis.fingerprints import fingerprint_of, likeness, result_rows
@@ -49,7 +50,8 @@ class Comparison(FindingChanges):
     remark: str | None
     """Why no gain or loss is worked out, or why one may mislead."""
     same_result: bool | None
-    """None unless both recordings have a digest of their result."""
+    """None unless both recordings have a digest of their result. Its order does not count here."""
+    results: list[ResultChange]
     wall_ns: Change
     busy_ns: Change
     function_ns: Change
@@ -92,6 +94,7 @@ def compare(a: Recording, b: Recording) -> Comparison:
         engines=engines,
         remark=caveat or (None if is_related else "These look like two different queries."),
         same_result=same_result(a, b),
+        results=result_changes(a, b),
         wall_ns=change(lambda run: run.wall_ns),
         busy_ns=change(lambda run: total([node.metrics.busy_ns for node in run.nodes])),
         function_ns=change(lambda run: _function_time(run) if calls_python else None),
@@ -109,7 +112,8 @@ def compare(a: Recording, b: Recording) -> Comparison:
 
 def same_result(a: Recording, b: Recording) -> bool | None:
     """Whether both runs gave the same result. It is None unless both have a digest of it."""
-    return None
+    verdict = verdict_of(result_changes(a, b))
+    return None if verdict == "unknown" else verdict != "different"
 
 
 def _node_change(a: Node | None, b: Node | None, is_edited: bool, is_comparable: bool) -> NodeChange:

@@ -4,7 +4,9 @@ import math
 from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import PurePath
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from pydantic import BaseModel
 
 from planscope.analysis.units import plural
 from planscope.recording.digests import ColumnDigest, Digest, Point, RowSums
@@ -12,13 +14,14 @@ from planscope.recording.model import Recording
 from plantext import listing, printable
 
 Verdict = Literal["same", "reordered", "different", "unknown"]
+WORST_FIRST: list[Verdict] = ["different", "unknown", "reordered", "same"]
 
 TOLERANCE = 1e-9
 FLOAT32_TOLERANCE = 1e-5
 """The share of its size by which a float may differ and count as equal."""
 _QUIET_COUNT = 1_000
 """The noise of more floats than this adds up, with the root of their number, to more than the tolerance."""
-_WORDS: dict[Verdict, str] = {
+WORDS: dict[Verdict, str] = {
     "same": "the same",
     "reordered": "the same but for order",
     "different": "different",
@@ -26,7 +29,7 @@ _WORDS: dict[Verdict, str] = {
 }
 
 
-class ResultChange(NamedTuple):
+class ResultChange(BaseModel):
     """How one result of a query compares between two runs."""
 
     name: str
@@ -38,7 +41,7 @@ class ResultChange(NamedTuple):
     @property
     def sentence(self) -> str:
         """Such as "Result: different (3 rows, then 4)"."""
-        return printable(f"{self.name}: {_WORDS[self.verdict]} ({self.reason})")
+        return printable(f"{self.name}: {WORDS[self.verdict]} ({self.reason})")
 
 
 def result_changes(a: Recording, b: Recording) -> list[ResultChange]:
@@ -49,18 +52,17 @@ def result_changes(a: Recording, b: Recording) -> list[ResultChange]:
         target = (theirs or ours).target
         name = PurePath(target).name if target else "Result" if len(pairs) == 1 else f"Result {number}"
         if ours and theirs:
-            changes.append(ResultChange(name, *compare_digests(ours, theirs)))
+            verdict, reason = compare_digests(ours, theirs)
         else:
-            side, recording = ("B", b) if ours else ("A", a)
-            changes.append(ResultChange(name, *_without_a_digest(side, recording)))
+            verdict, reason = _without_a_digest("B", b) if ours else _without_a_digest("A", a)
+        changes.append(ResultChange(name=name, verdict=verdict, reason=reason))
     return changes
 
 
 def verdict_of(changes: Sequence[ResultChange]) -> Verdict:
     """The worst of them."""
     found = {change.verdict for change in changes}
-    worst_first: list[Verdict] = ["different", "unknown", "reordered", "same"]
-    return next((verdict for verdict in worst_first if verdict in found), "unknown")
+    return next((verdict for verdict in WORST_FIRST if verdict in found), "unknown")
 
 
 def compare_digests(a: Digest, b: Digest) -> tuple[Verdict, str]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from planscope.analysis.bounds import ENDINGS
 from planscope.analysis.changes import Change, why_not_comparable
+from planscope.analysis.digests import WORST_FIRST, ResultChange, result_changes, verdict_of
 from planscope.analysis.compare import same_result
 from planscope.analysis.finding_changes import FindingChanges, finding_changes, gist_of
 from planscope.analysis.findings import Finding
@@ -47,6 +48,8 @@ class QueryChange(FindingChanges):
     result_rows: Change
     same_result: bool | None
     """None unless every round has a partner, and all have digests."""
+    results: list[ResultChange]
+    """Of a loop, those of the round that differs most."""
 
 
 class JobComparison(BaseModel):
@@ -124,6 +127,7 @@ def _query_change(match: Matched) -> QueryChange:
         peak_rss=change("peak_rss"),
         result_rows=change("result_rows"),
         same_result=_same_results(match),
+        results=_results(match),
         **dict(finding_changes_in(match)),
     )
 
@@ -148,6 +152,11 @@ def _same_results(match: Matched) -> bool | None:
     if False in verdicts:
         return False
     return True if verdicts == {True} and len(match.pairs) == len(match.before) == len(match.after) else None
+
+
+def _results(match: Matched) -> list[ResultChange]:
+    rounds = [result_changes(one.recording, other.recording) for one, other in match.pairs]
+    return min(filter(None, rounds), key=lambda changes: WORST_FIRST.index(verdict_of(changes)), default=[])
 
 
 def finding_changes_in(match: Matched) -> FindingChanges:

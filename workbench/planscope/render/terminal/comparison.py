@@ -9,6 +9,7 @@ from rich.text import Text
 from planscope.analysis.bounds import ENDINGS
 from planscope.analysis.changes import Change
 from planscope.analysis.compare import Comparison, NodeChange
+from planscope.analysis.digests import ResultChange
 from planscope.analysis.finding_changes import FindingChanges
 from planscope.analysis.units import count, duration, plural, size
 from planscope.recording.model import Recording, Status
@@ -17,6 +18,7 @@ from plantext import printable
 
 Format = Callable[[int | None], str]
 
+VERDICT_STYLES = {"same": "green", "reordered": "green", "different": "bold red", "unknown": "dim"}
 _SIGNS = {"same": (" ", ""), "changed": ("~", "cyan"), "added": ("+", "green"), "removed": ("-", "red")}
 
 
@@ -25,12 +27,18 @@ def comparison_text(comparison: Comparison, files: Mapping[str, tuple[str, Recor
     blocks: list[list[RenderableType]] = [
         [Text.assemble((f"{letter}  ", "bold"), _about(*file)) for letter, file in files.items()],
         [Text(printable(comparison.remark), "yellow")] if comparison.remark else [],
+        [result_line(change) for change in comparison.results],
         [_totals(comparison)],
         [_nodes(comparison), _status_counts(comparison)],
         list(_changed_lines(comparison)),
         list(finding_lines(comparison, comparison.statuses)),
     ]
     return spaced(blocks)
+
+
+def result_line(change: ResultChange) -> Text:
+    """Whether one result is the same, by its digests."""
+    return Text(change.sentence, VERDICT_STYLES[change.verdict])
 
 
 def spaced(blocks: list[list[RenderableType]]) -> RenderableType:

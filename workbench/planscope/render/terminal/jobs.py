@@ -12,10 +12,10 @@ from planscope.analysis.jobs.comparison import JobComparison, QueryChange
 from planscope.analysis.jobs.summary import QuerySummary, RunSummary
 from planscope.analysis.units import count, duration, plural, size
 from planscope.recording.model import Status
-from planscope.render.terminal.comparison import both_figures, finding_lines, spaced
+from planscope.render.terminal.comparison import VERDICT_STYLES, both_figures, finding_lines, result_line, spaced
+from planscope.analysis.digests import WORDS, verdict_of
 from plantext import printable
 
-_VERDICTS = {True: Text("same", "green"), False: Text("differs", "bold red"), None: Text("not known", "dim")}
 
 
 def query_heading(query: QuerySummary) -> Text:
@@ -45,7 +45,7 @@ def _about(name: str, run: RunSummary) -> str:
 
 
 def _table(comparison: JobComparison) -> Table:
-    has_digests = any(query.same_result is not None for query in comparison.queries)
+    has_digests = any(query.results for query in comparison.queries)
     figures = (Column(title, justify="right") for title in ("time", "peak memory", "result rows"))
     table = Table(Column("query", overflow="fold"), *figures, box=None, pad_edge=False)
     if has_digests:
@@ -54,12 +54,17 @@ def _table(comparison: JobComparison) -> Table:
         changes = ((query.wall_ns, duration), (query.peak_rss, size), (query.result_rows, count))
         cells = [_cell(query, change, format) for change, format in changes]
         table.add_row(
-            _title(query, comparison), *cells, *([_VERDICTS[query.same_result]] if has_digests else [])
+            _title(query, comparison), *cells, *([_verdict(query)] if has_digests else [])
         )
     statuses = comparison.before.status, comparison.after.status
     totals = _shift(comparison.wall_ns, duration, statuses), _shift(comparison.peak_rss, size, statuses)
     table.add_row(Text("  the whole job", "bold"), *totals)
     return table
+
+
+def _verdict(query: QueryChange) -> Text:
+    verdict = "unknown" if query.same_result is None else verdict_of(query.results)
+    return Text(WORDS[verdict], VERDICT_STYLES[verdict])
 
 
 def _title(query: QueryChange, comparison: JobComparison) -> Text:
@@ -93,6 +98,7 @@ def _details(query: QueryChange) -> Iterator[RenderableType]:
     before, after = query.before, query.after
     if before and after:
         lines = [Text(printable(query.remark), "yellow")] if query.remark else []
+        lines += [result_line(each) for each in query.results if each.verdict in ("different", "unknown")]
         lines += finding_lines(query, query.statuses)
     else:
         findings = after.findings if after else []
