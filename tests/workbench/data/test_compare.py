@@ -201,3 +201,53 @@ def test_wrong_options_are_refused(options, message):
 def test_a_comparison_is_not_taken_for_true():
     with pytest.raises(TypeError, match="same"):
         bool(planscope.compare(frame(id=[1]), frame(id=[2])))
+
+
+@ENGINES
+@pytest.mark.parametrize(
+    "after",
+    [
+        "rows",
+        "rows.filter(pl.col('n') > 0).rename({'k': 'key'}).head(9)",
+        "rows.select('n')",
+        "rows.group_by('n', maintain_order=True).agg(pl.len())",
+        "rows.join(rows.select('n'), on='n', maintain_order='left')",
+    ],
+)
+def test_order_counts_where_a_sort_fixes_it_but_not_among_its_ties(pl, after):
+    table = pl.LazyFrame({"k": [2, 1, 1, 3], "n": [1, 2, 3, 4]})
+    a, tied, other = (
+        eval(after, {"pl": pl, "rows": rows})
+        for rows in (
+            table.sort("k", maintain_order=True),
+            pl.LazyFrame({"k": [1, 1, 2, 3], "n": [3, 2, 1, 4]}),
+            table.sort("k", descending=True),
+        )
+    )
+
+    found = planscope.compare(a, tied)
+
+    assert (found.same, found.rows_moved) == (True, True)
+    assert planscope.compare(a, other).verdict == "reordered"
+    assert planscope.compare(a, other, ordered=False).same
+
+
+@ENGINES
+def test_a_step_that_drops_the_order_frees_it(pl):
+    rows = pl.LazyFrame({"k": [1, 2, 3]})
+
+    assert planscope.compare(rows.sort("k").unique(), rows.reverse()).same
+
+
+def test_sql_fixes_the_order_with_order_by():
+    a, b = (morselflow.sql(f"select n from (values (1, 9), (2, 8)) t(n, k) order by {key}") for key in "nk")
+
+    assert planscope.compare(a, b).verdict == "reordered"
+
+
+@ENGINES
+def test_a_sink_is_compared_by_its_rows_and_writes_nothing(pl, tmp_path):
+    a, b = (pl.LazyFrame({"n": [n]}).sink_csv(tmp_path / "out.csv", lazy=True) for n in (1, 2))
+
+    assert planscope.compare(a, b).only_b.rows() == [(2,)]
+    assert not list(tmp_path.iterdir())

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from planscope.analysis.digests import ResultChange, result_changes, verdict_of
 from planscope.analysis.changes import Change, total, why_not_comparable
+from planscope.analysis.digests import ResultChange, result_changes, verdict_of
 from planscope.analysis.finding_changes import FindingChanges, finding_changes
 from planscope.analysis.fingerprints import fingerprint_of, likeness, result_rows
 from planscope.analysis.matching import match_nodes

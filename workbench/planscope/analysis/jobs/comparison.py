@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from planscope.analysis.bounds import ENDINGS
 from planscope.analysis.changes import Change, why_not_comparable
-from planscope.analysis.digests import WORST_FIRST, ResultChange, result_changes, verdict_of
 from planscope.analysis.compare import same_result
+from planscope.analysis.digests import WORST_FIRST, ResultChange, result_changes, verdict_of
 from planscope.analysis.finding_changes import FindingChanges, finding_changes, gist_of
 from planscope.analysis.findings import Finding
 from planscope.analysis.jobs.matching import match_fingerprints

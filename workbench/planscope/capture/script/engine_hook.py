@@ -25,7 +25,7 @@ _numbers = count(1)
 Run = Callable[[threading.Event | None], list[pa.Table]]
 
 
-def attach(sender: Sender, undo: ExitStack, extras: Sequence[str]) -> None:
+def attach(sender: Sender, undo: ExitStack, extras: Sequence[str] = ()) -> None:
     usual = engine.prepare
 
     def prepare(sinks: Sequence[LogicalNode], chosen: engine.Engine) -> Run:

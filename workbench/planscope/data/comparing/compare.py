@@ -7,15 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from morselflow import types
+from planscope.analysis.digests import FLOAT32_TOLERANCE, TOLERANCE
 from planscope.data.comparing.comparison import ResultComparison
+from planscope.data.comparing.order import ties_in
 from planscope.data.comparing.pairing import Pairing, are_equal, pair_up
 from planscope.data.comparing.results import Result, result_of
 from planscope.data.comparing.values import Rows, Values, codes_of, leaves_of
 from planscope.data.frames import DataError, Frame, engine_of, frame_like
 from plantext import did_you_mean, without_repeats
 
-TOLERANCE = 1e-9
-FLOAT32_TOLERANCE = 1e-5
 _MOST_KEY_COLUMNS = 6
 _NO_ROWS = np.zeros(0, np.int64)
 
@@ -143,7 +143,9 @@ def _guessed_key(columns: Mapping[str, Values], height: int) -> list[str]:
 
 def _ties(a: Result, b: Result, ordered: bool | None) -> list[Rows]:
     """For each order that counts, a number for each place. Rows may trade the places that share one."""
-    return [np.arange(a.table.num_rows)] if ordered else []
+    if ordered is not None:
+        return [np.arange(a.table.num_rows)] if ordered else []
+    return [ties for side in (a, b) if (ties := ties_in(side)) is not None]
 
 
 def _first_out_of_order(

@@ -6,9 +6,14 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+import morselflow
+from morselflow.api.lazyframe import recipes_of
+from morselflow.api.recipe import resolve
 from morselflow.api.tables import scan_table
 from morselflow.io.formats import format_of
+from morselflow.logical.plan import Sink
 from planscope.data.frames import DataError, Frame, is_lazy, table_of
+from planscope.data.written.reading import as_written
 
 
 class Result(NamedTuple):
@@ -30,11 +35,25 @@ def result_of(given: object, query: Frame = None) -> Result:
     if isinstance(given, str | os.PathLike):
         return _read(Path(given))
     if is_lazy(given):
-        query = given
+        query = without_sink(given)
         given = query.collect()
     elif not hasattr(given, "__arrow_c_stream__"):
         raise TypeError(f"a result is a LazyFrame, a DataFrame or a file's path, not {type(given).__name__}")
     return Result(table_of(given), given, query)
+
+
+def without_sink(query: Frame) -> Frame:
+    """The query itself or, if it ends in a sink, the rows that it would write."""
+    if isinstance(query, morselflow.LazyFrame):
+        has_sink = isinstance(resolve(recipes_of([query]))[0], Sink)
+    else:
+        has_sink = query.explain(optimized=False).startswith("SINK")
+    if not has_sink:
+        return query
+    output, *others = as_written(query).outputs
+    if others:
+        raise DataError("This frame holds several queries. Compare them one by one.")
+    return output.frame
 
 
 def _read(path: Path) -> Result:

@@ -10,6 +10,7 @@ import morselflow
 from morselflow import types
 from morselflow.api.lazyframe import recipes_of
 from morselflow.api.recipe import Recipe, resolve_to_sinks, written_plans
+from morselflow.expressions.ops.nested import Implode
 from morselflow.expressions.tree import Expression, column
 from morselflow.logical import building, framewise, plan
 from morselflow.logical.join import Join
@@ -196,6 +197,7 @@ def _(node: Join, common: Common) -> Operation:
         keys=(_terms(node.left_keys), _terms(node.right_keys)),
         columns=(node.left_columns, node.right_columns),
         nulls_equal=node.options.nulls_equal,
+        ordered_side=0 if isinstance(node, AsOfJoin) else node.options.ordered_side,
         validation=None if node.options.validate == "m:m" else node.options.validate,
         **common,
     )
@@ -203,10 +205,16 @@ def _(node: Join, common: Common) -> Operation:
 
 @_operation.register
 def _(node: plan.GroupBy | DynamicGroupBy, common: Common) -> Operation:
+    def listing(rows: LogicalNode, names: Sequence[str]) -> LogicalNode:
+        lists = {name: Implode().bind([column(name, rows.schema[name])]) for name in names}
+        return replace(node, inputs=(rows,), aggregates={**node.aggregates, **lists})
+
     return operations.Aggregate(
         keys=_named(node.keys),
         aggregates=_named(node.aggregates),
         has_windows=isinstance(node, DynamicGroupBy),
+        keeps_order=isinstance(node, DynamicGroupBy) or node.maintain_order,
+        listing=lambda frame, names: _frame_of(lambda rows: listing(rows[0], names), [frame]),
         **common,
     )
 

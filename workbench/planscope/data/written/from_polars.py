@@ -209,6 +209,7 @@ def _join(node: Written, common: Common) -> Operation:
         keys=(keys[0], keys[1]),
         columns=_joined_columns(node, keys[0], how == "Right" and arguments["coalesce"] != "KeepColumns"),
         nulls_equal=arguments["nulls_equal"],
+        ordered_side=0 if how == "AsOf" else {"L": 0, "R": 1}.get(arguments["maintain_order"][0]),
         conditions=[PolarsTerm(tree) for tree in pair.pinned(condition.get("predicates", []))],
         validation=_VALIDATIONS.get(arguments["validation"]),
         apply=_with_fields(node),
@@ -236,6 +237,12 @@ def _group_by(node: Written, common: Common) -> Operation:
         keys=keys,
         aggregates=dict(others.terms(others.pinned(node.fields["aggs"]))),
         has_windows=windows is not None,
+        keeps_order=windows is not None or node.fields["maintain_order"],
+        listing=lambda frame, names: node.on(
+            frame,
+            keys=_columns(node).pinned(node.fields["keys"]),
+            aggs=[*others.pinned(node.fields["aggs"]), *({"Column": name} for name in names)],
+        ),
         apply=_without_extras(node),
         **common,
     )

@@ -12,7 +12,7 @@ from morselflow.expressions.ops.mapping import UserFunction
 from morselflow.expressions.ops.ordering import Keys, SortBy
 from morselflow.expressions.ops.time_text import InferTime, ParseTime
 from morselflow.expressions.ops.window import Over
-from morselflow.expressions.tree import Expression, Operation
+from morselflow.expressions.tree import Elementwise, Expression, Operation
 from planscope.data.written.terms import Term
 
 _API_NAMES = {"is": "eq_missing", "is not": "ne_missing", "avg": "mean"}
@@ -85,6 +85,14 @@ class BoundTerm(Term):
     @property
     def is_elementwise(self) -> bool:
         return self.native.elementwise
+
+    @property
+    def works_by_row(self) -> bool:
+        return isinstance(self._written.op, Elementwise) or self.column is not None
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.native.scalar
 
     @property
     def is_lenient(self) -> bool:

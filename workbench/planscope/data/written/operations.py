@@ -81,6 +81,8 @@ class Join(Operation):
     """What else a pair must meet, in terms of the output's columns."""
     validation: str | None = None
     """Such as `m:1`."""
+    ordered_side: int | None = None
+    """The input whose order the output keeps."""
     written_as: str | None = None
     """The `how` that the user wrote. SQL makes some outer joins of an inner one, and adds joins of its own
     for subqueries. Those have None."""
@@ -94,6 +96,10 @@ class Aggregate(Operation):
     aggregates: Mapping[str, Term]
     has_windows: bool = False
     """Whether it also groups by windows of time, so that a row can be in several groups."""
+    keeps_order: bool = False
+    """Whether the groups come in the order of their first rows."""
+    listing: Callable[[Frame, Sequence[str]], Frame]
+    """The same operation on another frame, with a list for each group of each of these extra columns."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -56,8 +56,15 @@ _BY_ROW = """
     date_ranges datetime_ranges exp fill_null floor hash int_ranges is_between is_close is_finite is_in
     is_infinite is_nan is_not_nan is_not_null is_null log log1p max_horizontal mean_horizontal min_horizontal
     negate pow repeat_by replace replace_strict round round_sf sign sum_horizontal to_physical trigonometry
+    fold_horizontal reduce_horizontal reinterpret truncate
 """
 _BY_ROW_FUNCTIONS = frozenset(_BY_ROW.split())
+_REDUCING = """
+    all any approx_n_unique arg_max arg_min correlation count entropy first first_non_null has_nulls implode
+    item kurtosis last last_non_null len max max_by mean median min min_by n_unique null_count product
+    quantile skew std str.concat_vertical sum var
+"""
+_REDUCTIONS = frozenset(_REDUCING.split())
 _IN_PLACE = (
     "over",
     "rolling",
@@ -134,7 +141,7 @@ class PolarsTerm(Term):
 
     @cached_property
     def is_elementwise(self) -> bool:
-        return all(isinstance(part, PolarsTerm) and part._works_by_row() for part in walk([self]))
+        return all(part.works_by_row for part in walk([self]))
 
     @property
     def spans_the_rows(self) -> bool:
@@ -144,11 +151,22 @@ class PolarsTerm(Term):
             part = waiting.pop()
             if part.column is not None or part.function in ("over", "rolling"):
                 return True
-            if part.function.startswith(_IN_PLACE) or (isinstance(part, PolarsTerm) and part._works_by_row()):
+            if part.function.startswith(_IN_PLACE) or (part.works_by_row):
                 waiting += part.args
         return False
 
-    def _works_by_row(self) -> bool:
+    @property
+    def is_scalar(self) -> bool:
+        waiting: list[Term] = [self]
+        while waiting:
+            part = waiting.pop()
+            if part.column is not None or not (part.works_by_row or part.function in _REDUCTIONS):
+                return False
+            waiting += part.args if part.works_by_row else ()
+        return True
+
+    @property
+    def works_by_row(self) -> bool:
         if self._kind == "AnonymousFunction":
             flags = self._contents["options"]["flags"]
             return bool(flags & _ROW_SEPARABLE_AND_LENGTH_PRESERVING == _ROW_SEPARABLE_AND_LENGTH_PRESERVING)

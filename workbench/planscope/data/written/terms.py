@@ -46,6 +46,16 @@ class Term(ABC):
 
     @property
     @abstractmethod
+    def works_by_row(self) -> bool:
+        """Whether its own function takes each row by itself, whatever its arguments do."""
+
+    @property
+    @abstractmethod
+    def is_scalar(self) -> bool:
+        """Whether it is known to give one value for all the rows, as a sum does."""
+
+    @property
+    @abstractmethod
     def is_lenient(self) -> bool:
         """Whether it is a cast or a parse that gives null for a value which it cannot convert."""
 

@@ -8,14 +8,19 @@ from rich.text import Text
 
 from planscope.analysis.bounds import ENDINGS
 from planscope.analysis.changes import Change
+from planscope.analysis.digests import WORDS, verdict_of
 from planscope.analysis.jobs.comparison import JobComparison, QueryChange
 from planscope.analysis.jobs.summary import QuerySummary, RunSummary
 from planscope.analysis.units import count, duration, plural, size
 from planscope.recording.model import Status
-from planscope.render.terminal.comparison import VERDICT_STYLES, both_figures, finding_lines, result_line, spaced
-from planscope.analysis.digests import WORDS, verdict_of
+from planscope.render.terminal.comparison import (
+    VERDICT_STYLES,
+    both_figures,
+    finding_lines,
+    result_line,
+    spaced,
+)
 from plantext import printable
-
 
 
 def query_heading(query: QuerySummary) -> Text:
@@ -53,9 +58,7 @@ def _table(comparison: JobComparison) -> Table:
     for query in comparison.queries:
         changes = ((query.wall_ns, duration), (query.peak_rss, size), (query.result_rows, count))
         cells = [_cell(query, change, format) for change, format in changes]
-        table.add_row(
-            _title(query, comparison), *cells, *([_verdict(query)] if has_digests else [])
-        )
+        table.add_row(_title(query, comparison), *cells, *([_verdict(query)] if has_digests else []))
     statuses = comparison.before.status, comparison.after.status
     totals = _shift(comparison.wall_ns, duration, statuses), _shift(comparison.peak_rss, size, statuses)
     table.add_row(Text("  the whole job", "bold"), *totals)
