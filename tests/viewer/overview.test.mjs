@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Alike } from "../../workbench/planscope/render/html/viewer/alike/folds.js";
+import { compacted } from "../../workbench/planscope/render/html/viewer/overview/compact.js";
 import { figuresOf, percent } from "../../workbench/planscope/render/html/viewer/overview/figures.js";
 import { headline } from "../../workbench/planscope/render/html/viewer/overview/headline.js";
 import { barParts, phaseTimes } from "../../workbench/planscope/render/html/viewer/overview/phase-times.js";
@@ -64,4 +65,13 @@ test("a phase's time has its state updates, and one that was cut short lasts unt
   ];
   assert.deepEqual(barParts(phaseTimes(phases, 40)), [0.25, 0.75]);
   assert.deepEqual(barParts([10, null]), [0.5, 0.5]);
+});
+
+test("compact boxes keep their gaps, and pipes still end on them", () => {
+  const box = (y) => ({ x: 0, y, width: 100, height: 54 });
+  const boxes = new Map(Object.entries({ sink: box(16), scan: box(102) }));
+  const drawing = compacted({ height: 172, boxes, paths: new Map([["p", [[50, 102], [50, 70]]]]) });
+  const [sink, scan] = drawing.boxes.values();
+  assert.deepEqual([sink.height, scan.y - sink.y - sink.height, drawing.height], [42, 32, 148]);
+  assert.deepEqual(drawing.paths.get("p"), [[50, scan.y], [50, sink.y + sink.height]]);
 });

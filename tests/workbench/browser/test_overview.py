@@ -59,6 +59,8 @@ def test_the_first_screen_shows_the_slowest_node_with_its_share_and_its_line(ope
     for place in (box, first, tab.page.locator(".sentence")):
         assert "75%" in place.inner_text() and line in place.text_content()
     assert box.locator(".bar").evaluate("bar => +bar.style.getPropertyValue('--part')") == 0.75
+    first.hover()
+    assert tab.page.locator(".pointed").evaluate_all(IDS) == [slowest.id]
     first.click()
     expect(tab.inspector.locator("h2")).to_contain_text(slowest.id)
 
@@ -153,7 +155,8 @@ def test_the_inspector_gives_a_joins_inputs_and_folds_away_what_is_not_reported(
     sides = [side + ", the build side" * (side == join.quantities.build_side) for side in ("left", "right")]
     inputs = tab.inspector.locator("[data-port=input] .carried")
     expect(inputs).to_have_text([f"{sides[0]}5 rows", f"{sides[1]}2 rows"])
-    assert "unknown" not in tab.inspector.inner_text()
+    tab.show_table("Nodes")
+    assert "unknown" not in tab.page.locator(".planscope").inner_text()
     expect(tab.inspector.locator("tr", has_text="Busy")).to_contain_text("sum of threads")
 
     missing = [key for key, value in join.metrics.model_dump().items() if value is None]

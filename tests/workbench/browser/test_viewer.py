@@ -154,6 +154,7 @@ def test_a_tall_plan_stays_legible_with_its_running_part_in_view(tab, width, hei
 def test_five_joins_fit_a_small_projector_and_a_large_one_gets_larger_type(tab):
     tab.page.set_viewport_size({"width": 1280, "height": 720})
     tab.pick("tpch/q05")
+    tab.step_to(1)
     if tab.page.get_by_role("tabpanel").is_visible():
         tab.button("Open or close the tabs").click()
     for node in tab.page.locator("[data-node]").all():

@@ -1,5 +1,7 @@
 // Where nodes and pipes are drawn, given what is folded. What is hidden has no place.
 
+import { compacted } from "./overview/compact.js";
+
 const LEVEL_GAP = 32;
 const NODE_GAP = 18;
 
@@ -8,7 +10,7 @@ const NODE_GAP = 18;
  * Returns the size, the `boxes` and `paths` by id, the `members` that each box stands for, and the
  * `pipeMembers` of each path. While a fold shows one branch, the others have `standIns`, but are no members.
  */
-export function arrange(run, { chains, folded, selected, pipe }) {
+export function arrange(run, { chains, folded, selected, pipe, compact }) {
   const { folding } = run.view;
   const layout = (chains && folding.layout) || run.view.layout;
   const chainOf = new Map(chains ? folding.chains.flatMap((chain) => chain.map((id) => [id, chain])) : []);
@@ -42,7 +44,8 @@ export function arrange(run, { chains, folded, selected, pipe }) {
   }
   const { width, height } = layout;
   const drawing = { width, height, boxes, paths, standIns, members, pipeMembers, chainOf, alike };
-  return folded.size > 0 ? closeGaps(drawing) : drawing;
+  const closed = folded.size > 0 ? closeGaps(drawing) : drawing;
+  return compact ? compacted(closed) : closed;
 }
 
 /** Take out the rows and columns that folding has emptied. Nothing changes its order, so nothing collides. */

@@ -1,6 +1,7 @@
 // Folding and unfolding. The store's `drawing` always follows from its `chains`, `folded` and selection.
 
 import { arrange } from "./arrangement.js";
+import { isCompact } from "./overview/compact.js";
 
 const MOST_NODES_UNFOLDED = 40;
 
@@ -8,7 +9,8 @@ export const opensFolded = (run) =>
   Object.keys(run.view.layout.nodes).length > MOST_NODES_UNFOLDED && run.view.folding.chains.length > 0;
 
 export function keepArranged(run, store) {
-  store.watch(["chains", "folded"], (state) => store.set({ drawing: arrange(run, state) }));
+  store.watch(["phase"], ({ phase }) => store.set({ compact: isCompact(run, phase) }));
+  store.watch(["chains", "folded", "compact"], (state) => store.set({ drawing: arrange(run, state) }));
   store.watch(["selected", "pipe"], (state) => {
     if (run.alike.shown(state) !== state.drawing.alike) store.set({ drawing: arrange(run, state) });
   });

@@ -24,7 +24,7 @@ export function header(run) {
     engineName(engine),
     wall_ns !== null && duration(wall_ns),
     unattributed.run_ns !== null && `${duration(unattributed.run_ns)} unattributed`,
-    run.view.peak?.held > 0 && `peak ${size(run.view.peak.held)}`,
+    run.view.peak?.held > 0 && `nodes' peak ${size(run.view.peak.held)}`,
     resident && `peak memory ${size(resident)}`,
     run.view.findings.length > 0 && plural(run.view.findings.length, "finding"),
     tpch_scale !== null && `scale ${tpch_scale}`,

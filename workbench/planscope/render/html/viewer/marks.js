@@ -18,6 +18,9 @@ export const portLabel = (state) => html("span", { class: "port-label" }, portMa
 
 export const swatch = (style) => html("span", { class: `swatch ${style}` });
 
+/** Its kind without settings such as "[maintain_order: true]", which the inspector gives. */
+export const shortKind = (node) => node.kind.replace(/\[[^\]]*: .*\]$/, "");
+
 /** What tells a node from others of its kind. */
 export const caption = (node) => node.subject ?? node.detail[0] ?? "";
 
@@ -28,6 +31,6 @@ export function nodeLink(node, store, words = caption(node)) {
     "button",
     { class: "node-link", title, onclick: () => store.set({ selected: node.id }) },
     swatch(node.style),
-    html("span", { class: "cut" }, html("b", {}, node.kind), " ", html("span", { class: "quiet" }, words)),
+    html("span", { class: "cut" }, html("b", {}, shortKind(node)), " ", html("span", { class: "quiet" }, words)),
   );
 }

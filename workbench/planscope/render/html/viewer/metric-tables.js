@@ -5,7 +5,7 @@ import { count, size } from "./format.js";
 import { nodeLink, portLabel } from "./marks.js";
 import { OVERVIEW } from "./overview/step.js";
 import { sortableTable } from "./table.js";
-import { LINKS, METRICS } from "./vocabulary.js";
+import { LINKS, METRICS, reported } from "./vocabulary.js";
 
 const MAIN_FIGURES = 3;
 const BYTES = { bytes_read: "Bytes read", bytes_written: "Bytes written" };
@@ -15,7 +15,7 @@ const shownIn = (phase, columns) => columns.filter(({ ofPhase }) => !ofPhase || 
 
 export function nodeTable(run, store, order) {
   const { phase, selected, scope } = store.state;
-  const figures = METRICS.map(({ key, name, format, meaning }) => {
+  const figures = reported(run, METRICS).map(({ key, name, format, meaning }) => {
     const value = (node) => (scope === "run" ? node.metrics[key] : run.added(phase, node.id, key));
     const shown = scope === "run" ? run.total(format) : format;
     return { name, meaning, value, cell: (node) => shown(value(node)), numeric: true };

@@ -5,7 +5,7 @@ import { html, placeAt } from "./dom.js";
 import { toggleFold } from "./folding.js";
 import { count, plural } from "./format.js";
 import { COLOURINGS, figureOf, hottest } from "./heat.js";
-import { caption } from "./marks.js";
+import { caption, shortKind } from "./marks.js";
 import { figureParts, showFigures } from "./overview/node-figures.js";
 import { OVERVIEW } from "./overview/step.js";
 import { chainOf } from "./waiting.js";
@@ -20,6 +20,10 @@ export function planNodes(run, store) {
   store.watch(["drawing", "news"], () =>
     boxes.forEach(({ element, figures, members }) => showFigures(element, figures, run, members)),
   );
+  store.watch(["pointed"], ({ pointed, drawing }) => {
+    const shown = new Set(pointed.map((id) => drawing.standIns.get(id)));
+    for (const { node, element } of boxes) element.classList.toggle("pointed", shown.has(node.id));
+  });
   store.watch(["drawing", "colour"], (state) => colour(boxes, run, state));
   store.watch(["drawing", "phase", "update", "selected", "alike", "pipe", "found", "line"], (state) => {
     const chain = chainOf(run, state);
@@ -69,7 +73,7 @@ function nodeBox(run, store, node) {
     },
     html("span", { class: "node-line" }, parts.kind, parts.state, parts.figures.share),
     html("span", { class: "node-line" }, parts.words, parts.figure, parts.figures.memory),
-    html("span", { class: "node-line" }, parts.figures.time, parts.figures.place),
+    html("span", { class: "node-line last-line" }, parts.figures.time, parts.figures.place),
     parts.figures.bar,
     parts.more,
   );
@@ -95,7 +99,7 @@ function place(box, run, { drawing, folded }) {
   box.flag.title = [...titles].slice(0, MOST_TITLES).join("\n");
   if (titles.size > 0) element.append(box.flag);
   else box.flag.remove();
-  box.kind.textContent = chain ? plural(chain.length, "node") : node.kind;
+  box.kind.textContent = chain ? plural(chain.length, "node") : shortKind(node);
   box.words.textContent = chain
     ? [...new Set(chain.map((id) => run.nodes.get(id).kind))].join(", ")
     : commonCaption(alike.map((id) => caption(run.nodes.get(id))));

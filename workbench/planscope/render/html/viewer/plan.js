@@ -36,6 +36,7 @@ export function plan(run, store) {
     frame,
   );
   store.watch(["phase"], ({ phase }) => (canvas.dataset.step = stepName(run, phase)));
+  store.watch(["compact"], ({ compact }) => sheet.classList.toggle("compact", compact));
   const camera = new Camera(canvas, frame, sheet);
   store.watch(["drawing"], ({ drawing }) => camera.resize(drawing));
 

@@ -14,6 +14,7 @@ import { updateDetails } from "./updates.js";
 export function side(run, store) {
   const inspector = html("div", { class: "inspector", "data-inspector": "" });
   store.watch(["phase", "update", "selected", "alike", "pipe", "folded", "move"], (state, changed) => {
+    if (state.pointed.length > 0) store.set({ pointed: [] }); // The row that pointed is about to go.
     const content = details(state)(run, store);
     // A live run's news must not take the focus from somebody who is reading.
     (changed.includes("news") ? refill : fill)(inspector, [content, glossary(store, content)]);

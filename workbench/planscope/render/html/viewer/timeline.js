@@ -5,7 +5,7 @@ import { html, remark, svg } from "./dom.js";
 import { capital, duration, plural } from "./format.js";
 import { table } from "./table.js";
 import { sum } from "./values.js";
-import { METRICS } from "./vocabulary.js";
+import { METRICS, reported } from "./vocabulary.js";
 
 const LANE = 20;
 const MOST_LISTED = 12;
@@ -110,7 +110,7 @@ function describe(run, { node, busy_ns, cpu_ns, polls }) {
 }
 
 function times(run, store, ids, time, classOf) {
-  const head = TIMES.map(({ name, meaning }) =>
+  const head = reported(run, TIMES).map(({ name, meaning }) =>
     html("th", { scope: "col", class: "number", title: meaning }, name),
   );
   const rows = ids.map((id) =>
@@ -118,7 +118,7 @@ function times(run, store, ids, time, classOf) {
       "tr",
       { class: id === store.state.selected ? "chosen" : null },
       html("td", {}, seriesLink(run, store, id, classOf)),
-      TIMES.map(({ key }) => html("td", { class: "number" }, duration(time(id, key)))),
+      reported(run, TIMES).map(({ key }) => html("td", { class: "number" }, duration(time(id, key)))),
     ),
   );
   const title = ids.length < run.nodes.size ? `The ${ids.length} busiest nodes` : "Node";

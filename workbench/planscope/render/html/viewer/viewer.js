@@ -62,6 +62,7 @@ export function createViewer(parent) {
         pipe: null,
         line: null,
         found: new Set(),
+        pointed: [],
         update: null,
         fine: false,
         playing: false,

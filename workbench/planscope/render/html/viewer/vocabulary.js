@@ -77,3 +77,7 @@ export const METRICS = [
   { key: "polls", name: "Polls", format: count, meaning: "How often a thread resumed one of its tasks." },
   { key: "state_updates", name: "State updates", format: count, meaning: "Calls of its update_state." },
 ];
+
+/** Those of the metrics that the recording holds for any node. A table has no column for the others. */
+export const reported = (run, metrics) =>
+  metrics.filter(({ key }) => run.recording.nodes.some((node) => node.metrics[key] !== null));

@@ -11,12 +11,11 @@ import { html } from "../dom.js";
  */
 export function disclosure(store, name, summary, content) {
   const { disclosed } = store.state;
-  const remember = () => (element.hasAttribute("open") ? disclosed.add(name) : disclosed.delete(name));
-  const element = html(
+  const remember = () => (disclosed.has(name) ? disclosed.delete(name) : disclosed.add(name));
+  return html(
     "details",
-    { "data-disclosure": name, open: disclosed.has(name) ? "" : null, ontoggle: remember },
-    html("summary", {}, summary),
+    { "data-disclosure": name, open: disclosed.has(name) ? "" : null },
+    html("summary", { onclick: remember }, summary),
     content,
   );
-  return element;
 }

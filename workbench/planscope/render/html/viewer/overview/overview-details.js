@@ -51,7 +51,9 @@ function timeSection(run, store) {
   }
   rows.sort((a, b) => b.share - a.share);
   const note = hasLowerBounds(run) ? "until its last report" : "over all threads";
-  const list = rows.map(({ element }) => element);
+  // On a small screen, the findings must still show below.
+  const room = MOST_BY_TIME - (run.view.findings.length > 0 ? 1 : 0);
+  const list = rows.slice(0, room).map(({ element }) => element);
   return ranking("time", "Where the time went", note, list, "This recording holds no times of nodes.");
 }
 
@@ -114,7 +116,11 @@ function ranking(name, title, note, rows, lack) {
 function nodeRow(run, store, ids, figure, below, part) {
   const node = run.nodes.get(ids[0]);
   const link = ids.length === 1 ? nodeLink(node, store) : foldLink(node, ids.length, store);
-  return row({ "data-top-node": ids[0] }, link, figure, below, part);
+  // Two nodes may go by one name, so the plan marks the one that a row is about.
+  const point = () => store.set({ pointed: ids });
+  const leave = () => store.set({ pointed: [] });
+  const pointing = { onpointerenter: point, onfocusin: point, onpointerleave: leave, onfocusout: leave };
+  return row({ "data-top-node": ids[0], ...pointing }, link, figure, below, part);
 }
 
 /**
