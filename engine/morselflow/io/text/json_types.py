@@ -23,8 +23,8 @@ class TooDeepError(Exception):
     pass
 
 
-class MisfitError(Exception):
-    """Its argument is the value."""
+class TypeConflictError(Exception):
+    """A JSON value does not fit the type of the values before it. Its argument is that value."""
 
 
 def widened(dtype: Type, value: Any, depth: int = 0) -> Type:
@@ -90,7 +90,7 @@ def fitted(value: Any, written: Type, on_new_key: Callable[[str], None], compact
         return float(Decimal(value))
     if type(value) is bool and written == types.BOOLEAN:
         return value
-    raise MisfitError(value)
+    raise TypeConflictError(value)
 
 
 def spelt(value: Any, compact: bool = False, depth: int = 0) -> str:

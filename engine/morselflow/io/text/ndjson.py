@@ -21,7 +21,7 @@ from morselflow.io.reading import OpenFile
 from morselflow.io.text import json_types, values
 from morselflow.io.text.blocks import Block, TextFile, TextOptions, require_few_columns
 from morselflow.io.text.inference import Inference
-from morselflow.io.text.json_types import MAX_NESTING, MisfitError, TooDeepError, as_written
+from morselflow.io.text.json_types import MAX_NESTING, TooDeepError, TypeConflictError, as_written
 from morselflow.io.text.records import ROW, Records, Syntax, as_stream
 from morselflow.io.text.survey import LOOK_AHEAD_BYTES, Survey, TextDataset, sample_size, spellings_detected
 from morselflow.io.text.values import Spelling
@@ -151,7 +151,7 @@ class _NdjsonFile(TextFile):
             return json_types.fitted(
                 value, written, partial(self._new_key, block, row), self.options.as_table
             )
-        except MisfitError as misfit:
+        except TypeConflictError as misfit:
             if not self.options.ignore_errors:
                 raise block.misfit(row, name, json_types.spelt(misfit.args[0])) from None
             block.notes.count(Count.VALUES_MADE_NULL, 1)

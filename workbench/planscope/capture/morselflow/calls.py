@@ -50,16 +50,16 @@ class Written(NamedTuple):
     """A call whose arguments are still to be translated."""
 
     function: str
-    args: Sequence["Piece"]
-    options: Mapping[str, "Piece"] = {}
+    args: Sequence["Term"]
+    options: Mapping[str, "Term"] = {}
     form: OneOf["method", "function", "operator", "list"] = "method"
 
 
-Piece: TypeAlias = tree.Expression | Written | Column | Literal | Choice | Values
+Term: TypeAlias = tree.Expression | Written | Column | Literal | Choice | Values
 
 
 @singledispatch
-def written(op: tree.Operation, args: Args) -> Piece:
+def written(op: tree.Operation, args: Args) -> Term:
     """Without a rule below, the call has the operation's name, and its fields are the options."""
     options = {each.name: _option(each, getattr(op, each.name)) for each in fields(op) if _is_given(op, each)}
     return Written(op.name, args, options, "function" if op.variadic or not args else "method")
@@ -73,11 +73,11 @@ def _is_given(op: tree.Operation, option: Field[Any]) -> bool:
     return not is_the_name and value != option.default
 
 
-def _option(option: Field[Any], value: object) -> Piece:
+def _option(option: Field[Any], value: object) -> Term:
     return Choice(value=str(value)) if get_origin(option.type) is OneOf else constant(value)
 
 
-def constant(value: object) -> Piece:
+def constant(value: object) -> Term:
     """An option's value. Only a flag or a type is a `Choice`, since text and numbers are the user's own."""
     if isinstance(value, bool):
         return Choice(value=value)
@@ -96,24 +96,24 @@ def _literal(value: object) -> Literal:
     return Literal(value=str(value))
 
 
-def _listed(values: pa.Array, *, from_data: bool) -> Piece:
+def _listed(values: pa.Array, *, from_data: bool) -> Term:
     if from_data or len(values) >= MAX_NODES:
         return Values(count=len(values))
     return Written("list", [_literal(for_display(value)) for value in values], form="list")
 
 
-def _flags(**flags: bool) -> dict[str, Piece]:
+def _flags(**flags: bool) -> dict[str, Term]:
     """Those that are set. Each is false by default."""
     return {name: Choice(value=True) for name, is_set in flags.items() if is_set}
 
 
 @written.register
-def _(op: tree.Column, args: Args) -> Piece:
+def _(op: tree.Column, args: Args) -> Term:
     return Column(name=op.column)
 
 
 @written.register
-def _(op: literal.Literal, args: Args) -> Piece:
+def _(op: literal.Literal, args: Args) -> Term:
     if op.data_count is not None:
         return Values(count=op.data_count)
     value = op.text if isinstance(op, literal.EnumLiteral) else op.value
@@ -123,49 +123,49 @@ def _(op: literal.Literal, args: Args) -> Piece:
 
 
 @written.register
-def _(op: positions.Values, args: Args) -> Piece:
+def _(op: positions.Values, args: Args) -> Term:
     return _listed(op.values, from_data=op.from_data)
 
 
 @written.register
-def _(op: arithmetic.Infix, args: Args) -> Piece:
+def _(op: arithmetic.Infix, args: Args) -> Term:
     if op.symbol in _METHODS_FOR_SYMBOLS:
         return Written(_METHODS_FOR_SYMBOLS[op.symbol], args)
     return Written(op.symbol, args, form="operator")
 
 
 @written.register
-def _(op: logic.Not | numeric.Negate, args: Args) -> Piece:
+def _(op: logic.Not | numeric.Negate, args: Args) -> Term:
     return Written("~" if isinstance(op, logic.Not) else "-", args, form="operator")
 
 
 @written.register
-def _(op: cast.Cast, args: Args) -> Piece:
+def _(op: cast.Cast, args: Args) -> Term:
     if op.implicit:
         return args[0]
     return Written("cast", [args[0], constant(op.target)], {} if op.strict else {"strict": constant(False)})
 
 
 @written.register
-def _(op: conditional.When, args: Args) -> Piece:
+def _(op: conditional.When, args: Args) -> Term:
     then, otherwise, condition = args
     when = Written("when", [condition], form="function")
     return Written("otherwise", [Written("then", [when, then]), otherwise])
 
 
 @written.register
-def _(op: Guard, args: Args) -> Piece:
+def _(op: Guard, args: Args) -> Term:
     return args[0]
 
 
 @written.register
-def _(op: comparison.IsIn, args: Args) -> Piece:
+def _(op: comparison.IsIn, args: Args) -> Term:
     values = _listed(op.values, from_data=op.from_data)
     return Written("is_in", [args[0], values], _flags(nulls_equal=op.nulls_equal))
 
 
 @written.register
-def _(op: mapping.Replace, args: Args) -> Piece:
+def _(op: mapping.Replace, args: Args) -> Term:
     old, new = (_listed(values, from_data=op.from_data) for values in (op.old, op.new))
     if op.keeps_type:
         return Written("replace", [args[0], old, new])
@@ -173,31 +173,31 @@ def _(op: mapping.Replace, args: Args) -> Piece:
 
 
 @written.register
-def _(op: distinct.ValueCounts, args: Args) -> Piece:
+def _(op: distinct.ValueCounts, args: Args) -> Term:
     name = {} if op.count_name == "count" else {"name": constant(op.count_name)}
     return Written(op.name, args, _flags(sort=op.sort) | name)
 
 
 @written.register
-def _(op: numeric.Round, args: Args) -> Piece:
+def _(op: numeric.Round, args: Args) -> Term:
     if op.mode in ("floor", "ceil"):
         return Written(op.mode, args)
-    mode: dict[str, Piece] = {} if op.mode == "half_to_even" else {"mode": Choice(value=op.mode)}
+    mode: dict[str, Term] = {} if op.mode == "half_to_even" else {"mode": Choice(value=op.mode)}
     return Written("round", args, {"decimals": constant(op.decimals), **mode})
 
 
 @written.register
-def _(op: reductions.Min, args: Args) -> Piece:
+def _(op: reductions.Min, args: Args) -> Term:
     return Written(op.name if len(args) == 1 else f"{op.name}_by", args)
 
 
 @written.register
-def _(op: ordering.Keys, args: Args) -> Piece:
+def _(op: ordering.Keys, args: Args) -> Term:
     return args[0] if len(args) == 1 else Written("struct", args, form="function")
 
 
 @written.register
-def _(op: ordering.SortBy, args: Args) -> Piece:
+def _(op: ordering.SortBy, args: Args) -> Term:
     values, keys = args
     options = {}
     for name, flags in (("descending", op.descending), ("nulls_last", op.nulls_last)):
@@ -208,20 +208,20 @@ def _(op: ordering.SortBy, args: Args) -> Piece:
 
 
 @written.register
-def _(op: sequences.Shift, args: Args) -> Piece:
+def _(op: sequences.Shift, args: Args) -> Term:
     values, fill = args
     has_fill = (value := literal.value_of(fill)) is None or value.is_valid
     return Written("shift", [values, constant(op.n)], {"fill_value": fill} if has_fill else {})
 
 
 @written.register
-def _(op: sequences.Cumulative, args: Args) -> Piece:
+def _(op: sequences.Cumulative, args: Args) -> Term:
     return Written(op.name, args, _flags(reverse=op.reverse))
 
 
 @written.register
-def _(op: rolling.Rolling, args: Args) -> Piece:
-    options: dict[str, Piece] = {"min_samples": constant(op.min_samples)}
+def _(op: rolling.Rolling, args: Args) -> Term:
+    options: dict[str, Term] = {"min_samples": constant(op.min_samples)}
     if isinstance(op, rolling.RollingRows):
         options |= {"window_size": constant(op.before + 1 + op.after), **_flags(center=op.after > 0)}
     elif isinstance(op, rolling.RollingBy):
@@ -235,27 +235,27 @@ def _(op: rolling.Rolling, args: Args) -> Piece:
 
 
 @written.register
-def _(op: subsets.SliceValues, args: Args) -> Piece:
+def _(op: subsets.SliceValues, args: Args) -> Term:
     return Written("slice", [args[0], constant(op.offset), constant(op.length)])
 
 
 @written.register
-def _(op: positions.IntRange, args: Args) -> Piece:
+def _(op: positions.IntRange, args: Args) -> Term:
     return Written("int_range", [*args, constant(op.step)], form="function")
 
 
 @written.register
-def _(op: nested.StructField, args: Args) -> Piece:
+def _(op: nested.StructField, args: Args) -> Term:
     return Written(op.name, [args[0], constant(op.field)])
 
 
 @written.register
-def _(op: OnItems, args: Args) -> Piece:
+def _(op: OnItems, args: Args) -> Term:
     return Written("list.agg" if op.reduces else "list.eval", [args[0], op.inner])
 
 
 @written.register
-def _(op: strings.SliceText, args: Args) -> Piece:
+def _(op: strings.SliceText, args: Args) -> Term:
     if op.stop is not None and op.stop < op.start:
         return Written("str.head", [args[0], constant(op.stop)])
     length = [] if op.stop is None else [constant(op.stop - op.start)]
@@ -263,28 +263,28 @@ def _(op: strings.SliceText, args: Args) -> Piece:
 
 
 @written.register
-def _(op: text_editing.TextCall, args: Args) -> Piece:
+def _(op: text_editing.TextCall, args: Args) -> Term:
     return Written(op.name, [args[0], *map(constant, op.options)])
 
 
 @written.register
-def _(op: temporal.MakeDate, args: Args) -> Piece:
+def _(op: temporal.MakeDate, args: Args) -> Term:
     return Written(op.name, args, form="function")
 
 
 @written.register
-def _(op: time_editing.CountUnits, args: Args) -> Piece:
+def _(op: time_editing.CountUnits, args: Args) -> Term:
     return Written(op.name, args)
 
 
 @written.register
-def _(op: time_editing.ChangeZone, args: Args) -> Piece:
+def _(op: time_editing.ChangeZone, args: Args) -> Term:
     return Written(op.name, [args[0], constant(op.time_zone)])
 
 
 @written.register
-def _(op: time_text.ParseTime, args: Args) -> Piece:
-    options: dict[str, Piece] = {
+def _(op: time_text.ParseTime, args: Args) -> Term:
+    options: dict[str, Term] = {
         name: constant(False) for name in ("strict", "exact") if not getattr(op, name)
     }
     if op.ambiguous != "raise":
@@ -293,12 +293,12 @@ def _(op: time_text.ParseTime, args: Args) -> Piece:
 
 
 @written.register
-def _(op: time_text.InferTime, args: Args) -> Piece:
+def _(op: time_text.InferTime, args: Args) -> Term:
     return written(op.options, args)
 
 
 @written.register
-def _(op: window.OverTime, args: Args) -> Piece:
+def _(op: window.OverTime, args: Args) -> Term:
     options = {
         "period": constant(op.period),
         "offset": constant(op.offset),

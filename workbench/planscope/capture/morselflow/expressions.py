@@ -10,7 +10,7 @@ from morselflow.expressions.ops.logic import AND, terms
 from morselflow.expressions.ops.mapping import UserFunction
 from morselflow.expressions.ops.window import Over as OverOperation, OverTime
 from morselflow.in_memory.lists import ITEM, OnItems
-from planscope.capture.morselflow.calls import Piece, Written, written
+from planscope.capture.morselflow.calls import Term, Written, written
 from planscope.recording.expressions import (
     MAX_DEPTH,
     MAX_NODES,
@@ -50,25 +50,25 @@ class _TreeBuilder:
     def __init__(self) -> None:
         self._nodes_left = MAX_NODES - 1
 
-    def build(self, piece: Piece, depth: int, in_list: bool) -> Expression:
+    def build(self, term: Term, depth: int, in_list: bool) -> Expression:
         op = None
-        while isinstance(piece, tree.Expression):
-            op = piece.op
+        while isinstance(term, tree.Expression):
+            op = term.op
             if isinstance(op, UserFunction):
-                return self._python_call(op, piece, depth, in_list)
+                return self._python_call(op, term, depth, in_list)
             if isinstance(op, OverOperation) and not isinstance(op, OverTime):
-                return self._over(piece, depth, in_list)
-            piece = written(op, piece.args)
-        if isinstance(piece, Written):
-            return self._call(piece, depth, in_list or isinstance(op, OnItems))
-        if in_list and isinstance(piece, Column) and piece.name == ITEM:
+                return self._over(term, depth, in_list)
+            term = written(op, term.args)
+        if isinstance(term, Written):
+            return self._call(term, depth, in_list or isinstance(op, OnItems))
+        if in_list and isinstance(term, Column) and term.name == ITEM:
             return Call(function="element", form="function")
-        return piece
+        return term
 
     def _call(self, call: Written, depth: int, in_list: bool) -> Expression:
-        pieces = [*call.args, *call.options.values()]
-        if (parts := self._children(pieces, depth, in_list)) is None:
-            return _unknown(pieces, in_list)
+        terms = [*call.args, *call.options.values()]
+        if (parts := self._children(terms, depth, in_list)) is None:
+            return _unknown(terms, in_list)
         args, values = parts[: len(call.args)], parts[len(call.args) :]
         named = dict(zip(call.options, values, strict=True))
         return Call(function=call.function, form=call.form, args=args, options=named)
@@ -85,24 +85,24 @@ class _TreeBuilder:
             return _unknown([over], in_list)
         return Over(value=parts[0], partition_by=parts[1 : 1 + len(keys)], order_by=parts[1 + len(keys) :])
 
-    def _children(self, pieces: Sequence[Piece], depth: int, in_list: bool) -> list[Expression] | None:
+    def _children(self, terms: Sequence[Term], depth: int, in_list: bool) -> list[Expression] | None:
         """None if there is no room for them."""
-        if pieces and (depth >= MAX_DEPTH or len(pieces) > self._nodes_left):
+        if terms and (depth >= MAX_DEPTH or len(terms) > self._nodes_left):
             return None
-        self._nodes_left -= len(pieces)
-        return [self.build(piece, depth + 1, in_list) for piece in pieces]
+        self._nodes_left -= len(terms)
+        return [self.build(term, depth + 1, in_list) for term in terms]
 
 
-def _unknown(pieces: Iterable[Piece], in_list: bool) -> Unknown:
-    names = _columns_in(pieces)
+def _unknown(terms: Iterable[Term], in_list: bool) -> Unknown:
+    names = _columns_in(terms)
     return Unknown(columns=sorted(names - {ITEM} if in_list else names))
 
 
-def _columns_in(pieces: Iterable[Piece]) -> set[str]:
+def _columns_in(terms: Iterable[Term]) -> set[str]:
     names: set[str] = set()
-    for piece in pieces:
-        if isinstance(piece, tree.Expression):
-            names |= piece.columns
-        elif isinstance(piece, Written):
-            names |= _columns_in(piece.args)
+    for term in terms:
+        if isinstance(term, tree.Expression):
+            names |= term.columns
+        elif isinstance(term, Written):
+            names |= _columns_in(term.args)
     return names

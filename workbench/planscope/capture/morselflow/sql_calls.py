@@ -7,7 +7,7 @@ from morselflow.sql.functions.aggregates import Aggregate
 from morselflow.sql.functions.windows import InOrder
 from morselflow.sql.values.calls import Call
 from morselflow.sql.values.reductions import ExactQuantile, OfDistinct
-from planscope.capture.morselflow.calls import Args, Piece, Written, constant, written
+from planscope.capture.morselflow.calls import Args, Term, Written, constant, written
 from planscope.recording.expressions import Choice
 
 _DATE_PARTS = ("century", "day", "hour", "minute", "month", "quarter", "second", "week", "year")
@@ -51,7 +51,7 @@ _API_NAMES = {
 
 
 @written.register
-def _(op: Call, args: Args) -> Piece:
+def _(op: Call, args: Args) -> Term:
     if not op.name[0].islower():
         return Written(op.name, args, form="operator")
     if isinstance(op.kernel, Kernel) and op.kernel.function is at_time_zone:
@@ -64,14 +64,14 @@ def _(op: Call, args: Args) -> Piece:
 
 
 @written.register
-def _(op: OfDistinct, args: Args) -> Piece:
+def _(op: OfDistinct, args: Args) -> Term:
     reduction = written(op.reduction, args)
     assert isinstance(reduction, Written)
     return reduction._replace(args=[Written("unique", args)])
 
 
 @written.register
-def _(op: ExactQuantile, args: Args) -> Piece:
+def _(op: ExactQuantile, args: Args) -> Term:
     share = 1 - op.quantile if op.descending else op.quantile
     interpolation = "linear" if op.interpolate else "equiprobable"
     return Written(
@@ -80,9 +80,9 @@ def _(op: ExactQuantile, args: Args) -> Piece:
 
 
 @written.register
-def _(op: InOrder, args: Args) -> Piece:
+def _(op: InOrder, args: Args) -> Term:
     order, limits, own = op.split(args)
-    options: dict[str, Piece] = {}
+    options: dict[str, Term] = {}
     if order:
         options["order_by"] = Written("list", order, form="list")
         options["descending"] = constant(tuple(direction.descending for direction in op.directions))
