@@ -44,13 +44,14 @@ class _LiveFeed:
         self.text = f'{{"view":{view.model_dump_json()},"live":{update.live.model_dump_json()}}}'
 
 
-def draw(session: Session, *, on_show: bool) -> None:
-    """Follow the run until it ends. `on_show` is false if the user has turned to another query."""
-    assert session.running is not None
+def draw(session: Session) -> None:
+    """Follow the run that is going on, if there is one, even while another query is on show."""
+    if session.running is None:
+        return
     _, run = session.running
     if getattr(st.session_state.get("live_feed"), "run", None) is not run:
         st.session_state.live_feed = _LiveFeed(run)
-    _follow(st.session_state.live_feed, session, on_show)
+    _follow(st.session_state.live_feed, session, session.is_running_on_show)
 
 
 @st.fragment(run_every=_POLL_SECONDS)

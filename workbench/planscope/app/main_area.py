@@ -1,10 +1,9 @@
-"""The main area: the viewer, and the progress of a run over it."""
+"""The main area: the viewer."""
 
 import json
 
 import streamlit as st
 
-from planscope.app import live
 from planscope.app.entries import SavedRun, address_of
 from planscope.app.scripts import client_script, read_asset
 from planscope.app.session import Session
@@ -23,7 +22,7 @@ _viewer = st.components.v2.component("planscope_viewer", js="\n".join(_SCRIPT), 
 def draw(session: Session) -> None:
     """Draw the document on show. What the user does in the viewer comes back through link.py."""
     document = session.document
-    stale = session.running is not None and session.running[0].document is document
+    stale = session.is_running_on_show
     data = {
         "label": session.label,
         "address": address_of(document.entry),
@@ -37,5 +36,3 @@ def draw(session: Session) -> None:
         "baseline": document.baseline,
     }
     _viewer(key="viewer", data=data)
-    if session.running:
-        live.draw(session, on_show=stale)

@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from planscope.app import editor, folder_list, link, main_area, sidebar, tables
+from planscope.app import editor, folder_list, link, live, main_area, sidebar, tables
 from planscope.app.actions import Delivery
 from planscope.app.scripts import read_asset
 from planscope.app.tabs import Tab, Tabs
@@ -35,7 +35,9 @@ def draw_page(tabs: Tabs) -> None:
         if tab:
             main_area.draw(tab.session)
     link.draw(tab)
+    # A fragment must not be in a container: Streamlit may start the next full run inside that container.
     if tab:
+        live.draw(tab.session)
         tables.draw(tab.session)
 
 

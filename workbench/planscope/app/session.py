@@ -142,9 +142,8 @@ class Session:
         self._wanted = None
         if draft is None or not is_ours(document.entry) or document.is_changed_by(draft):
             return
-        is_running = self.running is not None and self.running[0].document is document
         has_run = document.ran and document.ran.model_copy(update={"breakpoints": draft.breakpoints}) == draft
-        if not is_running and not has_run:
+        if not self.is_running_on_show and not has_run:
             self._wanted = Request(document, RunQuery(label=label, draft=draft), is_asked_for=False)
 
     def pick(self, label: str, *, run: bool = False) -> None:
@@ -192,6 +191,10 @@ class Session:
     @property
     def is_busy(self) -> bool:
         return self.running is not None and self.running[1].finished is None
+
+    @property
+    def is_running_on_show(self) -> bool:
+        return self.running is not None and self.running[0].document is self.document
 
     def advance(self) -> Run | None:
         """Collect a run that has ended, and start the one that is wanted. Returns the run that it started."""
