@@ -12,5 +12,7 @@ export default function render({ data, setStateValue }) {
     orders = [...orders.filter((each) => each.number > data.ordered), { number, action, condition }];
     setStateValue("orders", { run, orders });
   };
-  window.dispatchEvent(new CustomEvent("planscope-news", { detail: { ...data, order } }));
+  // After a reload the viewer may be made later than this, and a paused run has no further news.
+  globalThis.planscopeNews = { ...data, order };
+  window.dispatchEvent(new Event("planscope-news"));
 }

@@ -10,10 +10,7 @@ function mount(parentElement) {
     const file = fileInEditor(host.files);
     host.viewer.selectLine(file ? { file, line } : null);
   };
-  window.addEventListener("planscope-news", ({ detail }) => {
-    host.feed = detail;
-    draw(host);
-  });
+  window.addEventListener("planscope-news", () => draw(host));
   workspace.watch(() => parentElement.isConnected && draw(host));
   mounted.set(parentElement, host);
   return host;
@@ -28,7 +25,7 @@ function markInEditor(files, sources) {
 
 /** Show the news from feed.js in place of the last run. */
 function showNews(host) {
-  const { feed } = host;
+  const feed = globalThis.planscopeNews;
   const { label } = host.data;
   host.viewer.setStale(false, true);
   if (feed.news === host.view) return;
@@ -39,7 +36,7 @@ function showNews(host) {
     run: feed.run,
     order: (action, condition) => {
       workspace.noteOrder(label, action, condition, host.live.breakpoints);
-      host.feed.order(action, condition);
+      globalThis.planscopeNews.order(action, condition);
     },
     markLines: (sources) => markInEditor(view.files, sources),
   });
@@ -65,10 +62,10 @@ function showRun(host) {
 }
 
 function draw(host) {
-  const { data, feed, viewer } = host;
+  const { data, viewer } = host;
   // What the server drew before it had taken the user's last action is out of date already.
   if (workspace.isWaiting || data.label !== workspace.shown) return viewer.setStale(true);
-  if (data.stale && feed?.run === data.run) return showNews(host);
+  if (data.stale && globalThis.planscopeNews?.run === data.run) return showNews(host);
   const shown = data.view ?? `${data.label}\n${data.notice}`;
   // While a document runs again, its last run stays as the user left it, with any box that they unticked.
   const isAwaited = data.stale && data.label === host.label;
