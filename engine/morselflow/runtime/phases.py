@@ -19,6 +19,9 @@ from morselflow.runtime.ports import DONE, Pipe, PortState
 from morselflow.runtime.scheduling import plan_phase
 from morselflow.runtime.state import ExecutionState
 
+MOST_NODES_ASKED_ALWAYS = 64
+"""As in Polars, every node is updated before each phase. In a larger graph, settled nodes are left alone."""
+
 
 class GraphRun:
     """One execution of one graph."""
@@ -43,6 +46,8 @@ class GraphRun:
         self._execution = ExecutionState(settings, self._executor, self._memory)
         self._called: GraphNode | None = None
         """The node whose `spawn` or `commit` is being called, or whose call raised."""
+        self._unsettled: set[int] = set()
+        """The nodes whose states may move without a phase, or a change at their ports."""
 
     @property
     def failed(self) -> GraphNode | None:
@@ -76,8 +81,9 @@ class GraphRun:
 
     def _run_phases(self) -> None:
         before = None
+        ran = set(range(len(self._graph.nodes)))  # At first, every node is due an update.
         while True:
-            self._update_all_states()
+            self._update_all_states(ran)
             self._executor.run()  # The subphase tasks that the updates started.
             phase = plan_phase(self._graph)
             for observer in self._observers:
@@ -90,19 +96,25 @@ class GraphRun:
             before = progress
             self._executor.checkpoint()
             self._run_phase(phase)
+            ran = {node.index for node in phase.running}
         for pipe in self._graph.pipes:
             if pipe.send_state is not DONE or pipe.recv_state is not DONE:
                 raise PanicException(f"nothing can run, but {pipe} is {pipe.send_state}/{pipe.recv_state}")
 
-    def _update_all_states(self) -> None:
+    def _update_all_states(self, ran: set[int]) -> None:
         for observer in self._observers:
             observer.fixpoint_started()
+        nodes = self._graph.nodes
+        due = range(len(nodes)) if len(nodes) <= MOST_NODES_ASKED_ALWAYS else sorted(self._unsettled | ran)
+        # A node that ran, or met a change, may start subphase tasks now. So it is asked again next time.
+        self._unsettled = set(ran)
         # A dict serves as a stack that holds each node at most once. The sinks are on top.
-        waiting = dict.fromkeys(range(len(self._graph.nodes)))
+        waiting = dict.fromkeys(due)
         while waiting:
             self._executor.checkpoint()
             index, _ = waiting.popitem()
-            for neighbour in self._update(self._graph.nodes[index]):
+            for neighbour in self._update(nodes[index]):
+                self._unsettled |= {index, neighbour}
                 waiting.setdefault(neighbour)
 
     def _update(self, node: GraphNode) -> list[int]:

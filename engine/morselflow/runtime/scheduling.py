@@ -22,9 +22,10 @@ def plan_phase(graph: Graph) -> PhasePlan:
 
 def _is_runnable_blocker(node: GraphNode) -> bool:
     """It can take data in, and gives none out. A sink, with no outputs, qualifies."""
-    return all(pipe.send_state is BLOCKED for pipe in node.outputs) and any(
-        pipe.flows for pipe in node.inputs
-    )
+    for pipe in node.outputs:
+        if pipe.send_state is not BLOCKED:
+            return False
+    return any(pipe.flows for pipe in node.inputs)
 
 
 def _choose(runnable: list[GraphNode]) -> tuple[list[GraphNode], Choice | None]:

@@ -1,7 +1,7 @@
 import pytest
 
 import planscope_gallery
-from planscope.analysis.blocked import holder, waits_of
+from planscope.analysis.blocked import waits_of
 from tests.workbench.runs import bare, gallery_run, run_text
 
 TWO_JOINS = """\
@@ -13,6 +13,10 @@ query = (
     .join(region, left_on="n_regionkey", right_on="r_regionkey", build_side="force_right")
 )
 """
+
+
+def holder(pipe, phase):
+    return pipe.sender if phase.ports[pipe.id].send == "blocked" else pipe.receiver
 
 
 def cause_of(recording, index, waits, pipe):

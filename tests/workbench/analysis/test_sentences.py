@@ -1,6 +1,7 @@
 import pytest
 
 import planscope_gallery
+from planscope.analysis.activities import Activities
 from planscope.analysis.choice import choice_sentence
 from planscope.analysis.naming import in_words, name_of
 from planscope.analysis.sentences import phase_sentences
@@ -99,7 +100,7 @@ def test_the_choice_of_a_blocker_is_explained_by_the_recorded_reason(choice, end
     built = recording(node("sort", Sort()), node("group-by", Aggregate()))
     both = ["n1", "n2"]
     phase = Phase(running=["n1"], ports={}, blockers=["n1"], runnable=both, expensive=both, choice=choice)
-    assert choice_sentence(built, phase).endswith(ending)
+    assert choice_sentence(Activities(built).names, phase).endswith(ending)
 
 
 def test_a_long_list_counts_the_nodes_that_it_leaves_out():

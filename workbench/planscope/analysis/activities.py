@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from planscope.analysis.naming import in_words, table_of
+from planscope.analysis.naming import in_words, name_of, table_of
 from planscope.recording.graph import input_pipes, plan_graph
 from planscope.recording.model import Phase, Recording
 from planscope.recording.operators import Sink
@@ -60,6 +60,7 @@ class Activities:
 
     def __init__(self, recording: Recording) -> None:
         self.nodes = {node.id: node for node in recording.nodes}
+        self.names = {id: name_of(node) for id, node in self.nodes.items()}
         self.inputs = input_pipes(recording)
         self._plan = plan_graph(recording)
 

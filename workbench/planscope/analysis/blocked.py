@@ -5,16 +5,16 @@ by the receiver. Unless that node runs or is runnable, it is itself waiting on o
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping
 
-import networkx as nx
 from pydantic import BaseModel
 
 from planscope.analysis.activities import Activities
 from planscope.analysis.choice import choice_sentence
-from planscope.analysis.naming import name_of
-from planscope.recording.graph import Graph
-from planscope.recording.model import Phase, Pipe, Recording
+from planscope.recording.model import Phase, Recording
+
+_Hold = tuple[str, bool]
+"""A node that holds up a pipe, and whether it does so for lack of rows."""
 
 
 class Waits(BaseModel):
@@ -30,11 +30,6 @@ class Waits(BaseModel):
     """Why this phase's blockers were picked."""
 
 
-def holder(pipe: Pipe, phase: Phase) -> str:
-    """The node that holds up a stalled pipe."""
-    return pipe.sender if phase.ports[pipe.id].send == "blocked" else pipe.receiver
-
-
 def waits_of(recording: Recording) -> list[Waits]:
     """One for each entry of `recording.phases`."""
     activities = Activities(recording)
@@ -47,50 +42,55 @@ class _StalledPipes:
     def __init__(self, recording: Recording, phase: Phase) -> None:
         self.recording, self.phase = recording, phase
         self.running = set(phase.running)
-        self.stalled = {pipe.id: pipe for pipe in recording.pipes if self._is_stalled(pipe)}
         self.roots = self.running | set(self._runnable() if phase.runnable is None else phase.runnable)
-        self.offered: dict[str, list[str]] = defaultdict(list)
+        self.holders: dict[str, _Hold] = {}
+        """For each stalled pipe, what holds it up."""
+        self.offered: dict[str, list[str]] = {}
         """Each node's outputs that have rows which nobody takes."""
-        self.starved: dict[str, list[str]] = defaultdict(list)
+        self.starved: dict[str, list[str]] = {}
         """Each node's inputs that have nothing for it."""
-        for id, pipe in self.stalled.items():
-            ports = phase.ports[id]
-            if ports.send == "ready":
-                self.offered[pipe.sender].append(id)
-            elif ports.send == "blocked" and ports.recv != "done":
-                self.starved[pipe.receiver].append(id)
+        for pipe in recording.pipes:
+            ports = phase.ports[pipe.id]
+            if ports.send == "blocked":
+                self.holders[pipe.id] = pipe.sender, True
+                if ports.recv != "done":
+                    self.starved.setdefault(pipe.receiver, []).append(pipe.id)
+            elif ports.recv == "blocked" or (
+                ports.send == ports.recv == "ready" and not {pipe.sender, pipe.receiver} <= self.running
+            ):
+                self.holders[pipe.id] = pipe.receiver, False
+                if ports.send == "ready":
+                    self.offered.setdefault(pipe.sender, []).append(pipe.id)
 
     def waits(self, activities: Activities) -> Waits:
-        waited_on, last = Graph(), []
-        waited_on.add_nodes_from(self.stalled)
-        for id, pipe in self.stalled.items():
-            node = holder(pipe, self.phase)
+        last, held_by = [], defaultdict(list)
+        for id, (node, lacks_rows) in self.holders.items():
             if node in self.roots:
                 last.append(id)
             else:
-                behind = self._holding_up(node, lacks_rows=node == pipe.sender)
-                waited_on.add_edges_from((cause, id) for cause in behind if cause != id)
-        distance = {id: steps for steps, layer in enumerate(nx.bfs_layers(waited_on, last)) for id in layer}
+                held_by[node, lacks_rows].append(id)
+        behind = {hold: self._holding_up(hold[0], lacks_rows=hold[1]) for hold in held_by}
+        distance = _distances(last, held_by, behind)
 
-        def nearest(pipes: Iterable[str]) -> str | None:
+        def nearest(pipes: list[str]) -> str | None:
+            if len(pipes) == 1:  # As it is for nearly every node of a large plan.
+                return pipes[0] if pipes[0] in distance else None
             return min((id for id in pipes if id in distance), key=distance.__getitem__, default=None)
 
-        idle = (node.id for node in self.recording.nodes if node.id not in self.roots)
-        ends = dict.fromkeys(holder(self.stalled[id], self.phase) for id in last)
-        return Waits(
-            next={id: nearest(waited_on.predecessors(id)) for id in distance},
+        following: dict[str, str | None] = dict.fromkeys(last)
+        for hold, pipes in held_by.items():
+            if cause := nearest(behind[hold]):
+                following.update(dict.fromkeys(pipes, cause))
+        idle = [node for node in self.offered | self.starved if node not in self.roots]
+        ends = dict.fromkeys(self.holders[id][0] for id in last)
+        return Waits.model_construct(
+            next=following,
             first={
                 node: start for node in idle if (start := nearest(self._holding_up(node, lacks_rows=False)))
             },
             causes={node: self._cause(node, activities) for node in ends},
-            choice=choice_sentence(self.recording, self.phase),
+            choice=choice_sentence(activities.names, self.phase),
         )
-
-    def _is_stalled(self, pipe: Pipe) -> bool:
-        ports = self.phase.ports[pipe.id]
-        if ports.send == ports.recv == "ready":
-            return not {pipe.sender, pipe.receiver} <= self.running
-        return "blocked" in (ports.send, ports.recv)
 
     def _runnable(self) -> set[str]:
         """For a recording that does not say: the nodes that could take rows in and have none to give."""
@@ -101,13 +101,32 @@ class _StalledPipes:
     def _holding_up(self, node: str, *, lacks_rows: bool) -> list[str]:
         """The pipes that a node waits on, when asked why it has no rows or else why it takes none."""
         # A join that is building has two empty inputs, but is waiting only for the one that it would accept.
-        starved, offered = self.starved[node], self.offered[node]
+        starved, offered = self.starved.get(node, []), self.offered.get(node, [])
+        if offered and not lacks_rows:
+            return offered
         wanted = [id for id in starved if self.phase.ports[id].recv == "ready"] or starved
-        return (wanted or offered) if lacks_rows else (offered or wanted)
+        return wanted or offered
 
     def _cause(self, node: str, activities: Activities) -> str:
-        name = name_of(activities.nodes[node])
+        name = activities.names[node]
         if node in self.running:
             return f"{name}, which is {activities.doing(node, self.phase)}"
         doubt = " (judging by its ports)" if self.phase.runnable is None else ""
         return f"{name}, which could be {activities.doing(node, self.phase)}{doubt}, but waits for its turn"
+
+
+def _distances(
+    last: list[str], held_by: Mapping[_Hold, list[str]], behind: Mapping[_Hold, list[str]]
+) -> dict[str, int]:
+    """How many pipes lie between each stalled pipe and the end of its chain, by a breadth-first search."""
+    holds_due_to = defaultdict(list)
+    for hold, causes in behind.items():
+        for cause in causes:
+            holds_due_to[cause].append(hold)
+    distance, queue, unseen = dict.fromkeys(last, 0), list(last), dict(held_by)
+    for cause in queue:  # The list grows as it is walked.
+        for hold in holds_due_to.get(cause, ()):
+            pipes = unseen.pop(hold, [])
+            distance.update(dict.fromkeys(pipes, distance[cause] + 1))
+            queue += pipes
+    return distance

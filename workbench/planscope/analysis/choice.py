@@ -1,7 +1,9 @@
 """Why a phase ran the blockers that it did, from the reason that the recording gives."""
 
-from planscope.analysis.naming import in_words, name_of, paragraph
-from planscope.recording.model import BlockerChoice, Phase, Recording
+from collections.abc import Mapping
+
+from planscope.analysis.naming import in_words, paragraph
+from planscope.recording.model import BlockerChoice, Phase
 
 _REASONS: dict[BlockerChoice, str] = {
     "consumer-ready": "a consumer is ready for its rows, so its buffer can be emptied soonest",
@@ -10,16 +12,16 @@ _REASONS: dict[BlockerChoice, str] = {
 }
 
 
-def choice_sentence(recording: Recording, phase: Phase) -> str | None:
+def choice_sentence(names_by_id: Mapping[str, str], phase: Phase) -> str | None:
     """A short paragraph, or None if the recording does not say which blockers could have run."""
     if not phase.running or phase.runnable is None or not phase.blockers:
         return None
-    nodes = {node.id: node for node in recording.nodes}
 
     def names(ids: list[str]) -> str:
-        return in_words([name_of(nodes[id]) for id in ids])
+        return in_words([names_by_id[id] for id in ids])
 
-    passed_over = [id for id in phase.runnable if id not in phase.blockers]
+    chosen = set(phase.blockers)
+    passed_over = [id for id in phase.runnable if id not in chosen]
     picked = [id for id in phase.blockers if id in (phase.expensive or [])]
     cheap = [id for id in phase.blockers if id not in picked]
     if not passed_over and len(phase.blockers) == 1:

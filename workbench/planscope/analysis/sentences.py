@@ -37,6 +37,12 @@ class _Narrator:
         self.recording = recording
         self.activities = Activities(recording)
         self.nodes, self.inputs = self.activities.nodes, self.activities.inputs
+        self.names = self.activities.names
+        self._senders = {pipe.id: pipe.sender for pipe in recording.pipes}
+        self._places = {id: place for place, id in enumerate(self.nodes)}
+        self._from_multiplexers = [
+            pipe for pipe in recording.pipes if self.nodes[pipe.sender].kind == "multiplexer"
+        ]
 
     def describe(self, phase: Phase) -> str:
         if phase.running:
@@ -60,18 +66,16 @@ class _Narrator:
         running = set(phase.running)
         pipes = (
             pipe
-            for pipe in self.recording.pipes
-            if {pipe.sender, pipe.receiver} <= running
-            and phase.ports[pipe.id].send == phase.ports[pipe.id].recv == "ready"
+            for id in running
+            for pipe in self.inputs[id]
+            if pipe.sender in running and phase.ports[pipe.id].send == phase.ports[pipe.id].recv == "ready"
         )
-        return graph_of((id for id in self.nodes if id in running), pipes)
+        return graph_of(sorted(running, key=self._places.__getitem__), pipes)
 
     def _work(self, phase: Phase, blockers: list[str]) -> str:
         if len(blockers) > _MAX_BLOCKERS:
             return f"{len(blockers)} pipeline blockers run together: {self._names(blockers)}"
-        return ", while ".join(
-            f"{name_of(self.nodes[id])} {self.activities.does(id, phase)}" for id in blockers
-        )
+        return ", while ".join(f"{self.names[id]} {self.activities.does(id, phase)}" for id in blockers)
 
     def _sources(self, phase: Phase, flowing: Graph, blockers: list[str]) -> str | None:
         sources = [id for id in flowing if flowing.in_degree(id) == 0 and id not in blockers]
@@ -105,9 +109,8 @@ class _Narrator:
         """The consumers of a running multiplexer that will want its rows in a later phase."""
         later = [
             pipe.receiver
-            for pipe in self.recording.pipes
-            if self.nodes[pipe.sender].kind == "multiplexer"
-            and pipe.sender in flowing
+            for pipe in self._from_multiplexers
+            if pipe.sender in flowing
             and flowing.in_degree(pipe.sender)
             and phase.ports[pipe.id].recv != "done"
             and (phase.ports[pipe.id].recv == "blocked" or pipe.receiver not in flowing)
@@ -116,10 +119,13 @@ class _Narrator:
 
     def _waiting(self, phase: Phase) -> str | None:
         """The sources that have rows to offer, which nobody takes in this phase."""
-        offering = {pipe.sender for pipe in self.recording.pipes if phase.ports[pipe.id].send == "ready"}
-        emitting = {id for id in self.nodes if not self.inputs[id] or phase.states.get(id) == "emitting"}
-        idle = (offering & emitting) - set(phase.running)
-        waiting = [id for id in self.nodes if id in idle]
+        offering = {self._senders[id] for id, ports in phase.ports.items() if ports.send == "ready"}
+        idle, states = offering.difference(phase.running), phase.states
+        waiting = [
+            id
+            for id, inputs in self.inputs.items()
+            if id in idle and (not inputs or states.get(id) == "emitting")
+        ]
         if not waiting:
             return None
         return f"{self._idle_names(phase, waiting)} {'waits' if len(waiting) == 1 else 'wait'}"
@@ -138,25 +144,23 @@ class _Narrator:
             return None
         if outcome.inferred and (filling := outcome.node or outcome.last_seen):
             when = "during" if last.end_ns is None else "after"
-            where = (
-                f", in a state update of {name_of(self.nodes[outcome.updating])}" if outcome.updating else ""
-            )
+            where = f", in a state update of {self.names[outcome.updating]}" if outcome.updating else ""
             suspects = [each.node for each in outcome.suspects if each.node] or [filling]
             blame = f"Memory grew most for {self._names(list(dict.fromkeys(suspects)))} (inferred)"
             return f"{ending} {when} this phase{where}. {blame}"
         if outcome.updating:
-            return f"{ending} after this phase, in a state update of {name_of(self.nodes[outcome.updating])}"
+            return f"{ending} after this phase, in a state update of {self.names[outcome.updating]}"
         if outcome.last_seen:
-            at_work = name_of(self.nodes[outcome.last_seen])
+            at_work = self.names[outcome.last_seen]
             return f"{ending} in this phase or later. At its last report, {at_work} was at work"
-        where = f", in {name_of(self.nodes[outcome.node])}" if outcome.node else ""
+        where = f", in {self.names[outcome.node]}" if outcome.node else ""
         return f"{ending} {'during' if last.end_ns is None else 'after'} this phase{where}"
 
     def _names(self, ids: list[str]) -> str:
-        return in_words([name_of(self.nodes[id]) for id in ids])
+        return in_words([self.names[id] for id in ids])
 
     def _idle_names(self, phase: Phase, ids: list[str]) -> str:
         """Their names, with "another" for any that a running node goes by too."""
-        taken = {name_of(self.nodes[id]) for id in phase.running if id not in ids}
-        names = (name_of(self.nodes[id]) for id in ids)
+        taken = {self.names[id] for id in phase.running if id not in ids}
+        names = (self.names[id] for id in ids)
         return in_words([name.replace("the", "another", 1) if name in taken else name for name in names])

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pydantic import BaseModel
 
 from planscope.recording.model import Phase, Recording
+from planscope.recording.thinning import MOST_DETAILED_ENTRIES
 
 _NOTABLE_SHARE = 0.1
 _NOTABLE_NS = 50_000_000
@@ -30,7 +31,11 @@ def unattributed(recording: Recording) -> Unattributed:
         return Unattributed()
     phases, wall_ns = recording.phases, recording.wall_ns
     spans = [_elapsed(phase, wall_ns if phase is phases[-1] else None) for phase in phases]
-    rests = [max(0, span - _most_busy(phase, busy)) for phase, span in zip(phases, spans, strict=True)]
+    is_long = len(phases) > MOST_DETAILED_ENTRIES
+    rests = [
+        max(0, span - _most_busy(phase, busy, is_thinned=is_long and phase is not phases[-1]))
+        for phase, span in zip(phases, spans, strict=True)
+    ]
     in_phases = [_if_notable(rest, span) for rest, span in zip(rests, spans, strict=True)]
     if wall_ns is None:
         return Unattributed(phases_ns=in_phases)
@@ -50,10 +55,13 @@ def _elapsed(phase: Phase, run_end_ns: int | None) -> int:
     return 0 if start is None or end is None else end - start
 
 
-def _most_busy(phase: Phase, totals: Mapping[str, int]) -> int:
+def _most_busy(phase: Phase, totals: Mapping[str, int], *, is_thinned: bool) -> int:
     """A node whose share of its total is not known may have spent all of it in this phase."""
-    shares = {id: metrics.busy_ns for id, metrics in phase.metrics.items() if metrics.busy_ns is not None}
     running = set(phase.running)
+    # In a thinned entry, the others did nothing, and there may be thousands of them.
+    at_work = running.union(each.node for each in phase.updates or ()) if is_thinned else phase.metrics
+    known = ((id, phase.metrics[id].busy_ns) for id in at_work if id in phase.metrics)
+    shares = {id: busy_ns for id, busy_ns in known if busy_ns is not None}
     updates = (each for each in phase.updates or () if each.node not in shares and each.node not in running)
     return (
         sum(shares.values())

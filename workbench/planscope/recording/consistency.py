@@ -9,8 +9,11 @@ from planscope.recording.graph import plan_graph
 from planscope.recording.model import Recording
 
 
-def contradictions(recording: Recording) -> Iterator[str]:
-    """Each thing that cannot be true, with its place in the file."""
+def contradictions(recording: Recording, saved: Recording | None = None) -> Iterator[str]:
+    """Each thing that cannot be true, with its place in the file.
+
+    `saved` is its packed form, whose entries hold only changes, and so are quick to check.
+    """
     yield from _repeated("nodes", (node.id for node in recording.nodes))
     yield from _repeated("pipes", (pipe.id for pipe in recording.pipes))
     yield from _repeated("steps", (step.id for step in recording.steps))
@@ -36,17 +39,18 @@ def contradictions(recording: Recording) -> Iterator[str]:
         yield from _unknown_ids(f"memory[{index}]", "node", sample.by_node or {}, nodes)
     for index, pipe in enumerate(recording.pipes):
         yield from _unknown_ids(f"pipes[{index}]", "node", [pipe.sender, pipe.receiver], nodes)
-    for index, phase in enumerate(recording.phases):
+    for index, (phase, written) in enumerate(zip(recording.phases, (saved or recording).phases, strict=True)):
         place = f"phases[{index}]"
         chosen = [*(phase.runnable or []), *(phase.blockers or []), *(phase.expensive or [])]
         yield from _unknown_ids(
-            place, "node", [*phase.running, *phase.states, *phase.metrics, *chosen], nodes
+            place, "node", [*phase.running, *written.states, *written.metrics, *chosen], nodes
         )
-        yield from _unknown_ids(place, "pipe", [*phase.ports, *phase.flows], pipes)
+        yield from _unknown_ids(place, "pipe", [*written.ports, *phase.flows], pipes)
         for update in phase.updates or []:
             yield from _unknown_ids(f"{place}.updates", "node", [update.node], nodes)
             yield from _unknown_ids(f"{place}.updates", "pipe", update.changes, pipes)
-        yield from (f"{place}.ports lacks the pipe {id!r}" for id in sorted(pipes - phase.ports.keys()))
+        if len(phase.ports) < len(pipes):
+            yield from (f"{place}.ports lacks the pipe {id!r}" for id in sorted(pipes - phase.ports.keys()))
     if kept := recording.kept:
         yield from _unknown_ids(
             "kept", "pipe", [*kept.pipes, *(move.pipe for move in kept.moves or [])], pipes

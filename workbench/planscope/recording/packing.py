@@ -98,12 +98,16 @@ def changes_between(before: Mapping[str, Value], after: Mapping[str, Value]) -> 
 
 def _changed(before: Mapping[str, Value], changes: Mapping[str, Value | None]) -> dict[str, Value]:
     after = dict(before)
+    _change(after, changes)
+    return after
+
+
+def _change(values: dict[str, Value], changes: Mapping[str, Value | None]) -> None:
     for key, value in changes.items():
         if value is None:
-            after.pop(key, None)
+            values.pop(key, None)
         else:
-            after[key] = value
-    return after
+            values[key] = value
 
 
 def _packed_phases(recording: Recording, is_long: bool) -> Iterator[PackedPhase]:
@@ -139,7 +143,7 @@ def _unpacked_phases(saved: PackedRecording) -> Iterator[Phase]:
                 parts[name] = _unpacked_ids(getattr(before, name) or [], ids, order)
         before = Phase.model_from(entry, **parts)
         yield before
-        resting = _changed(resting, _at_rest(entry.metrics))
+        _change(resting, _at_rest(entry.metrics))
 
 
 def _at_rest(listed: Mapping[str, Metrics | None]) -> dict[str, Metrics | None]:

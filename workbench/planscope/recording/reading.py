@@ -55,7 +55,7 @@ def _parse(content: bytes) -> Recording:
         return migrated(_consistent(_validated(text, Version1)))
     saved = _validated(text, PackedRecording)
     _check_room(saved)
-    return _consistent(unpacked(saved))
+    return _consistent(unpacked(saved), saved)
 
 
 def _validated(text: str, form: type[_Form]) -> _Form:
@@ -67,8 +67,8 @@ def _validated(text: str, form: type[_Form]) -> _Form:
         raise RecordingError(f"is damaged at {place.lstrip('.') or 'its top'}: {first['msg']}.") from None
 
 
-def _consistent(recording: _Form) -> _Form:
-    if contradiction := next(contradictions(recording), None):
+def _consistent(recording: _Form, saved: PackedRecording | None = None) -> _Form:
+    if contradiction := next(contradictions(recording, saved), None):
         raise RecordingError(f"is damaged: {contradiction}.")
     return recording
 

@@ -15,6 +15,7 @@ _QUICK_NS = 1_000_000
 
 _UPDATE_COSTS = ("busy_ns", "cpu_ns", "state_updates")
 _COUNTERS = [name for name in Metrics.model_fields if name != "peak_bytes"]
+_costs_of = attrgetter(*_UPDATE_COSTS)
 _work_of = attrgetter(*(name for name in _COUNTERS if name not in _UPDATE_COSTS))
 
 
@@ -62,7 +63,9 @@ class PhaseHistory:
         active = {*phase.running, *(call.node for call in kept)}
         metrics = {}
         for id, added in phase.metrics.items():
-            if id in active or any(_work_of(added)):
+            if id not in active and added is self._resting.get(id):
+                metrics[id] = added
+            elif id in active or any(_work_of(added)):
                 metrics[id] = _with_costs(added, self._deferred.pop(id, {}))
             else:
                 metrics[id] = self._defer(id, added)
@@ -85,7 +88,9 @@ class PhaseHistory:
         for name in _UPDATE_COSTS:
             if cost := getattr(added, name):
                 costs[name] = costs.get(name, 0) + cost
-        if id not in self._resting or self._resting[id].peak_bytes != added.peak_bytes:
+        if not any(_costs_of(added)):
+            self._resting[id] = added
+        elif id not in self._resting or self._resting[id].peak_bytes != added.peak_bytes:
             self._resting[id] = at_rest(added)
         return self._resting[id]
 

@@ -39,6 +39,10 @@ _MIXED = (
     "The phases are not attributable: another query ran at the same time, and the lines of Polars' log do "
     "not say whose they are."
 )
+_NOT_LOGGED = (
+    "The phases are left out: for a concat of so many inputs, Polars' log would cost far more than the "
+    "query. Set POLARS_VERBOSE=1 to record them anyway."
+)
 _SHARED_MEMORY = "Memory is that of the whole process, in which another query was running."
 _NO_SHORTAGE = (
     "The process was far below any known limit on memory when the signal came, so no node is blamed."
@@ -210,6 +214,9 @@ class _Assembly:
 
     def _replayed(self, wiring: Wiring, measured: dict[str, NodeMetrics]) -> Replay:
         trace = self._trace
+        if not trace.is_logged:
+            self._notes.append(_NOT_LOGGED)
+            return Replay()
         try:
             played = replay(wiring, rounds_of(trace.log))
             counts = Counter(each.node.id for fixpoint in played.fixpoints for each in fixpoint.calls)

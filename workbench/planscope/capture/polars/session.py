@@ -163,7 +163,7 @@ class Session:
                     if other.streams and other.engine == "polars":
                         other.trace.has_overlapped = trace.has_overlapped = True
                 trace.calls, trace.types = event.get("calls", []), event.get("types", {})
-                trace.lists = event.get("lists", [])
+                trace.lists, trace.is_logged = event.get("lists", []), event.get("is_logged", True)
                 entry.dot_file = event.get("dot_file") and Path(event["dot_file"])
                 entry.streams = True
             case "drawn":

@@ -34,6 +34,8 @@ class Trace:
     steps: list[TracedCall] = field(default_factory=list)
     """The calls that built the query, as far as they were traced."""
     log: list[Passage] = field(default_factory=list)
+    is_logged: bool = True
+    """False if the log was not asked for, because it would have been too long."""
     memory: list[MemorySample] = field(default_factory=list)
     thinned_to_ns: int | None = None
     has_overlapped: bool = False

@@ -18,6 +18,7 @@ from typing import Any
 
 from .calls import Call
 from .expressions import details_of
+from .log_size import is_too_long
 from .outputs import Outputs
 from .planning import visitors_of
 from .steps import steps_of
@@ -70,20 +71,21 @@ class Watch:
         self._has_turn = False
         self._collisions = 0
         self._is_planned = False
+        self._is_verbose = False
         self._stopwatch = Stopwatch(lambda: self._send("measured", functions=self._functions()))
         self._outputs = Outputs(b"")
 
     def start(self) -> None:
         station = self._station
         station.open[self._id] = self
-        is_verbose = station.switches.begin_query()
+        self._is_verbose = station.switches.begin_query()
         self._send(
             "started",
             source=self._source,
             function=self._function,
             steps=self._steps,
             thread=threading.get_ident(),
-            is_verbose=is_verbose,
+            is_verbose=self._is_verbose,
             budget=os.environ.get("POLARS_OOC_MEMORY_BUDGET_MB"),
             folder=_working_directory(),
         )
@@ -102,8 +104,9 @@ class Watch:
             has_omissions = any(sign in physical for sign in _SIGNS_OF_OMISSIONS)
             details = details_of(visitors_of(self._frames)) if has_omissions else {}
             self._handle, self._outputs = handle, Outputs(physical)
-            self._send("planned", dot=dot, logical=logical, physical=physical, **details)
-            self._listen()
+            is_logged = self._is_verbose or not is_too_long(dot or b"")
+            self._send("planned", dot=dot, logical=logical, physical=physical, is_logged=is_logged, **details)
+            self._listen(is_logged=is_logged)
         self._frames, self._is_planned = [], True
 
         # A signal that came during the query is handled in the next Python code that this thread runs. If
@@ -149,9 +152,10 @@ class Watch:
             self._send("drawn", dot=self._take_drawing())
             self.close()
 
-    def _listen(self) -> None:
+    def _listen(self, *, is_logged: bool = True) -> None:
         if not self._station.sender.is_muted:
-            self._station.switches.logging.hold(self)
+            if is_logged:
+                self._station.switches.logging.hold(self)
             self._stopwatch.start()
 
     def _take_drawing(self) -> bytes | None:

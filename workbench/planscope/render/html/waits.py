@@ -22,5 +22,7 @@ def packed_waits(waits: Sequence[Waits]) -> list[dict[str, Any]]:
 
 
 def _difference(before: Mapping[str, str | None], now: Mapping[str, str | None]) -> dict[str, Any]:
-    changed = {id: value for id, value in now.items() if id not in before or before[id] != value}
-    return {"changed": changed, "removed": [id for id in before if id not in now]}
+    return {
+        "changed": dict(sorted(now.items() - before.items())),
+        "removed": sorted(before.keys() - now.keys()),
+    }

@@ -42,8 +42,7 @@ def describe_unknown(description: Description, fields: Fields, context: Context)
 
 def columns_in_file(scan: Properties, context: Context) -> int | None:
     """How many columns the scan's files have."""
-    same = (node for node in context.logical_nodes("Scan") if node.first_source == scan.first_source)
-    return next((len(node.file_columns) for node in same if node.file_columns), None)
+    return context.columns_by_file.get(scan.first_source)
 
 
 def _with(columns: list[str] | None, more: list[str] | None) -> list[str] | None:

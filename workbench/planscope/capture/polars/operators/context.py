@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from planscope.capture.polars.graph import PhysicalNode
 from planscope.capture.polars.properties import Properties
@@ -33,6 +34,12 @@ class Context:
     """Writes the names of the Python functions into the nodes' operators."""
     names: ColumnNames = field(default_factory=ColumnNames)
     """Those of the columns that have been seen so far."""
+
+    @cached_property
+    def columns_by_file(self) -> dict[str | None, int]:
+        """How many columns each scan's files have, by the first of them."""
+        scans = reversed(self.logical_nodes("Scan"))
+        return {scan.first_source: len(scan.file_columns) for scan in scans if scan.file_columns}
 
     def logical_nodes(self, *types: str) -> list[Properties]:
         """The logical plan's nodes that have one of these types."""

@@ -6,13 +6,12 @@ origin, and what comes before it one before. A set of origins is an integer, wit
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
-from functools import reduce
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache, reduce
 from operator import and_, or_
-from os.path import normpath
 from typing import NamedTuple
 
+from planscope.capture.polars.steps.scans import ScansByPath
 from planscope.capture.polars.steps.shapes import Family, Shape
 from planscope.capture.polars.steps.words import Words, likeness
 
@@ -66,7 +65,13 @@ class Matching:
         }
         self._roomy = reduce(or_, self._makers.values(), self._open)
         """The origins that several anchors may share."""
-        self._alike = {node: self._alike_to(node) for node in nodes}
+        self._scans = ScansByPath((each.path, self._bits[each]) for each in self._by_family["scan"])
+        # The branches of a concat have the same few shapes and sets of candidates, so answers are kept.
+        self._downstream_of = cache(self._strictly_downstream)
+        self._leading: dict[Hashable, int] = {}
+        by_likeness = {_likeness_key(node): node for node in nodes}
+        alike = {key: self._alike_to(node) for key, node in by_likeness.items()}
+        self._alike = {node: alike[_likeness_key(node)] for node in nodes}
         self._doubted: set[Shape] = set()
         self._solve(may_reorder=False)
         self._in_written_order = self._candidates
@@ -120,12 +125,17 @@ class Matching:
                 downstream[source] |= downstream[origin]
         return upstream, downstream
 
+    def _strictly_downstream(self, origins: int) -> int:
+        return reduce(or_, (self._downstream[each] ^ self._bits[each] for each in self._members(origins)), 0)
+
     def _alike_to(self, node: Shape) -> int:
         if node.family == "compute":  # Only a plain projection is known by its keys.
             is_plain = (each for each in self._by_family["compute"] if node.keys and each.keys == node.keys)
             return self._set(each for each in is_plain if all(w.only_copies for w in each.expressions))
         if node.family == "nothing":
             return 0
+        if node.family == "scan":
+            return self._scans.that_may_read(node.path)
         alike = [each for each in self._by_family[node.family] if _may_be(node, each)]
         if node.family == "join" and self._is_lowered:  # Lowering keeps the kind of a join.
             alike = [each for each in alike if _outer_kind(node) == _outer_kind(each) or node.variant is None]
@@ -191,8 +201,8 @@ class Matching:
             strictly_after[node] = _combined(combine, strictly_after, node.inputs, self._all)
             self._narrow(node, strictly_after[node] if node in self._anchors else after[node])
             if node in self._anchors and node not in self._doubted:
-                later = (self._downstream[each] ^ self._bits[each] for each in self._candidate_list(node))
-                strictly_after[node] = reduce(or_, later, self._candidates[node] & self._roomy)
+                candidates = self._candidates[node]
+                strictly_after[node] = self._downstream_of(candidates) | (candidates & self._roomy)
                 after[node] = strictly_after[node] | self._candidates[node]
                 self._allowed[node] = after[node]
 
@@ -214,18 +224,21 @@ class Matching:
             self._allowed[node] &= before[node]
             for port, source in enumerate(node.inputs):
                 if node in self._anchors and node not in self._doubted:
-                    origins = self._candidate_list(node)
-                    earlier = reduce(or_, (self._upstream_of(each, node, port) for each in origins))
-                    strictly_before[source] |= earlier | (self._candidates[node] & self._roomy)
-                    before[source] |= earlier | self._candidates[node]
-                    beyond[source] |= reduce(or_, (self._downstream[each] for each in origins))
+                    candidates, earlier = self._candidates[node], self._leading_to(node, port)
+                    strictly_before[source] |= earlier | (candidates & self._roomy)
+                    before[source] |= earlier | candidates
+                    beyond[source] |= self._downstream_of(candidates) | candidates
                 else:
                     strictly_before[source] |= strictly_before[node]
                     before[source] |= before[node]
                     beyond[source] |= beyond[node]
 
-    def _candidate_list(self, node: Shape) -> list[Shape]:
-        return self._members(self._candidates[node])
+    def _leading_to(self, node: Shape, port: int) -> int:
+        key = self._candidates[node], node.family, len(node.inputs), port, self._may_reorder
+        if key not in self._leading:
+            origins = self._members(self._candidates[node])
+            self._leading[key] = reduce(or_, (self._upstream_of(each, node, port) for each in origins))
+        return self._leading[key]
 
     def _upstream_of(self, origin: Shape, node: Shape, port: int) -> int:
         """What leads to the origin's input that matches the node's `port`, or else to any of them."""
@@ -238,7 +251,9 @@ class Matching:
 
     def _keep_the_closest(self) -> None:
         """A join that no node is closest to must have been changed, so it stays wherever it fits."""
-        closest = {node: self._closest(node) for node in self._nodes}
+        keys = {node: (self._candidates[node], _closeness_key(node)) for node in self._nodes}
+        by_key = {key: self._closest(node) for key, node in {key: node for node, key in keys.items()}.items()}
+        closest = {node: by_key[key] for node, key in keys.items()}
         unclaimed = self._set(self._by_family["join"]) & ~reduce(or_, closest.values(), 0)
         for node in self._nodes:
             self._candidates[node] &= closest[node] | unclaimed
@@ -289,10 +304,13 @@ def _shares_keys(node: Shape, origin: Shape) -> bool:
     return node.family == "map" or not node.keys or origin.has_open_keys or bool(node.keys & names)
 
 
+def _likeness_key(node: Shape) -> Hashable:
+    """All that decides which origins are like a node."""
+    return node.family, node.variant, frozenset(node.keys), node.path
+
+
 def _may_be(node: Shape, origin: Shape) -> bool:
     match node.family:
-        case "scan":
-            return node.path is None or origin.path is None or _is_among(node.path, origin.path)
         case "table":
             return origin.rows is None or node.keys <= origin.keys
         case "map":
@@ -307,12 +325,10 @@ def _outer_kind(join: Shape) -> str | None:
     return join.variant if join.variant in ("left", "right", "full", *_FILTERING_JOINS) else None
 
 
-def _is_among(file: str, source: str) -> bool:
-    """`source` is a file, a folder or a pattern."""
-    file, source = (normpath(each.removeprefix("file://")) for each in (file, source))
-    if any(sign in source for sign in "*?[") and fnmatchcase(file, source.replace("**/", "*")):
-        return True
-    return file == source or file.startswith(f"{source}/") or source == "."
+def _closeness_key(node: Shape) -> Hashable:
+    """All that decides which origins are closest to a node."""
+    aggregates = tuple(node.expressions) if node.family == "group" else ()
+    return _likeness_key(node), node.descending, node.rows, aggregates
 
 
 def _closeness(node: Shape, origin: Shape) -> tuple[object, ...]:

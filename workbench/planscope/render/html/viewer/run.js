@@ -43,7 +43,7 @@ export class Run {
     const recording = unpackRecording(view.recording);
     Object.assign(this, { view, live, recording, phases: recording.phases, waits: unpackWaits(view.waits) });
     this.runningSets = this.phases.map((phase) => new Set(phase.running));
-    this.carried = new Map(this.pipes.map((pipe) => [pipe.id, this.#runningTotals(pipe)]));
+    this.carried = new Map();
   }
 
   /** Whether the phase is the one that a live run is in, or is choosing. */
@@ -154,9 +154,9 @@ export class Run {
 
   /** Whether morsels may cross the pipe in this phase. */
   isFlowing(index, pipe) {
+    if (!this.isRunning(index, pipe.sender) || !this.isRunning(index, pipe.receiver)) return false;
     const ports = this.ports(index, pipe);
-    const ready = ports?.send === "ready" && ports?.recv === "ready";
-    return ready && this.isRunning(index, pipe.sender) && this.isRunning(index, pipe.receiver);
+    return ports?.send === "ready" && ports?.recv === "ready";
   }
 
   /** What the phase added to one of the node's metrics. */
@@ -173,7 +173,9 @@ export class Run {
   /** The rows that the pipe had carried when the phase ended. */
   rowsSoFar(index, pipe) {
     if (index < 0) return 0;
-    return index === this.phases.length - 1 ? pipe.rows : (this.carried.get(pipe.id)[index] ?? null);
+    if (index === this.phases.length - 1) return pipe.rows;
+    if (!this.carried.has(pipe.id)) this.carried.set(pipe.id, this.#runningTotals(pipe));
+    return this.carried.get(pipe.id)[index] ?? null;
   }
 
   box(node) {

@@ -1,6 +1,8 @@
 // A view holds each phase as what differs from the one before. These functions make every phase whole.
 // They undo recording/packing.py and render/html/waits.py, and change nothing that they are given.
 
+import { History } from "./history.js";
+
 /** @typedef {Record<string, any>} Json */
 
 /**
@@ -18,15 +20,14 @@ export function unpackRecording(recording) {
  * @returns {Json[]}
  */
 export function unpackWaits(waits) {
-  /** @type {Json} */
-  let before = { next: {}, first: {}, causes: {} };
-  return waits.map((entry) => {
+  const histories = Object.entries({ next: new History(), first: new History(), causes: new History() });
+  return waits.map((entry, index) => {
     const whole = { ...entry };
-    for (const key of ["next", "first", "causes"]) {
-      whole[key] = { ...before[key], ...entry[key].changed };
-      for (const id of entry[key].removed) delete whole[key][id];
+    for (const [key, history] of histories) {
+      for (const [id, value] of Object.entries(entry[key].changed)) history.set(index, id, value);
+      for (const id of entry[key].removed) history.set(index, id, undefined);
+      whole[key] = history.at(index);
     }
-    before = whole;
     return whole;
   });
 }
@@ -35,21 +36,24 @@ export function unpackWaits(waits) {
 function unpackPhases({ phases, nodes }) {
   /** @type {string[]} */
   const order = nodes.map((/** @type {Json} */ node) => node.id);
+  const [ports, states, metrics] = [new History(), new History(), new History()];
   /** @type {Json} */
-  let before = { ports: {}, states: {} };
-  /** @type {Json} */
-  let resting = {};
-  return phases.map((/** @type {Json} */ entry) => {
+  let before = {};
+  return phases.map((/** @type {Json} */ entry, /** @type {number} */ index) => {
+    for (const [id, ends] of Object.entries(entry.ports)) ports.set(index, id, ends);
+    for (const [id, state] of Object.entries(entry.states)) states.set(index, id, state ?? undefined);
+    for (const [id, added] of Object.entries(entry.metrics)) {
+      metrics.set(index, id, added ?? undefined);
+      if (added) metrics.set(index + 1, id, atRest(added));
+    }
     before = {
       ...entry,
-      ports: { ...before.ports, ...entry.ports },
-      states: changed(before.states, entry.states),
-      metrics: changed(resting, entry.metrics),
+      ports: ports.at(index),
+      states: states.at(index),
+      metrics: metrics.at(index),
       runnable: unpackIds(before.runnable, entry.runnable, order),
       expensive: unpackIds(before.expensive, entry.expensive, order),
     };
-    const listed = Object.entries(entry.metrics).map(([id, metrics]) => [id, metrics && atRest(metrics)]);
-    resting = changed(resting, Object.fromEntries(listed));
     return before;
   });
 }
