@@ -1,6 +1,6 @@
 """The killed jobs that the rules of the blame were written with."""
 
-from tests.support.killed_jobs import MB, Job
+from tests.support.killed_jobs import FIXED, MB, Job
 
 PROJECTIONS = ("select", "with-columns", "map")
 
@@ -27,9 +27,9 @@ RANK = 'lf, column = scan("notes"), c("k").rank("dense").alias("place")\n'
 GROUPS = 'lf, step = rows, lambda rows: rows.group_by("i").agg(c("k").sum(), c("s").max())\n'
 MEANS = """
 means = rows.group_by("g").agg(mean=c("i").mean())
-scan("notes").join(means, on="g", ARGUMENT).select(c("text").max(), c("mean").max()).collect()
+scan("notes").join(means, on="g").select(c("text").max(), c("mean").max()).collect()
 """
-BUILD = 'scan("few").join(scan("notes"), on="i", ARGUMENT).sink_parquet("out")'
+BUILD = 'scan("few").join(scan("notes"), on="i", build_side="force_right").sink_parquet("out")'
 REMEMBER = """
 seen = []
 def remember(numbers):
@@ -45,17 +45,16 @@ JOBS = [
         "join-sample",
         ("equi-join",),
         WIDE + 'wide.join(most, on="g").filter(c("t") == c("m")).select(pl.len()).collect()',
-        WIDE
-        + 'wide.join(most.collect().lazy(), on="g", ARGUMENT).filter(c("t") == c("m")).count().collect()',
+        FIXED,
         limit=400 * MB,
     ),
-    Job("huge lists, then a group-by", "morsel", PROJECTIONS, LISTS, "REWRITE" + LISTS),
+    Job("huge lists, then a group-by", "morsel", PROJECTIONS, LISTS, FIXED),
     Job(
         "split and explode, then five groups",
         "morsel",
         PROJECTIONS,
         WORDS_IN_GROUPS,
-        "REWRITE\n" + WORDS_IN_GROUPS,
+        FIXED,
         limit=400 * MB,
     ),
     Job(
@@ -63,7 +62,7 @@ JOBS = [
         "morsel",
         PROJECTIONS,
         WORDS_TO_A_FILE,
-        "REWRITE\n" + WORDS_TO_A_FILE,
+        FIXED,
         limit=400 * MB,
     ),
     Job(
@@ -74,7 +73,7 @@ JOBS = [
         'path = f"{data}/one_group.parquet"\nREWRITE\nNEXT SCRIPT\n'
         'pl.scan_parquet("0/regrouped.parquet").max().collect()',
     ),
-    Job("a large CSV file in four groups", "file", ("multi-scan",), CSV, CSV, limit=250 * MB),
+    Job("a large CSV file in four groups", "file", ("multi-scan",), CSV, FIXED, limit=250 * MB),
     Job(
         "many rows joined with fifty, and collected",
         "rows",
@@ -110,45 +109,42 @@ JOBS = [
         "rows",
         ("sort",),
         SORT + 'step(lf).sink_parquet("out")',
-        SORT + 'REWRITE\nlf.sink_parquet("out")',
+        FIXED,
     ),
     Job(
         "a group for each row",
         "groups",
         ("group-by",),
         GROUPS + "step(lf).max().collect()",
-        GROUPS + "REWRITE\nlf.max().collect()",
+        FIXED,
     ),
     Job(
         "a rank of all rows",
         "rows",
         ("columnar-function", "in-memory-map"),
         RANK + 'lf.with_columns(column).sink_parquet("out")',
-        RANK + 'REWRITE\nlf.sink_parquet("out")',
+        FIXED,
     ),
     Job(
         "a join that samples, with one side unread",
         "join-sample",
         ("equi-join",),
-        MEANS.replace(", ARGUMENT", ""),
         MEANS,
+        FIXED,
     ),
     Job(
         "a join that builds on wide rows",
         "join-build",
         ("equi-join",),
-        BUILD.replace("ARGUMENT", 'build_side="force_right"'),
         BUILD,
+        FIXED,
     ),
     Job(
         "rows that wait for their mean",
         "backlog",
         ("multiplexer",),
         'scan("notes").filter(c("k") > c("k").mean()).sink_parquet("out")',
-        """
-        mean = scan("notes").select(c("k").mean()).collect().item()
-        scan("notes").filter(c("k") > mean).sink_parquet("out")
-        """,
+        FIXED,
     ),
     Job(
         "a Python function that keeps what it sees",
@@ -169,6 +165,6 @@ JOBS = [
         "rows",
         ("partition-keyed",),
         'scan("notes").sink_parquet(pl.PartitionBy("out", key="s"))',
-        'scan("notes").sink_parquet(pl.PartitionBy("out", key="s"), row_group_size=1_000)',
+        FIXED,
     ),
 ]

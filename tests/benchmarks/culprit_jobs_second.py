@@ -4,7 +4,7 @@ A job's `mended` form takes away its one cause. If that fits, the cause was the 
 """
 
 from tests.benchmarks.culprit_jobs_first import PROJECTIONS
-from tests.support.killed_jobs import MB, Job
+from tests.support.killed_jobs import FIXED, MB, Job
 
 RED = ("in-memory-map", "columnar-function")
 
@@ -28,7 +28,8 @@ padded.group_by("g").agg(c("text").str.count_matches("7", literal=True).sum()).c
 EVENTS = 'pl.scan_ndjson(f"{data}/events.ndjson").filter(c("s") == 7).group_by("g").len().collect()'
 SECOND_JOIN = """
 named = rows.head(200_000).join(scan("few").select("s", name="i"), on="s")
-named.join(scan("notes").select("i", "text"), on="i", how="left", ARGUMENT).select(pl.all().max()).collect()
+texts = named.join(scan("notes").select("i", "text"), on="i", how="left", build_side="force_right")
+texts.select(pl.all().max()).collect()
 """
 TEXT_KEYS = """
 lf = rows.head(6_000_000).select("g", user=pl.format("user-{}@example.com", "i"))
@@ -66,34 +67,32 @@ JOBS = [
         "groups",
         ("group-by",),
         UNIQUE + 'step(lf).sink_parquet("out")',
-        UNIQUE + 'REWRITE\nlf.select(c("i").max()).collect()',
+        FIXED,
     ),
     Job(
         "a window over wide rows",
         "rows",
         ("window", "scalar-window", *RED),
         WINDOW + 'lf.with_columns(mean=c("i").mean().over("s")).sink_parquet("out")',
-        WINDOW
-        + 'means = lf.group_by("s").agg(mean=c("i").mean()).collect()\n'
-        + 'lf.join(means.lazy(), on="s", build_side="force_right").sink_parquet("out")',
+        FIXED,
     ),
     Job(
         "each group's texts as a list",
         "rows",
         ("group-by", *RED),
         LISTS + 'step(lf).sink_parquet("out")',
-        LISTS + 'REWRITE\nlf.select(c("k").max()).collect()',
+        FIXED,
     ),
     Job(
         "a join of two large inputs",
         "join-sample",
         ("equi-join",),
         TWO_LARGE + "step(lf, other)" + SHORTEST,
-        TWO_LARGE + 'REWRITE\nlf.select(c("i").max()).collect()',
+        FIXED,
         limit=400 * MB,
     ),
-    Job("ranges of hours, exploded", "morsel", PROJECTIONS, DAYS, "REWRITE" + DAYS),
-    Job("texts padded to 8 kB", "morsel", PROJECTIONS, PADDING, "REWRITE" + PADDING),
+    Job("ranges of hours, exploded", "morsel", PROJECTIONS, DAYS, FIXED),
+    Job("texts padded to 8 kB", "morsel", PROJECTIONS, PADDING, FIXED),
     Job(
         "three row groups of long texts",
         "row-groups",
@@ -101,7 +100,7 @@ JOBS = [
         'scan("long_groups").group_by("s").agg(c("text").min()).collect()',
         'scan("notes").group_by("s").agg(c("text").min()).collect()',
     ),
-    Job("a large NDJSON file, filtered", "file", ("multi-scan",), EVENTS, EVENTS, limit=220 * MB),
+    Job("a large NDJSON file, filtered", "file", ("multi-scan",), EVENTS, FIXED, limit=220 * MB),
     Job(
         "a join that multiplies rows, collected",
         "rows",
@@ -113,8 +112,8 @@ JOBS = [
         "the second of two joins",
         "join-build",
         ("equi-join",),
-        SECOND_JOIN.replace("ARGUMENT", 'build_side="force_right"'),
-        SECOND_JOIN.replace("ARGUMENT", 'build_side="force_left"'),
+        SECOND_JOIN,
+        FIXED,
         key="i",
     ),
     Job(
@@ -122,7 +121,7 @@ JOBS = [
         "groups",
         ("group-by",),
         TEXT_KEYS + 'step(lf).select(c("g").max()).collect()',
-        TEXT_KEYS + 'REWRITE\nlf.select(c("g").max()).collect()',
+        FIXED,
     ),
     Job(
         "a sort after a small group-by and a join",
@@ -132,11 +131,7 @@ JOBS = [
         sizes = rows.head(2_000_000).group_by("s").len()
         scan("notes").join(sizes, on="s", build_side="force_right").sort("len", "i").sink_parquet("out")
         """,
-        """
-        sizes = rows.head(2_000_000).group_by("s").len()
-        joined = scan("notes").join(sizes, on="s", build_side="force_right")
-        joined.top_k(100, by=["len", "i"]).sink_parquet("out")
-        """,
+        FIXED,
     ),
     Job(
         "a cache in a Python function",
@@ -172,10 +167,7 @@ JOBS = [
         "backlog",
         ("multiplexer",),
         'rows.with_columns(share=c("k") / c("k").sum()).sink_ipc("out", compression="lz4")',
-        """
-        total = rows.select(c("k").sum()).collect().item()
-        rows.with_columns(share=c("k") / total).sink_ipc("out", compression="lz4")
-        """,
+        FIXED,
     ),
     Job(
         "SIGKILL from a timer, at little memory",

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import planscope
-from planscope.analysis.findings import findings_of
+from planscope.fixes import findings_with_fixes
 from planscope.recording.facts import facts_of
 from planscope.recording.migration import Version1, migrated
 from planscope.recording.model import Node
@@ -39,7 +39,7 @@ def test_it_keeps_its_findings_and_so_does_its_redacted_copy(name):
     for each in (recording, redacted(recording)):
         found = [
             {"rule": finding.rule, "node": finding.node, "has_rewrite": finding.rewrite is not None}
-            for finding in findings_of(each)
+            for finding in findings_with_fixes(each)
         ]
         assert found == FINDINGS[name]
 

@@ -1,7 +1,7 @@
 """Polars jobs that are killed for known reasons, their data, and how to tell whether the reason was found.
 
-Each job has one thing that cannot fit in its limit. `mended` is the job after the advice for that cause,
-with the finding's own code in place of `REWRITE`, or its argument in place of `ARGUMENT`.
+Each job has one thing that cannot fit in its limit. `mended` is the job after the advice for that cause:
+`FIXED` if `planscope fix --write` is to make it, or else a script with the finding's code for `REWRITE`.
 `NEXT SCRIPT` starts a new process.
 """
 
@@ -13,15 +13,17 @@ from typing import NamedTuple
 import polars as pl
 
 import planscope
-from planscope.analysis.findings import findings_of
 from planscope.analysis.naming import keys_of
 from planscope.capture.script.process import ScriptProcess
 from planscope.capture.script.running import record_script
+from planscope.fixes import Fixes, findings_with_fixes
+from planscope.fixes.choosing import offers_for
+from planscope.fixes.texts import write_edits
 
 MB = 10**6
+FIXED = "FIXED"
 _HEAD = """\
 import os, signal, time
-{settings}
 import polars as pl
 from polars import col as c
 data = {data!r}
@@ -89,11 +91,11 @@ def make_data(folder, jobs):
             draft.rename(file)
 
 
-def run(script, limit, data, folder, python=sys.executable, settings=""):
+def run(script, limit, data, folder, python=sys.executable):
     """The script's exit code, and the recording of its last query."""
     file, runs = Path(folder, "job.py"), Path(folder, "runs")
     runs.mkdir(parents=True)
-    file.write_text(_HEAD.format(data=str(data), folder=str(folder), settings=settings) + dedent(script))
+    file.write_text(_HEAD.format(data=str(data), folder=str(folder)) + dedent(script))
     ended = record_script(ScriptProcess([python, str(file)], limit, streaming=True), runs)
     files = sorted(runs.glob("*.json"))
     return ended.code, planscope.load(files[-1]) if files else None
@@ -101,17 +103,20 @@ def run(script, limit, data, folder, python=sys.executable, settings=""):
 
 def run_mended(job, killed, data, folder, python=sys.executable):
     """The exit code of the job, under the same limit, once the advice on its recording has been taken."""
-    rewrite = findings_of(killed)[0].rewrite or ""
-    script, settings = dedent(job.mended), ""
-    if rewrite.startswith("os.environ"):
-        settings = rewrite
-    argument = rewrite.removeprefix("lf.join(..., ").removesuffix(")")
-    script = script.replace("ARGUMENT", argument).replace("REWRITE", rewrite)
+    if job.mended == FIXED:
+        fixes = Fixes([killed])
+        offers = offers_for(fixes.findings(killed))
+        edits = [edit for offer in offers if offer.status == "chosen" for edit in offer.fix.edits]
+        write_edits(edits, fixes.texts)
+        Path(folder, "runs").mkdir(parents=True)
+        process = ScriptProcess([python, killed.source.file], job.limit, streaming=True)
+        return record_script(process, Path(folder, "runs")).code
+    script = dedent(job.mended).replace("REWRITE", findings_with_fixes(killed)[0].rewrite or "")
     *earlier, last = script.split("NEXT SCRIPT")
     for number, part in enumerate(earlier):
         if code := run(part, job.limit, data, Path(folder, str(number)))[0]:
             return code
-    return run(last, job.limit, data, folder, python, settings)[0]
+    return run(last, job.limit, data, folder, python)[0]
 
 
 def verdict(job, recording):

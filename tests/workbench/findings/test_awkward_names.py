@@ -15,10 +15,9 @@ import pytest
 import morselflow
 import planscope
 from planscope.analysis.compare import compare
-from planscope.analysis.findings import findings_of
-from planscope.analysis.findings.plan import Plan
-from planscope.analysis.findings.rewrites.groups import aggregate_first, in_pieces
+from planscope.fixes import findings_with_fixes
 from plantext import printable
+from tests.support.fix_programs import as_killed
 
 ROWS = 12_000
 PLAIN = {role: f"{role}Q" for role in ("key", "value", "row", "text", "new")}
@@ -64,15 +63,15 @@ def observe(tmp_path_factory):
         scope = {"pl": pl, "c": pl.col, **dict(zip(PLAIN, names, strict=True))}
         edited = eval(f"lf{EDIT}", {**scope, "lf": table})
         before, after = (planscope.record(eval(query, {**scope, "lf": lf})) for lf in (table, edited))
-        plan = Plan(before)
-        findings = sorted(findings_of(before), key=lambda finding: (finding.rule, finding.node))
+        findings = sorted(findings_with_fixes(before), key=lambda finding: (finding.rule, finding.node))
+        kinds = {each.kind for each in before.nodes if each.style == "memory-intensive"}
         splits = [
-            each for node in before.nodes for each in (aggregate_first(plan, node), in_pieces(plan, node, 8))
+            findings_with_fixes(as_killed(before, kind))[0] for kind in sorted(kinds - {"in-memory-sink"})
         ]
         return {
             "findings": [(each.rule, each.node, each.burdens) for each in findings],
             "sentences": [text for each in findings for text in (each.title, each.advice)],
-            "code": [each.rewrite for each in findings] + [split and split.code for split in splits],
+            "code": [each.rewrite for each in (*findings, *splits)],
             "matches": [(node.a, node.b, node.status) for node in compare(before, after).nodes],
         }
 

@@ -2,14 +2,16 @@
 
 from itertools import pairwise
 
-from planscope.analysis.findings import findings_of
+from planscope.fixes import findings_with_fixes
 from planscope.recording.redaction import redacted
 from tests.workbench.runs import SPILLING_QUERY, run_text, spilling_run
 
 
 def found(recording, rule):
     kinds = {node.id: node.kind for node in recording.nodes}
-    return {kinds[finding.node]: finding for finding in findings_of(recording) if finding.rule == rule}
+    return {
+        kinds[finding.node]: finding for finding in findings_with_fixes(recording) if finding.rule == rule
+    }
 
 
 def test_bytes_spilled_and_read_back_add_up_by_phase_and_over_time():

@@ -86,7 +86,7 @@ QUIET = {
     "a filter that compares both sides": lambda lf: lf.join(SMALL, on="g").filter(
         pl.col("text") == pl.col("label")
     ),
-    "a sort whose order picks rows": lambda lf: lf.sort(x).unique("g", keep="first"),
+    "a sort whose order picks rows": lambda lf: lf.sort(x).gather_every(100),
     "a sort before first()": lambda lf: lf.sort(x).group_by(g).agg(x.first()),
     "a sort of few rows": lambda lf: SMALL.sort("label").tail(3),
     "one row attached to all": lambda lf: lf.join(SMALL.select(top=g.max()), how="cross"),

@@ -3,6 +3,7 @@
 import pytest
 
 from planscope.analysis.findings import RULE_NAMES, findings_of, unchecked_rules
+from planscope.fixes import findings_with_fixes
 from planscope.recording.expressions import Redacted
 from planscope.recording.model import Flow, Phase, Ports, Source
 from planscope.recording.operators import (
@@ -167,38 +168,40 @@ def test_a_rule_is_not_checked_without_what_it_needs():
 
 @pytest.mark.parametrize("name", ["morselflow", "polars", "another"])
 def test_advice_goes_by_what_the_engine_can_do_and_not_by_its_name(name):
-    [hashing] = findings_of(out_of_memory("killed", name=name, how_to_spill="Set a limit."))
-    assert 'pl.struct("id").hash() % 8' in hashing.rewrite and "Set a limit." not in hashing.advice
-    [plain] = findings_of(
+    [hashing] = findings_with_fixes(out_of_memory("killed", name=name, how_to_spill="Set a limit."))
+    assert 'by=pl.struct(["id"]).hash()' in hashing.rewrite and "Set a limit." not in hashing.advice
+    [plain] = findings_with_fixes(
         out_of_memory("killed", True, name=name, how_to_spill="Set a limit.", lacks=["hash"])
     )
-    assert 'pl.col("id").fill_null(0) % 8' in plain.rewrite and plain.advice.endswith("Set a limit.")
+    assert 'pl.col("id").fill_null(0)' in plain.rewrite and plain.advice.endswith("Set a limit.")
 
 
 @pytest.mark.parametrize(("streams", "is_rewritten"), [([True], False), ([True, False], True), ([], True)])
 def test_a_fallback_is_left_alone_only_if_polars_streams_every_cause(streams, is_rewritten):
     causes = [FallbackCause(type="whole-column", polars_streams=each) for each in streams]
-    [finding] = findings_of(recording(sink(red_call(call("is_unique", "id"), fallback_causes=causes))))
+    [finding] = findings_with_fixes(
+        recording(sink(red_call(call("is_unique", "id"), fallback_causes=causes)))
+    )
     assert (finding.rewrite is not None) == is_rewritten
 
 
 @pytest.mark.parametrize(("method", "is_rewritten"), [("is_last_distinct", False), ("is_unique", True)])
 def test_a_rewrite_is_withheld_by_the_methods_that_it_calls_and_not_by_its_text(method, is_rewritten):
     built = recording(sink(red_call(call(method, ".reverse("))), engine={"falls_back_on": ["reverse"]})
-    assert (findings_of(built)[0].rewrite is not None) == is_rewritten
+    assert (findings_with_fixes(built)[0].rewrite is not None) == is_rewritten
 
 
 @pytest.mark.parametrize("is_sql", [False, True])
 def test_python_is_offered_for_any_span_but_one_of_sql(is_sql):
     span = Source(file="query", line=1, column=5, end_line=1, end_column=9, is_sql=is_sql)
-    [finding] = findings_of(recording(sink(red_call(call("is_unique", "id"), source=span))))
+    [finding] = findings_with_fixes(recording(sink(red_call(call("is_unique", "id"), source=span))))
     assert (finding.rewrite is None) == is_sql
 
 
 def test_no_code_is_written_around_a_redacted_value():
     quantile = call("quantile", "total", interpolation="lower")
     quantile.args.append(Redacted())
-    assert findings_of(recording(sink(red_call(quantile))))[0].rewrite is None
+    assert findings_with_fixes(recording(sink(red_call(quantile))))[0].rewrite is None
 
 
 def test_a_slice_bounds_a_cross_join_s_side_on_a_plan_alone():

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import planscope
-from planscope.analysis.findings import findings_of
+from planscope.fixes import findings_with_fixes
 from planscope.recording.operators import Scan
 from planscope.recording.spelling import spelt
 from planscope.recording.trees import transformed
@@ -54,7 +54,9 @@ def meaning(recording, names):
         )
         for node in recording.nodes
     ]
-    findings = [(finding.rule, finding.node, bool(finding.rewrite)) for finding in findings_of(recording)]
+    findings = [
+        (finding.rule, finding.node, bool(finding.rewrite)) for finding in findings_with_fixes(recording)
+    ]
     return nodes, recording.pipes, findings
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from planscope.analysis.findings import findings_of
 from planscope.capture.polars.blame.weighing import suspects_of
+from planscope.fixes import findings_with_fixes
 from planscope.recording.model import MemorySample, Phase, Ports, Update
 from planscope.recording.operators import Aggregate, Join, Other, Project, Sort, SortKey
 from planscope.recording.redaction import redacted
@@ -37,7 +37,7 @@ def blamed(built, *arguments):
 
 def first_finding(built):
     built.outcome.suspects = suspects_of(built)
-    return findings_of(built)[0]
+    return findings_with_fixes(built)[0]
 
 
 def table(rows, row_bytes=16, **fields):
@@ -71,7 +71,9 @@ def test_a_join_that_must_keep_rows_outweighs_a_group_by_that_took_the_same():
     built = killed(sink(joining(shared, grouping(shared))))
     assert blamed(built) == [("join-sample", "equi-join")]
     finding = first_finding(built)
-    assert finding.rewrite == 'lf.join(..., build_side="force_right")'
+    assert (
+        "other.lazy().collect().lazy()" in finding.rewrite and 'build_side="force_right"' in finding.rewrite
+    )
     assert "right input had given no row yet" in finding.advice and "collect the right one" in finding.advice
 
 
@@ -92,7 +94,7 @@ def test_no_build_side_is_advised_if_the_unread_input_is_known_to_be_large(to_co
 def test_a_node_that_received_no_rows_holds_none():
     built = killed(sink(grouping(splitting(table(80_000), 0, 0))))
     assert blamed(built) == [("morsel", "select")]
-    assert first_finding(built).rewrite == "pl.Config.set_streaming_chunk_size(400)"
+    assert first_finding(built).rewrite == "pl.Config.set_streaming_chunk_size(400)\nlf.collect()"
 
 
 def test_lists_that_have_passed_in_many_morsels_are_held_by_what_keeps_them():
@@ -138,7 +140,7 @@ def test_where_two_fit_both_are_named_and_neither_is_certain():
     built = killed(sink(joining(sorting(table(4_000_000, 40)), sorting(table(3_500_000, 40)))))
     assert blamed(built) == [("rows", "sort"), ("rows", "sort")]
     built.outcome.suspects = suspects_of(built)
-    findings = [each for each in findings_of(built) if each.rule == "out-of-memory"]
+    findings = [each for each in findings_with_fixes(built) if each.rule == "out-of-memory"]
     assert [each.node for each in findings] == ["n2", "n4"]
     assert all("may have been" in each.title and "fits too" in each.evidence for each in findings)
 
@@ -164,7 +166,7 @@ def test_planning_is_blamed_if_the_process_grew_before_there_was_a_plan():
     built.nodes, built.pipes, built.phases = [], [], []
     finding = first_finding(built)
     assert (finding.node, finding.rewrite) == (None, "lf = lf.collect().lazy()")
-    assert findings_of(redacted(built))[0].title == finding.title
+    assert findings_with_fixes(redacted(built))[0].title == finding.title
 
 
 def test_a_query_is_not_blamed_for_what_the_job_held_before_it():
@@ -186,5 +188,5 @@ def test_a_signal_means_memory_only_if_memory_was_short(signal, peak, allowed, v
     ending = {"signal": signal, "memory_allowed": allowed * MB}
     built = killed(sink(sorting(table(peak * 50_000))), memory=(50, 100, peak), **ending)
     built.outcome.suspects = suspects_of(built)
-    titles = [each.title for each in findings_of(built) if each.rule == "out-of-memory"]
+    titles = [each.title for each in findings_with_fixes(built) if each.rule == "out-of-memory"]
     assert titles == ([f"The sort by id {verb} filling memory when the process was killed"] if verb else [])

@@ -4,12 +4,8 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from polars.testing import assert_frame_equal
 
-import planscope
 from planscope.analysis.findings import findings_of
-from planscope.analysis.findings.plan import Plan
-from planscope.analysis.findings.rewrites.groups import in_ranges
 from planscope.capture.polars.blame.files import FileSize, size_of
 from planscope.cli.arguments import recording_with_plan
 from tests.benchmarks.culprit_jobs_first import JOBS
@@ -70,19 +66,3 @@ def test_a_file_that_cannot_be_measured_is_no_error(tmp_path):
     (file := tmp_path / "broken.parquet").write_text("not Parquet")
     assert size_of(file, "parquet") == FileSize(11)
     assert size_of(tmp_path, "parquet") is size_of(tmp_path / "gone", "csv") is None
-
-
-@pytest.mark.parametrize("descending", [False, True])
-@pytest.mark.parametrize("nulls_last", [False, True])
-def test_a_sort_in_ranges_gives_the_same_order(descending, nulls_last, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    key = pl.int_range(20_000).hash(1) % 500
-    lf = pl.select(key=pl.when(key > 9).then(key)).with_row_index().lazy()
-
-    def step(rows):
-        return rows.sort("key", descending=descending, nulls_last=nulls_last, maintain_order=True)
-
-    plan = Plan(planscope.record(step(lf)))
-    scope = {"pl": pl, "lf": lf, "step": step}
-    exec(in_ranges(plan, *plan.of_kind("sort"), 12).code, scope)
-    assert_frame_equal(scope["lf"].collect(), step(lf).collect())

@@ -1,4 +1,4 @@
-"""From a script that outgrows its memory to the cause, and to a rewrite that fits."""
+"""From a script that outgrows its memory to the cause, and to a fix that fits."""
 
 import os
 import signal
@@ -9,8 +9,9 @@ import pytest
 
 import planscope
 from planscope.analysis.compare import compare
-from planscope.analysis.findings import findings_of
 from planscope.app.folders import RunFolder, runs_to_open
+from planscope.fixes import findings_with_fixes
+from planscope.fixes.texts import edited
 from planscope.recording.redaction import redacted
 from tests.workbench.serving import PLANSCOPE
 from tests.workbench.waiting import until
@@ -43,27 +44,20 @@ def test_the_recording_points_to_the_node_that_was_filling_memory(record, python
     assert culprit.id in killed.phases[-1].running and killed.phases[-1].end_ns is None
     assert killed.memory[0].rss < 150e6 < 200e6 < max(sample.rss for sample in killed.memory)
 
-    first = findings_of(killed)[0]
+    first = findings_with_fixes(killed)[0]
     assert (first.rule, first.node, first.source.line) == ("out-of-memory", culprit.id, 5)
-    public = findings_of(redacted(killed))[0]
+    public = findings_with_fixes(redacted(killed))[0]
     assert (public.rule, public.node, public.evidence) == (first.rule, first.node, first.evidence)
     assert (public.source.file, public.source.line) == ("file_1", 5)
     assert first.title in run.err and "It was in the query at job.py:5" in run.err
-    assert ('pl.col("x").rle_id()' if kind == "columnar-function" else 'pl.struct("x").hash()') in run.err
+    assert ("with_columns_apart" if kind == "columnar-function" else 'pl.struct("x").hash()') in run.err
 
 
 def test_the_printed_rewrite_runs_in_the_memory_that_the_query_outgrew(record):
     script = PAIRS.replace("30_000", "3_000") + 'lf = lf.with_columns(a=-pl.col("x"), b=pl.col("g") + 1)\n'
     [killed] = record(script + "lf.collect()", *LIMIT).recordings
-    run = record(script + findings_of(killed)[0].rewrite, *LIMIT)
+    run = record(script + findings_with_fixes(killed)[0].rewrite, *LIMIT)
     assert run.code == 0 and run.recordings[-1].nodes[-1].metrics.rows_in == 9_000_000
-
-
-def test_a_fallback_s_groups_fit_when_they_are_taken_in_the_printed_pieces(record):
-    script = PAIRS.replace("30_000", "3_600") + 'step = lambda rows: rows.group_by("g").median()\n'
-    [killed] = record(script + "step(lf).collect()", *LIMIT).recordings
-    run = record(f"{script}{findings_of(killed)[0].rewrite}\nprint(lf.collect().height)", *LIMIT)
-    assert (run.code, run.out) == (0, "3600\n")
 
 
 def test_of_two_joins_the_one_that_samples_is_blamed_and_naming_its_build_side_mends_it(record):
@@ -80,13 +74,12 @@ lf.select(pl.all().max()).collect()
 """
     script = PAIRS.replace("30_000", "2_600") + joins
     run = record(script, *LIMIT)
-    blame, sample, *_ = findings_of(*run.recordings)
+    blame, sample, *_ = findings_with_fixes(*run.recordings)
     assert blame.title.startswith("The join on g ") and "see the finding large-join-sample" in blame.advice
     assert (sample.rule, sample.node) == ("large-join-sample", blame.node)
     assert "in the query at job.py:11" in run.err
 
-    argument = sample.rewrite.removeprefix("lf.join(..., ").removesuffix(")")
-    run = record(script.replace('right_on="n"', f'right_on="n", {argument}'), *LIMIT)
+    run = record(edited(Path("job.py").read_text(), sample.fix.edits), *LIMIT)
     assert run.code == 0 and "planscope diff runs/0001-job-line11.json runs/0002-job-line11.json" in run.err
     comparison = compare(*run.recordings)
     assert {finding.rule for finding in comparison.findings_gone} == {"out-of-memory", "large-join-sample"}
@@ -105,7 +98,7 @@ numbers.join(numbers, how="cross").map_batches(die).collect()
     run = record(script)
     [killed] = run.recordings
     assert (run.code, killed.outcome.status) == (137, "killed") and "signal 9" in killed.outcome.message
-    first = findings_of(killed)[0]
+    first = findings_with_fixes(killed)[0]
     assert first.rule == "out-of-memory" and first.title.startswith("The map was filling memory")
 
 

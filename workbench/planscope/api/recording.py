@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from planscope.analysis.alike import folded_plan
-from planscope.analysis.findings import Finding, findings_of
+from planscope.analysis.findings import Finding
+from planscope.fixes import findings_with_fixes
 from planscope.recording import model, writing
 from planscope.render.graphviz.dot import plan_dot
 from planscope.render.html.standalone import notebook_frame, standalone_page
@@ -20,7 +21,7 @@ class Recording(model.Recording):
     @property
     def findings(self) -> list[Finding]:
         """What `planscope check` would print, the costliest first. Each has a `rule`, a `source` and more."""
-        return findings_of(self)
+        return findings_with_fixes(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the recording as JSON, without the result. `planscope.load` reads it back."""

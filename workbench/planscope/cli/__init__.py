@@ -10,6 +10,7 @@ from morselflow import __version__
 from planscope.cli.check import check
 from planscope.cli.diff import diff
 from planscope.cli.export import export
+from planscope.cli.fix import fix
 from planscope.cli.lessons import lessons
 from planscope.cli.plan import plan
 from planscope.cli.record import record
@@ -30,6 +31,7 @@ _EXAMPLES: dict[Callable[..., None], list[str]] = {
         "check report.py --fail-on all",
         "check runs --baseline accepted",
     ],
+    fix: ["fix runs", "fix runs --write", "fix report.py --rule in-memory-fallback"],
     diff: ["diff before.json after.json", "diff runs", "diff runs@1 runs@3 --json"],
     export: ["export q03.json -o q03.html", "export q03.json -o phase-2.svg --phase 2"],
     lessons: ["lessons -o site", "lessons my-course -o site"],

@@ -9,12 +9,13 @@ import morselflow
 import planscope_gallery
 from morselflow.api.tables import tables_in
 from morselflow.config import DEFAULT_MORSEL_ROWS, current_settings
+from planscope.analysis.findings import RULE_NAMES
 from planscope.capture.opening import load
 from planscope.cli.exits import fail
 from planscope.queries.job import Job, Options
-from planscope.queries.query_file import find_query
+from planscope.queries.query_file import QueryFile, find_query
 from planscope.recording.model import Recording
-from plantext import printable
+from plantext import did_you_mean, printable
 
 QueryArgument = Annotated[
     str,
@@ -68,7 +69,21 @@ def recording_with_plan(path: Path, log: Path | None = None) -> Recording:
     return recording
 
 
+def rules_in(lists: list[str], option: str, *, takes_all: bool = False) -> set[str]:
+    """The rules that an option names, with commas between them."""
+    named = [name.strip() for each in lists for name in each.split(",")]
+    for name in named:
+        if name not in RULE_NAMES and not (takes_all and name == "all"):
+            hint = did_you_mean(name, RULE_NAMES) or f" The rules are {', '.join(RULE_NAMES)}."
+            fail(f'{option}: there is no rule "{printable(name, 80)}".{hint}')
+    return set(RULE_NAMES if "all" in named else named)
+
+
 def job_for(query: str, options: Options) -> Job:
+    return Job(checked_query(query, options), options, scale_must_matter=options.scale is not None)
+
+
+def checked_query(query: str, options: Options) -> QueryFile:
     """Check the settings now, so that a wrong one counts as wrong usage and not as a failed query."""
     with morselflow.Config(
         threads=options.threads, morsel_rows=options.morsel_rows, memory_limit=options.memory_limit
@@ -81,7 +96,7 @@ def job_for(query: str, options: Options) -> Job:
         fail(f"--table and --data name the tables of a SQL query, and {printable(query)} is Python.")
     if file.is_sql and (options.tables or options.scale is not None):
         file = file.model_copy(update={"reads_tpch": options.scale is not None})
-    return Job(file, options, scale_must_matter=options.scale is not None)
+    return file
 
 
 def tables_given(named: list[str] | None, folder: Path | None) -> dict[str, Path]:

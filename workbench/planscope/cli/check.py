@@ -20,6 +20,7 @@ from planscope.cli.arguments import (
     TableOption,
     ThreadsOption,
     job_for,
+    rules_in,
     tables_given,
 )
 from planscope.cli.baseline import baseline_given, check_usable, regressions_since, share_in, show_regressions
@@ -27,12 +28,13 @@ from planscope.cli.check_output import Found, findings_in, notes_on, print_findi
 from planscope.cli.exits import QUERY_FAILED, fail, refusing_bad_input, stop_if_failed
 from planscope.cli.progress import showing
 from planscope.cli.recordings import RECORDINGS_HELP, names_a_folder, run_given
+from planscope.fixes import Fixes
 from planscope.queries.job import Job, Options
 from planscope.queries.query_file import SUFFIXES, in_gallery
 from planscope.recording.model import Metrics, Outcome, Recording
 from planscope.recording.quantities import Quantities
 from planscope.recording.runs import Run, SavedQuery
-from plantext import did_you_mean, printable
+from plantext import printable
 
 
 def check(
@@ -77,7 +79,7 @@ def check(
     memory_limit: MemoryLimitOption = None,
 ) -> None:
     """Print what is wrong with a query or a recorded run, the costliest first."""
-    failing_rules = _rules_in(fail_on or [])
+    failing_rules = rules_in(fail_on or [], "--fail-on", takes_all=True)
     limits = _limits(max_rows_growth, max_memory_growth, has_baseline=bool(baseline), no_run=no_run)
     settings = {"--threads": threads, "--morsel-rows": morsel_rows, "--memory-limit": memory_limit}
     queries = [subject for subject in subjects if not _is_recording(subject)]
@@ -112,6 +114,9 @@ def check(
     assert given
     run = examined(_plans_alone(given) if no_run else given)
     _refuse_what_cannot_fail(run, failing_rules)
+    fixes = Fixes([each.recording for each in run.queries])
+    for each in run.queries:
+        each.findings[:] = fixes.findings(each.recording)
 
     is_one_query = len(subjects) == 1 and not names_a_folder(subjects[0])
     notes: list[str] = []
@@ -170,15 +175,6 @@ def _refuse_what_cannot_fail(run: Run[JobQuery], failing_rules: set[str]) -> Non
         )
 
 
-def _rules_in(lists: list[str]) -> set[str]:
-    named = [name.strip() for each in lists for name in each.split(",")]
-    for name in named:
-        if name not in (*RULE_NAMES, "all"):
-            hint = did_you_mean(name, RULE_NAMES) or f" The rules are {', '.join(RULE_NAMES)}."
-            fail(f'--fail-on: there is no rule "{printable(name, 80)}".{hint}')
-    return set(RULE_NAMES if "all" in named else named)
-
-
 def _is_recording(given: str) -> bool:
     path = Path(given)
     if in_gallery(given) or path.suffix.lower() in SUFFIXES:
@@ -215,6 +211,7 @@ def _plan_alone(recording: Recording) -> Recording:
         name=recording.name,
         source=recording.source,
         code=recording.code,
+        file_digests=recording.file_digests,
         ignores=recording.ignores,
         steps=recording.steps,
         generated_names=recording.generated_names,

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import typer
 from rich.text import Text
 
-from planscope.analysis.findings import Finding, findings_of
+from planscope.analysis.findings import Finding
 from planscope.analysis.units import plural
 from planscope.analysis.unreported import unreported
 from planscope.capture.opening import load
 from planscope.capture.script.running import ScriptRun
 from planscope.cli.outputs import for_a_shell, show
+from planscope.fixes import findings_with_fixes
 from planscope.recording.model import Recording
 from planscope.recording.reading import RecordingError
 from planscope.render.terminal.findings import findings_text, numbered_findings
@@ -51,7 +52,7 @@ def _checked(files: list[Path]) -> Iterator[_Checked]:
             recording = load(file)
         except (OSError, RecordingError):  # The script may have changed the folder. Its exit code stands.
             continue
-        yield _Checked(file, recording, findings_of(recording))
+        yield _Checked(file, recording, findings_with_fixes(recording))
 
 
 def _show_the_costliest(queries: list[_Checked], succeeded: int) -> None:

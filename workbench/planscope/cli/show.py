@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from planscope.analysis.findings import findings_of
 from planscope.analysis.memory import resident_sizes
 from planscope.analysis.units import plural
 from planscope.cli import outputs
 from planscope.cli.arguments import LogOption, UnfoldOption
 from planscope.cli.exits import refusing_bad_input
 from planscope.cli.recordings import RECORDINGS_HELP, names_a_folder, run_given
+from planscope.fixes import findings_with_fixes
 from planscope.recording.model import Recording
 from planscope.recording.runs import SavedQuery
 from planscope.recording.sources import place_text
@@ -54,7 +54,7 @@ def print_run(recording: Recording, *, unfold: bool = False) -> None:
     if ending := ending_text(recording):
         typer.echo()
         outputs.show(ending)
-    if findings := findings_of(recording):
+    if findings := findings_with_fixes(recording):
         typer.echo()
         outputs.show(findings_text(findings, recording))
     for note in recording.notes:

@@ -75,9 +75,9 @@ class Engine(Part):
     how_to_spill: str | None = None
     """A sentence of advice, if this engine can be told to spill sooner."""
     falls_back_on: list[str] = Field(default_factory=list)
-    """Methods that rewrites use, and that this version does not stream."""
+    """What fixes use, and this version does not stream."""
     lacks: list[str] = Field(default_factory=list)
-    """Methods that rewrites use, and that this engine does not have."""
+    """Methods that fixes use, and that this engine does not have."""
     reports: list[Reported] = Field(default_factory=list)
     """The kinds of figure that it gives for a run."""
 
@@ -141,6 +141,8 @@ class Recording(Part):
     code: list[CodeLine] = Field(default_factory=list)
     """The user's lines that made nodes, except those that spell out a table's rows."""
     ignores: list[Ignore] = Field(default_factory=list)
+    file_digests: dict[UserText, str] = Field(default_factory=dict)
+    """A hash of each file that a step was written in, so that no fix edits one that has changed."""
     kept: Kept | None = None
     digests: list[Digest] | None = None
     """One for each result of the query, if they were asked for."""

@@ -1,6 +1,7 @@
 """The query as the user wrote it: places in the code, and steps."""
 
 import os
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated
 
@@ -62,6 +63,12 @@ class Step(Part):
     inputs: list[str] = Field(default_factory=list)
     """The steps that made the frames that it works on."""
     source: Source | None = None
+
+
+def text_digest(text: str) -> str:
+    """A hash of a file's text. How its lines end, and how many empty ones follow them, make no difference."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+    return sha256(lines.encode(errors="surrogatepass")).hexdigest()
 
 
 def place_text(source: Source) -> str:

@@ -98,7 +98,6 @@ def _finding(plan: Plan, rule: Rule, diagnostic: Diagnostic) -> Finding:
         title=capitalized(diagnostic.title),
         evidence=diagnostic.evidence,
         advice=diagnostic.advice,
-        rewrite=None if source and source.is_sql else diagnostic.rewrite,
         cost_ns=cost,
         burdens=list(others),
     )

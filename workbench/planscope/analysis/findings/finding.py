@@ -2,10 +2,51 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import BaseModel
 
 from planscope.recording.model import Node, Source
+
+Effect = Literal["same", "order", "differs"]
+"""What becomes of the result: it stays the same, stays the same but for its order, or may differ."""
+
+
+class Edit(BaseModel, frozen=True):
+    """New text for a span of a file. Lines and columns count from 1, and the end is not a part of it."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+    is_definition: bool = False
+    """Whether it adds an import or a function, which other fixes may need too."""
+
+    @property
+    def start(self) -> tuple[int, int]:
+        """Its line and column."""
+        return self.line, self.column
+
+    @property
+    def end(self) -> tuple[int, int]:
+        """The same of its end."""
+        return self.end_line, self.end_column
+
+
+class Fix(BaseModel):
+    """A change to the query that answers a finding."""
+
+    idea: str
+    effect: Effect
+    difference: str
+    """The effect, in sentences."""
+    keeps_result: bool
+    """Whether the result is the same, or differs only in an order that the query never promised."""
+    edits: list[Edit]
+    why_no_edit: str | None = None
+    """If there are no edits. The finding's `rewrite` is then code to put in by hand."""
 
 
 class Finding(BaseModel):
@@ -18,8 +59,10 @@ class Finding(BaseModel):
     title: str
     evidence: str
     advice: str
-    rewrite: str | None
-    """Python to put in the place of the step. The advice says how its result differs, if it does."""
+    rewrite: str | None = None
+    """The code as the fix leaves it."""
+    fix: Fix | None = None
+    """These two are added by `planscope.fixes`, which reads the user's files."""
     cost_ns: int | None
     """The busy time of the node and of those in `burdens`. A fix saves some of it, seldom all."""
     burdens: list[str]
@@ -34,7 +77,6 @@ class Diagnostic:
     title: str
     evidence: str
     advice: str
-    rewrite: str | None = None
     affected: Sequence[Node] = ()
     """The nodes that have more work because of it."""
     costs_time: bool = True

@@ -103,6 +103,10 @@ class Plan:
 
         return [self.nodes[id] for _, id in nx.generic_bfs_edges(self.graph, node.id, neighbours)]
 
+    def upstream(self, node: Node) -> list[Node]:
+        """The nodes whose rows reach this one."""
+        return [self.nodes[id] for id in sorted(nx.ancestors(self.graph, node.id))]
+
     def given_more_than(self, rows: int, node: Node) -> list[Node]:
         """The nodes after this one, as far as the stream stays larger than `rows`."""
         return self.downstream(node, lambda pipe: (self.rows_on(pipe) or 0) > rows)

@@ -15,7 +15,7 @@ from morselflow.query import Query
 from morselflow.traversal import fold, post_order
 from planscope.capture.morselflow.generated_names import generated_names
 from planscope.capture.morselflow.graph import planned_nodes
-from planscope.capture.morselflow.steps import WrittenQuery
+from planscope.capture.morselflow.steps import WrittenQuery, file_digests
 from planscope.recording.model import CodeLine, Node, Optimization, RuleStep, Side, Step
 from plantext import printable
 
@@ -33,6 +33,7 @@ class Planned(NamedTuple):
     steps: list[Step]
     code: list[CodeLine]
     generated_names: list[str]
+    file_digests: dict[str, str]
 
 
 def planned(sinks: Sequence[LogicalNode], build_sides: Mapping[str, Side]) -> Planned:
@@ -70,7 +71,13 @@ def planned(sinks: Sequence[LogicalNode], build_sides: Mapping[str, Side]) -> Pl
         import_module("planscope.capture.morselflow.sql_calls")  # Only now, since SQL takes a while to load.
     nodes = planned_nodes(query, as_written)
     return Planned(
-        query, optimization, nodes, as_written.steps, as_written.code_of(nodes), generated_names(sinks)
+        query,
+        optimization,
+        nodes,
+        as_written.steps,
+        as_written.code_of(nodes),
+        generated_names(sinks),
+        file_digests(as_written.steps),
     )
 
 

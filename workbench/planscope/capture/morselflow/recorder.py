@@ -156,6 +156,7 @@ def _recording_of(plan: Planned, outcome: Outcome, totals: list[Counters] | None
         steps=plan.steps,
         generated_names=plan.generated_names,
         code=plan.code,
+        file_digests=plan.file_digests,
     )
     recording.ignores = ignores_in(recording)
     return recording
@@ -163,6 +164,7 @@ def _recording_of(plan: Planned, outcome: Outcome, totals: list[Counters] | None
 
 def _engine(query: Query | None, *, has_run: bool) -> Engine:
     engine = Engine(name="morselflow", version=morselflow.__version__, lacks=["hash"])
+    engine.falls_back_on = ["sorted join_asof"]
     engine.reports = list(get_args(Reported)) if has_run else ["steps"]
     if query is not None:
         settings = query.settings

@@ -12,6 +12,7 @@ from morselflow.traversal import post_order
 from planscope.capture.morselflow.places import Places
 from planscope.capture.morselflow.traits import evaluated_by
 from planscope.recording.model import CodeLine, Node, Source, Step
+from planscope.recording.sources import text_digest
 from plantext import printable
 
 MAX_LINE_LENGTH = 300
@@ -76,6 +77,13 @@ class WrittenQuery:
         steps = {step for table in tables for step in table.steps}
         places = (step.place for step in steps if not step.place.is_sql or step.method == "VALUES")
         return {(place.file, line) for place in places for line in self._places.lines(place)}
+
+
+def file_digests(steps: Iterable[Step]) -> dict[str, str]:
+    """A hash of each file that the steps or their callers are written in, where it can be read."""
+    files = {at.file for step in steps if step.source for at in (step.source, step.source.caller) if at}
+    texts = {file: "".join(linecache.getlines(file)) for file in sorted(files)}
+    return {file: text_digest(text) for file, text in texts.items() if text}
 
 
 def code_lines(places: Iterable[tuple[str, int]]) -> list[CodeLine]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from planscope.capture.comments import ignores_in
+from planscope.capture.morselflow.steps import file_digests
 from planscope.capture.polars.blame.growth import add_growth, note_growth
 from planscope.capture.polars.blame.weighing import suspects_of
 from planscope.capture.polars.blame.widths import add_widths
@@ -104,6 +105,7 @@ class _Assembly:
     def _add_steps(self, wiring: Wiring | None) -> None:
         recording, written = self.recording, WrittenCalls(self._trace.steps)
         recording.steps = written.steps
+        recording.file_digests = file_digests(written.steps)
         recording.code = written.code(recording.code)
         recording.engine.reports.append("steps")
         if wiring and self._logical:

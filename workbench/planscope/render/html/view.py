@@ -9,7 +9,7 @@ from planscope.analysis.alike import Fold, FoldedPlan, folded_plan
 from planscope.analysis.blocked import Waits, waits_of
 from planscope.analysis.compare import Comparison
 from planscope.analysis.figures import Figures, NodeFigures, figures_by_node
-from planscope.analysis.findings import Finding, findings_of
+from planscope.analysis.findings import Finding
 from planscope.analysis.folding import cheap_chains, subtree_parents, with_chains_folded
 from planscope.analysis.memory import Peak, peak_of
 from planscope.analysis.naming import name_of
@@ -18,6 +18,7 @@ from planscope.analysis.rule_changes import PlanLine, rule_changes
 from planscope.analysis.sentences import phase_sentences
 from planscope.analysis.times import Unattributed, unattributed
 from planscope.capture.morselflow.preview import Preview
+from planscope.fixes import findings_with_fixes
 from planscope.recording.model import Recording
 from planscope.recording.packing import SentPacked
 from planscope.render.graphviz.dot import plan_dot
@@ -81,7 +82,7 @@ def view_of(
     """
     drawn = folded_plan(recording, unfold=unfold)
     layout = lay_out(drawn.plan)
-    findings = findings_of(recording)
+    findings = findings_with_fixes(recording, files)
     dot = plan_dot(drawn, metrics=True)
     return View(
         recording=recording,

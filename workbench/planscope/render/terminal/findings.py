@@ -7,6 +7,7 @@ from rich.text import Text
 
 from planscope.analysis.bounds import at_least, is_cut_short, lower_bounds_remark
 from planscope.analysis.findings import Finding
+from planscope.analysis.findings.finding import Fix
 from planscope.analysis.times import unattributed
 from planscope.analysis.units import duration, plural
 from planscope.recording.model import Node, Recording
@@ -18,7 +19,7 @@ _INDENT = "   "
 _MAX_WIDTH = 100
 
 
-class _Paragraph:
+class Paragraph:
     """Indented prose, wrapped to a width that can be read even where the output has none."""
 
     def __init__(self, text: Text) -> None:
@@ -52,14 +53,28 @@ def numbered_findings(findings: Sequence[Finding], recording: Recording, first: 
         parts += [
             Text(),
             Text.assemble(f"{number}. ", (finding.rule, "bold yellow"), "  ", (printable(place), "dim")),
-            _Paragraph(Text(printable(finding.title) + ".", "bold")),
-            _Paragraph(Text(printable(finding.evidence))),
+            Paragraph(Text(printable(finding.title) + ".", "bold")),
+            Paragraph(Text(printable(finding.evidence))),
             *_cost(finding, recording, busy, rest),
-            _Paragraph(Text.assemble(("Try: ", "bold green"), printable(finding.advice))),
+            Paragraph(Text.assemble(("Try: ", "bold green"), printable(finding.advice))),
         ]
-        if finding.rewrite:
-            parts += [Text(_INDENT * 2 + printable(line), "cyan") for line in finding.rewrite.split("\n")]
+        if finding.fix:
+            parts.append(fix_paragraph(finding.fix))
+        parts += code_lines(finding.rewrite) if finding.rewrite else []
     return Group(*parts)
+
+
+def fix_paragraph(fix: Fix) -> RenderableType:
+    """What a fix does, what becomes of the result, and why it is to be made by hand if it is."""
+    sentences = " ".join(filter(None, [fix.idea, fix.difference, fix.why_no_edit]))
+    return Paragraph(
+        Text.assemble(("Fix: " if fix.edits else "By hand: ", "bold green"), printable(sentences))
+    )
+
+
+def code_lines(code: str) -> list[Text]:
+    """Indented below a paragraph."""
+    return [Text((_INDENT * 2 + printable(line.expandtabs(4))).rstrip(), "cyan") for line in code.split("\n")]
 
 
 def _place(finding: Finding, node: Node | None) -> str:
@@ -81,4 +96,4 @@ def _cost(
         if not is_cut_short(recording):
             whole = "busy and unattributed time" if unattributed_ns else "busy time"
             cost += f", {finding.cost_ns / (busy + unattributed_ns):.0%} of this query's {whole}"
-        yield _Paragraph(Text.assemble(("Cost: ", "bold"), f"{cost}."))
+        yield Paragraph(Text.assemble(("Cost: ", "bold"), f"{cost}."))

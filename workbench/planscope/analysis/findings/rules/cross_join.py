@@ -34,6 +34,4 @@ def cross_join(plan: Plan) -> Iterator[Diagnostic]:
                 "rows. If every pair is wanted, filter or aggregate each side first."
             )
         affected = plan.given_more_than(max(inputs), node) if inputs else []
-        yield Diagnostic(
-            node, "the cross join pairs every row with every other", evidence, advice, None, affected
-        )
+        yield Diagnostic(node, "the cross join pairs every row with every other", evidence, advice, affected)

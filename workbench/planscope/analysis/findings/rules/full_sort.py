@@ -23,7 +23,7 @@ _ANY_ORDER = frozenset({"sum", "min", "max", "mean", "count", "len", "n_unique",
 
 @rule()
 def full_sort(plan: Plan) -> Iterator[Diagnostic]:
-    """Each sort of many rows that a slice follows, whose order is lost, or that holds a large result."""
+    """Each sort of many rows for a slice or `unique`, whose order is lost, or that holds a large result."""
     for node in plan.of_kind("sort"):
         if any(map(plan.is_small, plan.pipes_into[node.id])):
             continue
@@ -43,7 +43,7 @@ def full_sort(plan: Plan) -> Iterator[Diagnostic]:
                 "In place of tail(), sort the other way, with nulls_last flipped, take head() and reverse(): "
                 "among rows that tie, others may then be chosen.",
             )
-        elif following and _ignores_order(following):
+        elif following and ignores_order(following):
             yield Diagnostic(
                 node,
                 f"{name_of(node)} makes an order that is then lost",
@@ -51,6 +51,13 @@ def full_sort(plan: Plan) -> Iterator[Diagnostic]:
                 + workload(plan, node),
                 "Leave this sort out. If the result must be in order, sort at the end. "
                 "A sum of floats may change in its last digits.",
+            )
+        elif _is_for_unique(plan, node):
+            yield Diagnostic(
+                node,
+                f"{name_of(node)} orders every row to keep one for each key",
+                "Its rows go to unique(), which drops all but one of each key." + workload(plan, node),
+                "Group by the keys and take max_by() or min_by(), so that only each key's best row is held.",
             )
         elif following and not plan.consumers(following) and _rows_to_sort(plan, node) >= _LARGE_RESULT:
             yield Diagnostic(
@@ -74,11 +81,18 @@ def _slice_after(plan: Plan, sort: Node) -> Node | None:
     return cut if rows >= _ROWS_SORTED_PER_ROW_USED * used else None
 
 
+def _is_for_unique(plan: Plan, sort: Node) -> bool:
+    steps = plan.recording.steps
+    own = {step.id for step in steps if step.id in sort.steps and step.method == "sort"}
+    return [step.method for step in steps if not own.isdisjoint(step.inputs)] == ["unique"]
+
+
 def _keeps_every_row(node: Node) -> bool:
     return is_projection(node) or node.kind in ("with-row-index", "reverse")
 
 
-def _ignores_order(node: Node) -> bool:
+def ignores_order(node: Node) -> bool:
+    """Whether it is a group-by or a join that neither needs nor keeps the order of its rows."""
     match node.op:
         case Aggregate(keys=keys, aggregates=aggregates) if node.kind in ("group-by", "reduce"):
             is_known = bool(keys or aggregates)

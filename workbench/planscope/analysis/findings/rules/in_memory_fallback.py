@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from planscope.analysis.findings.finding import Diagnostic
 from planscope.analysis.findings.plan import Plan
-from planscope.analysis.findings.rewrites import rewrite_of
 from planscope.analysis.findings.rule import rule
 from planscope.analysis.findings.wording import operation, workload
 from planscope.analysis.operators import (
@@ -13,6 +12,7 @@ from planscope.analysis.operators import (
     is_operation,
 )
 from planscope.recording.model import Node
+from planscope.recording.operators import Join
 from planscope.recording.spelling import spelt
 from plantext import printable
 
@@ -21,14 +21,13 @@ _LESS_INPUT = "Filter the rows and select the columns before it, so that it has 
 
 @rule()
 def in_memory_fallback(plan: Plan) -> Iterator[Diagnostic]:
-    """Each red node, with a rewrite if one is known."""
+    """Each red node."""
     for node in filter(is_fallback, plan.nodes.values()):
         if is_operation(node, "count"):  # Polars colours it red, but it is given no rows.
             continue
-        advice, code = _advice(plan, node)
         title = f"{operation(node)} falls back to memory"
         multiplexers = plan.multiplexers_waiting_for(node)
-        yield Diagnostic(node, title, _evidence(node) + workload(plan, node), advice, code, multiplexers)
+        yield Diagnostic(node, title, _evidence(node) + workload(plan, node), _advice(node), multiplexers)
 
 
 def _evidence(node: Node) -> str:
@@ -42,17 +41,15 @@ def _evidence(node: Node) -> str:
     )
 
 
-def _advice(plan: Plan, node: Node) -> tuple[str, str | None]:
+def _advice(node: Node) -> str:
     causes = node.fallback_causes
     if causes and all(cause.polars_streams for cause in causes):
-        return "Polars streams this, so for Polars leave it as it is. Only morselflow holds the input.", None
+        return "Polars streams this, so for Polars leave it as it is. Only morselflow holds the input."
     if any(cause.type == "unknown-schema" for cause in causes):
-        return "Give map_batches its schema=, and leave validate_output_schema on.", None
-    rewrite = rewrite_of(plan, node)
-    if rewrite is None:
-        return f"No streaming form of it is known. {_LESS_INPUT}", None
-    engine = plan.recording.engine
-    if missing := [method for method in rewrite.methods if method in engine.falls_back_on]:
-        lack = f"Its streaming form needs {missing[0]}(), which version {engine.version} does not stream."
-        return f"{lack} {_LESS_INPUT}", None
-    return f"{rewrite.idea} {rewrite.difference}", rewrite.code
+        return "Give map_batches its schema=, and leave validate_output_schema on."
+    if isinstance(node.op, Join) and node.op.validation:
+        return (
+            "validate= makes it hold both inputs. Check the keys in a query of their own before you leave it "
+            "out, since a repeated key would then multiply rows where it now raises an error."
+        )
+    return _LESS_INPUT

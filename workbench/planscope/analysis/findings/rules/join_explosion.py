@@ -7,19 +7,25 @@ repeat on both sides.
 from collections.abc import Iterator
 
 from planscope.analysis.findings.finding import Diagnostic
-from planscope.analysis.findings.plan import Plan
+from planscope.analysis.findings.plan import MANY_ROWS, Plan
 from planscope.analysis.findings.rule import rule
 from planscope.analysis.findings.wording import names, pairing
 from planscope.analysis.naming import name_of
 from planscope.analysis.units import plural, ratio
 from planscope.recording.model import KeyTraits, Node
+from planscope.recording.operators import Join
 
 _FEWEST_ROWS = 1_000
 # How many times the rows of both inputs it must send. A join on a range is expected to find several.
 _GROWTH = {"equi-join": 1.5, "merge-join": 1.5, "in-memory-join": 1.5, "range-join": 10}
 _ROWS_PER_KEY = 3
 _USES_OF_A_BUILD_ROW = 10
+_PAIRS_PER_ROW = 10
 
+_A_RANGE = (
+    "Add a key that nearly settles the condition, such as the day of a range of times. If the ranges do "
+    "not overlap, join_asof on their starts finds the one that can match."
+)
 _DUPLICATES = (
     "If the keys are right and only totals are wanted, aggregate one side by them before the join. "
     "Removing duplicates with unique() changes the answer, so do that only if they are errors in the data."
@@ -32,6 +38,10 @@ def join_explosion(plan: Plan) -> Iterator[Diagnostic]:
     for node in plan.of_kind(*_GROWTH):
         sent, inputs = node.metrics.rows_out, plan.rows_into(node)
         if not (sent and inputs and len(inputs) == 2 and all(inputs)):
+            continue
+        if tested := _pairs_tested(node, inputs, sent):
+            title = f"{name_of(node)} tests many pairs for each that it keeps"
+            yield Diagnostic(node, title, f"{pairing(plan, sent, inputs)} {tested}", _A_RANGE)
             continue
         repeats = _repeats_in_build_side(node, sent) if plan.is_cut_short else ""
         if sent < _FEWEST_ROWS or (sent < _GROWTH[node.kind] * sum(inputs) and not repeats):
@@ -47,6 +57,21 @@ def join_explosion(plan: Plan) -> Iterator[Diagnostic]:
             _advice(plan, node),
             affected=plan.given_more_than(min(max(inputs), sent // 2) if repeats else max(inputs), node),
         )
+
+
+def _pairs_tested(node: Node, inputs: list[int], sent: int) -> str | None:
+    """A sentence, for a join that has taken in a filter, and so counts only the pairs that pass."""
+    built, keys = node.quantities.rows_built_on, node.quantities.estimated_keys
+    if not (isinstance(node.op, Join) and node.op.filters and built and keys):
+        return None
+    probed = inputs[node.quantities.build_side == "left"]
+    is_wasteful = built >= _PAIRS_PER_ROW * keys and probed * built / keys >= _PAIRS_PER_ROW * sent
+    if probed < MANY_ROWS or not is_wasteful:
+        return None
+    return (
+        f"By the engine's estimate, its build side has {built // keys:,} rows for each key, and a row "
+        "is tested against all those of its key."
+    )
 
 
 def _repeats_in_build_side(node: Node, sent: int) -> str:

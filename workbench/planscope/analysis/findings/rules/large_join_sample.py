@@ -31,9 +31,8 @@ def large_join_sample(plan: Plan) -> Iterator[Diagnostic]:
             f"{name_of(node)} keeps {rows:,} rows in order to choose its build side",
             f"Its sample has {sample[0]:,} left, {sample[1]:,} right, "
             "and is held until those rows have been joined.",
-            f"If the {smaller} input is always the smaller, say so, here and in other such joins. "
-            "No sample is then taken. The rows are the same, though their order may not be.",
-            f'lf.join(..., build_side="force_{smaller}")',
+            f"If the {smaller} input is always the smaller, say so with build_side=, here and in other such "
+            "joins. No sample is then taken.",
             costs_time=False,
         )
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from planscope.analysis.findings.finding import Diagnostic
+from planscope.analysis.findings.memory import advice_for, advice_without_a_node, gatherers_ahead
 from planscope.analysis.findings.plan import Plan
-from planscope.analysis.findings.rewrites.memory import Advice, advice_for, advice_without_a_node
 from planscope.analysis.findings.rule import rule
 from planscope.analysis.findings.rules.large_join_sample import needless_sample
 from planscope.analysis.findings.wording import culprit_name, workload
 from planscope.analysis.memory import mapped_growth, resident_sizes
 from planscope.analysis.naming import in_words, paragraph
-from planscope.analysis.operators import is_fallback, is_grouping, is_operation, slice_of
+from planscope.analysis.operators import is_operation
 from planscope.analysis.units import plural, size
 from planscope.recording.model import Node, Suspect
-from planscope.recording.operators import Sink, Window
+from planscope.recording.operators import Sink
 from planscope.recording.shortage import shortage_of
 
 _NOTABLE_BYTES = 20 * 10**6
@@ -33,7 +33,7 @@ def out_of_memory(plan: Plan) -> Iterator[Diagnostic]:
         node, grounds = fullest
         title = f"{culprit_name(node)} was filling memory when {_ending(plan)}"
         evidence = f"{grounds}{workload(plan, node)} {paragraph(_circumstances(plan, node))}".rstrip()
-        yield Diagnostic(node, title, evidence, *advice_for(plan, node, "rows"), costs_time=False)
+        yield Diagnostic(node, title, evidence, advice_for(plan, node, "rows"), costs_time=False)
 
 
 def _of_suspect(plan: Plan, suspect: Suspect, rivals: list[Suspect]) -> Diagnostic:
@@ -49,9 +49,9 @@ def _of_suspect(plan: Plan, suspect: Suspect, rivals: list[Suspect]) -> Diagnost
     ]
     advice = advice_for(plan, node, suspect.cause) if node else advice_without_a_node(plan, suspect)
     if node and suspect.cause != "join-build" and needless_sample(node):
-        advice = Advice("It holds a sample of its larger input: see the finding large-join-sample.")
+        advice = "It holds a sample of its larger input: see the finding large-join-sample."
     title = f"{_name(plan, suspect)} {verb} filling memory when {_ending(plan)}"
-    return Diagnostic(node, title, paragraph(sentences), *advice, costs_time=False)
+    return Diagnostic(node, title, paragraph(sentences), advice, costs_time=False)
 
 
 def _ending(plan: Plan) -> str:
@@ -145,18 +145,5 @@ def _circumstances(plan: Plan, node: Node | None) -> Iterator[str]:
         return
     if plan.multiplexers_waiting_for(node):
         yield "until it has its result, the multiplexer before it keeps all the other columns"
-    ahead = [
-        culprit_name(later)
-        for later in plan.downstream(node, lambda pipe: not _shrinks(plan.nodes[pipe.sender]))
-        if plan.was_not_reached(later) and _gathers_every_row(later)
-    ]
-    if ahead:
+    if ahead := [culprit_name(later) for later in gatherers_ahead(plan, node)]:
         yield f"later, {in_words(ahead)} will gather every row too"
-
-
-def _shrinks(node: Node) -> bool:
-    return is_grouping(node) or slice_of(node.op) is not None
-
-
-def _gathers_every_row(node: Node) -> bool:
-    return is_fallback(node) or isinstance(node.op, Window) or node.kind == "sort"

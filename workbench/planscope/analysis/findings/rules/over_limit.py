@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from planscope.analysis.findings.finding import Diagnostic
+from planscope.analysis.findings.memory import TO_A_FILE
 from planscope.analysis.findings.plan import Plan
-from planscope.analysis.findings.rewrites.steps import TO_A_FILE
 from planscope.analysis.findings.rule import rule
 from planscope.analysis.findings.wording import culprit_name
 from planscope.analysis.operators import (
@@ -25,19 +25,14 @@ def over_limit(plan: Plan) -> Iterator[Diagnostic]:
             continue
         evidence = f"It held up to {size(peak)} under a limit of {size(limit)}, and it cannot spill."
         evidence += f" It {node.reason}." if node.reason else ""
-        yield Diagnostic(
-            node, f"{culprit_name(node)} passes the memory limit", evidence, *_advice(plan, node)
-        )
+        yield Diagnostic(node, f"{culprit_name(node)} passes the memory limit", evidence, _advice(plan, node))
 
 
-def _advice(plan: Plan, node: Node) -> tuple[str, str | None]:
+def _advice(plan: Plan, node: Node) -> str:
     if isinstance(node.op, Sink) and node.op.format == "memory":
-        return TO_A_FILE.idea, TO_A_FILE.code
+        return TO_A_FILE
     if is_fallback(node):
-        return "Rewrite the step so that it streams, or give it fewer rows and columns.", None
+        return "Rewrite the step so that it streams, or give it fewer rows and columns."
     if isinstance(node.op, Sink) or not plan.inputs(node):
-        return (
-            "It holds a few batches, however long the data is. Raise the limit, or lower morsel_rows.",
-            None,
-        )
-    return "Filter before it, and select only the columns that it needs.", None
+        return "It holds a few batches, however long the data is. Raise the limit, or lower morsel_rows."
+    return "Filter before it, and select only the columns that it needs."
