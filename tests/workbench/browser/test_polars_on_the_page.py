@@ -32,15 +32,17 @@ def tab(browser, tmp_path_factory):
         tab.close()
 
 
-def test_a_folder_opens_on_its_failure_and_lists_the_rest(tab):
+def test_a_folder_lists_its_failure_first_and_leads_to_the_rest(tab):
+    listed = tab.page.locator("[data-query]")
+    expect(listed).to_have_count(2)
+    listed.first.click()
     tab.wait_for("0002-second.json")
     expect(tab.failure).to_contain_text("conversion from `str` to `i8` failed")
-    listed = tab.page.locator(".st-key-folder button:visible")
-    expect(listed).to_have_count(2)
     tab.show_table("Compare")
     tab.page.get_by_label("Compare with").select_option(index=1)  # A file that has not been opened.
     expect(tab.page.locator(".totals")).to_contain_text("Outcome ok → error")
-    listed.first.click()
+    tab.button("← The job").click()
+    listed.last.click()
     tab.wait_for("0001-first.json")
     tab.node("n3").click()
     expect(tab.inspector.locator("[data-detail]")).to_have_text("keys: text\nlen = len()")

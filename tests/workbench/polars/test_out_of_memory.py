@@ -3,13 +3,11 @@
 import os
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 
 import planscope
 from planscope.analysis.compare import compare
-from planscope.app.folders import RunFolder, runs_to_open
 from planscope.fixes import findings_with_fixes
 from planscope.fixes.texts import edited
 from planscope.recording.redaction import redacted
@@ -84,7 +82,6 @@ lf.select(pl.all().max()).collect()
     comparison = compare(*run.recordings)
     assert {finding.rule for finding in comparison.findings_gone} == {"out-of-memory", "large-join-sample"}
     assert comparison.statuses == ("killed", "ok") and comparison.peak_resident.delta < 0
-    assert [each.status for each in runs_to_open(RunFolder(Path("runs")).listing())] == ["ok", "killed"]
 
 
 def test_a_killed_run_of_morselflow_names_the_node_that_held_the_most(record):

@@ -67,7 +67,7 @@ class Figures:
             memory_bytes=memory_bytes,
             memory_basis=basis,
             time=None if busy_ns is None else time_sign + _in_units(busy_ns, ("ns", "µs", "ms", "s")),
-            percent=None if share is None else _percent(share),
+            percent=None if share is None else percent(share),
             memory=memory_sign + _in_units(memory_bytes, ("B", "kB", "MB", "GB", "TB"))
             if memory_bytes
             else None,
@@ -116,7 +116,8 @@ def _place_text(source: Source) -> str:
     return f"{'probably ' if source.inferred else ''}{file}:{source.line}"
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
+    """Such as "43%". Only nothing is "0%", and only the whole is "100%"."""
     if 0 < share < 0.01:
         return "<1%"
     return ">99%" if 0.99 < share < 1 else f"{int(share * 100 + 0.5)}%"

@@ -57,6 +57,23 @@ class Compare(BaseModel):
     baseline: str
 
 
+class OpenRecording(BaseModel):
+    """Turn to one of the recordings of the folder that the page was started on."""
+
+    type: Literal["open-recording"] = "open-recording"
+    file: str
+
+
+class ChooseRuns(BaseModel):
+    """Choose the runs of a job's summary, by their numbers."""
+
+    type: Literal["choose-runs"] = "choose-runs"
+    run: int | None = None
+    """None for the latest."""
+    baseline: int | None = None
+    """None for the one before, and 0 for none."""
+
+
 class Restore(BaseModel):
     """List a query that the browser has a draft of, and the server no longer knows."""
 
@@ -71,7 +88,7 @@ class Forget(BaseModel):
     type: Literal["forget"] = "forget"
 
 
-Action = Show | RunQuery | Compare | Restore | Forget
+Action = Show | RunQuery | Compare | OpenRecording | ChooseRuns | Restore | Forget
 
 ACTION: TypeAdapter[Action] = TypeAdapter(Annotated[Action, Field(discriminator="type")])
 

@@ -1,6 +1,7 @@
 """One entry of the page's list, with its last runs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from planscope.analysis.compare import compare
 from planscope.app.actions import Draft
@@ -12,6 +13,7 @@ from planscope.queries.job import Options
 from planscope.recording.model import Recording
 from planscope.recording.reading import RecordingError
 from planscope.render.graphviz.limits import TooLargeError
+from planscope.render.html.live_view import as_running
 from planscope.render.html.view import View
 
 PREVIOUS_RUN = "the previous run"
@@ -38,6 +40,9 @@ class Document:
     failing_rows: FailingRows | None = None
     run_number: int | None = None
     """The number of its latest run, whether that has ended or not."""
+    is_running: bool = False
+    """Whether a script is still writing its recording."""
+    _version: tuple[int, bool] | None = None
     _completed: list[Recording] = field(default_factory=list)
     """Its last run that reached its end. "Both engines" leaves two."""
 
@@ -47,16 +52,30 @@ class Document:
 
     @property
     def is_unread(self) -> bool:
-        return isinstance(self.entry, SavedRun) and self.entry.path is not None and self.view is None
+        return self.path is not None and self.view is None
 
-    def read(self) -> None:
-        """Load a folder's recording from its file, unless that has been done."""
-        entry = self.entry
-        if isinstance(entry, SavedRun) and entry.path and self.view is None:
-            try:
-                self._show_saved(run_at(entry.path))
-            except (OSError, RecordingError, TooLargeError) as error:
-                self.notice = str(error)
+    @property
+    def path(self) -> Path | None:
+        """The file, if it is one of a folder's recordings."""
+        return self.entry.path if isinstance(self.entry, SavedRun) else None
+
+    def read(self, *, is_running: bool = False) -> bool:
+        """Load a folder's recording, and say so, unless it is as it was. A running query's is a draft."""
+        if self.path is None:
+            return False
+        try:
+            version = self.path.stat().st_mtime_ns, is_running
+            if version == self._version:
+                return False
+            self._version, self.is_running = version, is_running
+            run = run_at(self.path)
+        except (OSError, RecordingError, TooLargeError) as error:
+            self.notice, self.is_running = str(error), False
+            return False
+        self._completed = []  # An earlier draft is no earlier run.
+        is_draft = is_running and run.view and run.view.recording.outcome.status == "incomplete"
+        self._show_saved(replace(run, view=as_running(run.view)) if is_draft and run.view else run)
+        return True
 
     def _show_saved(self, run: SavedRun) -> None:
         self.show(run.view)

@@ -11,6 +11,7 @@ function mount(parentElement) {
     host.viewer.selectLine(file ? { file, line } : null);
   };
   window.addEventListener("planscope-news", () => draw(host));
+  window.addEventListener("planscope-folder", () => draw(host));
   workspace.watch(() => parentElement.isConnected && draw(host));
   mounted.set(parentElement, host);
   return host;
@@ -42,6 +43,20 @@ function showNews(host) {
   });
 }
 
+/** Show the news from folder-feed.js: the job's summary, or a query that is still running. */
+function showFolder(host, { label, job, view }) {
+  host.viewer.setStale(false);
+  if ((job ?? view) === host.view) return;
+  [host.view, host.label, host.files] = [job ?? view, label, {}];
+  if (view) return host.viewer.showDraft(JSON.parse(view), { run: label, toJob: toJob(host.data), baselines: [] });
+  host.viewer.showJob(JSON.parse(job), {
+    open: (file) => workspace.send({ type: "open-recording", file }),
+    choose: (choice) => workspace.send({ type: "choose-runs", ...choice }),
+  });
+}
+
+const toJob = ({ job }) => job && (() => workspace.pick(job));
+
 function showRun(host) {
   const { data } = host;
   const { label } = data;
@@ -49,7 +64,8 @@ function showRun(host) {
   host.files = view.files;
   host.viewer.show(view, {
     pageAroundView,
-    run: data.run,
+    run: data.run ?? label,
+    toJob: toJob(data),
     failure: data.failure,
     rerun: data.can_run && ((choice) => workspace.rerun(label, choice)),
     baselines: data.baselines,
@@ -66,6 +82,8 @@ function draw(host) {
   // What the server drew before it had taken the user's last action is out of date already.
   if (workspace.isWaiting || data.label !== workspace.shown) return viewer.setStale(true);
   if (data.stale && globalThis.planscopeNews?.run === data.run) return showNews(host);
+  const folder = globalThis.planscopeFolder;
+  if (data.is_followed && folder?.label === data.label && (folder.job ?? folder.view)) return showFolder(host, folder);
   const shown = data.view ?? `${data.label}\n${data.notice}`;
   // While a document runs again, its last run stays as the user left it, with any box that they unticked.
   const isAwaited = data.stale && data.label === host.label;

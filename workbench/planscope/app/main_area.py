@@ -26,12 +26,14 @@ def draw(session: Session) -> None:
     data = {
         "label": session.label,
         "address": address_of(document.entry),
-        "view": document.view_json,
-        "notice": "" if stale else document.notice,
+        "view": None if session.is_following else document.view_json,
+        "notice": "" if stale or session.is_following else document.notice,
         "stale": stale,
         "run": document.run_number,
         "failure": document.failing_rows and document.failing_rows.model_dump(),
         "can_run": not isinstance(document.entry, SavedRun),
+        "job": session.folder.label if session.folder and document.path else None,
+        "is_followed": session.is_following,
         "baselines": session.baselines,
         "baseline": document.baseline,
     }

@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from planscope.app import editor, folder_list, link, live, main_area, sidebar, tables
+from planscope.app import editor, folder_feed, link, live, main_area, sidebar, tables
 from planscope.app.actions import Delivery
 from planscope.app.scripts import read_asset
 from planscope.app.tabs import Tab, Tabs
@@ -29,14 +29,13 @@ def draw_page(tabs: Tabs) -> None:
             if tab:
                 sidebar.draw(tab.session)
         editor.draw()
-        if tab:
-            folder_list.draw(tab.session)
     with st.container(key="main", gap=None):
         if tab:
             main_area.draw(tab.session)
     link.draw(tab)
     # A fragment must not be in a container: Streamlit may start the next full run inside that container.
     if tab:
+        folder_feed.draw(tab.session)
         live.draw(tab.session)
         tables.draw(tab.session)
 

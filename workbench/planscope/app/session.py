@@ -6,7 +6,7 @@ from itertools import count, pairwise
 from pathlib import Path
 from uuid import uuid4
 
-from planscope.app.actions import Compare, Draft, Restore, RunQuery, Show
+from planscope.app.actions import ChooseRuns, Compare, Draft, OpenRecording, Restore, RunQuery, Show
 from planscope.app.catalog import TableCatalog
 from planscope.app.document import PREVIOUS_RUN, Document
 from planscope.app.entries import (
@@ -21,7 +21,8 @@ from planscope.app.entries import (
     is_ours,
     own_lessons,
 )
-from planscope.app.folders import RunFolder, runs_to_open
+from planscope.app.folder_tab import FolderTab
+from planscope.app.folders import RunFolder
 from planscope.lessons.lesson import Lesson
 from planscope.queries.query_file import QueryFile
 from planscope.render.graphviz.limits import TooLargeError
@@ -64,20 +65,24 @@ class Session:
         self.running: tuple[Request, Run] | None = None
         self.message: str | None = None
         """What the user should know of the last action, such as why a file was refused."""
+        self.folder = FolderTab(opening) if isinstance(opening, RunFolder) else None
         self._opening = opening
         self._opened: list[str] = []
         """The labels of the files that were opened in this tab, the latest first."""
         self._wanted: Request | None = None
 
     def begin_visit(self, address: Mapping[str, str]) -> None:
-        """The page was loaded or reloaded. Raises LessonError, or OSError if a folder has gone."""
+        """The page was loaded or reloaded. Raises LessonError or OSError."""
         opening, is_first = self._opening, not self.documents
         own = own_lessons(opening) if isinstance(opening, Path) else []
         # A teacher's lesson takes the place of one of ours that has its name.
         taken = [address_of(entry) for entry in own]
         entries = own + [entry for entry in built_in() if address_of(entry) not in taken]
-        listing = opening.listing() if isinstance(opening, RunFolder) else []
-        entries[:0] = [SavedRun(each.label, path=each.path) for each in listing]
+        if self.folder:
+            entries[:0] = [
+                SavedRun(self.folder.label),
+                *map(self.folder.entry_for, self.folder.latest_files()),
+            ]
         known = self.documents
         self.documents = {label: known[label] for label in self._opened}
         for entry in entries:
@@ -88,11 +93,8 @@ class Session:
             self.open(opening)
         elif self.label in self.documents:
             self.pick(self.label)
-        elif listing:
-            shown, baseline = runs_to_open(listing)
-            self.pick(shown.label)
-            if baseline:
-                self.compare_with(baseline.label)
+        elif self.folder:
+            self.pick(self.folder.label)
         elif isinstance(opening, GalleryQuery):
             self.pick(opening.label)
         else:
@@ -112,12 +114,15 @@ class Session:
     def document(self) -> Document:
         return self.documents[self.label]
 
-    def take(self, action: Show | RunQuery | Compare | Restore) -> None:
+    def take(self, action: Show | RunQuery | Compare | OpenRecording | ChooseRuns | Restore) -> None:
         """Carry out an action of the browser's. A run is only noted here, and `advance` starts it."""
         if isinstance(action, Restore):
             if action.label not in self.documents:
                 file = QueryFile(name=action.label, file=action.file, text="")
                 self._add(action.label, OwnQuery(file))
+            return
+        if isinstance(action, OpenRecording | ChooseRuns):
+            self._take_for_folder(action)
             return
         document = self.documents.get(action.label)
         if document is None:
@@ -136,7 +141,7 @@ class Session:
         if label != self.label:
             self.label, self.message = label, None
         document = self.document
-        document.read()
+        self.read(document)
         if self._wanted and self._wanted.is_asked_for:
             return
         self._wanted = None
@@ -146,10 +151,47 @@ class Session:
         if not self.is_running_on_show and not has_run:
             self._wanted = Request(document, RunQuery(label=label, draft=draft), is_asked_for=False)
 
+    def _take_for_folder(self, action: OpenRecording | ChooseRuns) -> None:
+        if self.folder and isinstance(action, ChooseRuns):
+            self.folder.choose(action)
+        elif self.folder and isinstance(action, OpenRecording) and Path(action.file) in self.folder.files():
+            for file in self.folder.latest_files():  # Some may have come since the page was loaded.
+                self._listed(file)
+            self.pick(self._listed(Path(action.file)))
+            self._compare_with_partner(self.document)
+
+    def _listed(self, file: Path) -> str:
+        """The label of one of the folder's recordings, which is put in the list if it is not there yet."""
+        assert self.folder
+        entry = self.folder.entry_for(file)
+        if entry.label not in self.documents:
+            listed = list(self.documents.items())
+            last = max(
+                at for at, (label, each) in enumerate(listed) if each.path or label == self.folder.label
+            )
+            listed.insert(last + 1, (entry.label, Document(entry)))
+            self.documents = dict(listed)
+        return entry.label
+
+    def read(self, document: Document) -> None:
+        """Bring one of the folder's recordings up to date."""
+        if self.folder and document.path and document.read(is_running=self.folder.is_running(document.path)):
+            self._compare_with_partner(document)
+
+    def _compare_with_partner(self, document: Document) -> None:
+        assert self.folder and document.path
+        if not document.is_running and (partner := self.folder.partner_of(document.path)):
+            self._compare(document, self._listed(partner))
+
+    @property
+    def is_following(self) -> bool:
+        """Whether what is on show changes with the folder."""
+        return self.folder is not None and (self.label == self.folder.label or self.document.is_running)
+
     def pick(self, label: str, *, run: bool = False) -> None:
         """Have the browser turn to a document. With `run`, it then asks for a run."""
         self.label, self.picked = label, Pick(self.picked.number + 1, label, run)
-        self.document.read()
+        self.read(self.document)
 
     def open(self, entry: Entry, *, run: bool = False) -> None:
         """Put a file at the top of the list. One of the same name stays, since it may have edits."""
@@ -178,7 +220,7 @@ class Session:
 
     def _compare(self, document: Document, label: str) -> None:
         if other := self.documents.get(label):
-            other.read()
+            other.read(is_running=other.is_running)
         document.compare_with(label, other.recording if other else document.previous)
 
     def reads_tpch(self, document: Document) -> bool:

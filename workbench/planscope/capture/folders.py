@@ -1,6 +1,7 @@
 """Reading a folder of recordings, such as `planscope record` writes."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -34,13 +35,18 @@ class _Head(BaseModel):
 
 
 def recording_files(folder: Path) -> list[Path]:
-    """The folder's recordings and DOT files, in the order of their numbers and names."""
+    """The folder's recordings and DOT files, in order."""
+    return in_order(filter(holds_a_plan, folder.iterdir()))
 
-    def order(file: Path) -> tuple[int, str]:
+
+def in_order(files: Iterable[Path]) -> list[Path]:
+    """By their numbers, and then by their names."""
+
+    def place(file: Path) -> tuple[int, str]:
         numbered = _NUMBERED.fullmatch(file.name)
         return int(numbered[1]) if numbered else 0, file.name
 
-    return sorted(filter(_holds_a_plan, folder.iterdir()), key=order)
+    return sorted(files, key=place)
 
 
 def listed_runs(folder: Path) -> list[Run[ListedFile]]:
@@ -70,7 +76,7 @@ def loaded(run: Run[ListedFile]) -> Run[SavedQuery]:
     return Run(tuple(SavedQuery(each.file, load(each.file)) for each in run.queries))
 
 
-def _holds_a_plan(path: Path) -> bool:
+def holds_a_plan(path: Path) -> bool:
     """An empty file is one whose name the recorder has claimed, and that it is about to write."""
     if path.suffix.lower() not in (".json", ".dot") or path.name.startswith(".") or not path.is_file():
         return False

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -44,6 +45,10 @@ def record(
         ),
     ] = None,
     digest: DigestOption = False,
+    no_progress: Annotated[
+        bool,
+        typer.Option("--no-progress", help="On a terminal, do not show the running query on the last row."),
+    ] = False,
 ) -> None:
     """Run a script unchanged, record each of its Polars or morselflow queries, and exit with its code."""
     if os.name != "posix":
@@ -52,13 +57,17 @@ def record(
     from planscope.capture.script.process import ScriptProcess
     from planscope.capture.script.running import record_script
     from planscope.cli.record_summary import summarize
+    from planscope.cli.status_line import showing_status
 
     command = [_interpreter(python), *_target(module, arguments or [])]
     with refusing_bad_input():
         limit = None if max_memory is None else parse_size(max_memory, "--max-memory")
         _make_folder(output)
         extras = ["digest"] if digest else []
-        run = record_script(ScriptProcess(command, limit, streaming=streaming, extras=extras), output)
+        watcher = None if no_progress else partial(showing_status, limit=limit)
+        run = record_script(
+            ScriptProcess(command, limit, streaming=streaming, extras=extras), output, watcher
+        )
 
     summarize(run, output, streaming=streaming)
     if errors := list(run.folder.errors.values()):

@@ -9,6 +9,7 @@ import typer
 from morselflow.config import current_settings
 from planscope.app.entries import GalleryQuery, Opening, OwnQuery, run_at
 from planscope.app.folders import RunFolder
+from planscope.capture.folders import recording_files
 from planscope.cli.arguments import DataOption, LogOption, TableOption, tables_given
 from planscope.cli.exits import fail, refusing_bad_input
 from planscope.lessons.folder import ENDINGS, lessons_at
@@ -56,7 +57,7 @@ def _opening(given: str, log: Path | None) -> Opening:
         return run_at(path, log)
     if in_gallery(given):
         return GalleryQuery(find_query(given))
-    if path.is_dir() and RunFolder(path).files():
+    if path.is_dir() and (recording_files(path) or _is_empty(path)):
         return RunFolder(path)
     if path.is_dir() or path.suffix.lower() in ENDINGS:
         lessons_at(path)  # So that a mistake is told here, and not only on the page.
@@ -64,3 +65,8 @@ def _opening(given: str, log: Path | None) -> Opening:
     if path.suffix.lower() in (".json", ".dot") or (path.suffix.lower() not in SUFFIXES and path.exists()):
         return run_at(path)
     return OwnQuery(find_query(given))
+
+
+def _is_empty(folder: Path) -> bool:
+    """`planscope record` may have made it a moment ago, and be about to write its first recording."""
+    return all(file.name.startswith(".") or not file.stat().st_size for file in folder.iterdir())

@@ -33,6 +33,14 @@ class JobEnd(Part):
     unrecorded: list[UnrecordedCall] = Field(default_factory=list)
 
 
+class RecorderProcess(Part):
+    """The `planscope record` that writes a run. While it lives, the run is going on."""
+
+    pid: int
+    started: float
+    """In seconds since 1970."""
+
+
 class Job(Part):
     """The run of a script that a query was part of."""
 
@@ -42,6 +50,7 @@ class Job(Part):
     """The name of its file or module. Its arguments are not kept."""
     started: str
     """In ISO 8601, with the time zone."""
+    recorder: RecorderProcess | None = None
     start_ns: int
     """When the query began."""
     peak_rss_before: int | None = None

@@ -11,9 +11,10 @@ from planscope.analysis.changes import total
 from planscope.analysis.figures import Figures
 from planscope.analysis.finding_changes import gist_of
 from planscope.analysis.findings import Finding, findings_of
+from planscope.analysis.findings.wording import culprit_name
 from planscope.analysis.fingerprints import Fingerprint, fingerprint_of
 from planscope.analysis.memory import resident_sizes
-from planscope.analysis.naming import in_words, name_of
+from planscope.analysis.naming import in_words, table_of
 from planscope.recording.jobs import Job
 from planscope.recording.model import Recording, Status
 from planscope.recording.operators import Sink
@@ -65,9 +66,9 @@ class Hotspot(BaseModel):
     """The node to look at first: the one that ended the query, or else the busiest."""
 
     name: str
+    says: str
+    """The rest of a sentence about it, such as "took 43% of the time"."""
     place: str | None
-    percent: str | None
-    """Its share of the query's time. It is None for one that ended the query."""
 
 
 class QuerySummary(BaseModel):
@@ -172,7 +173,12 @@ def _place(query: JobQuery) -> str:
 def _flow(rounds: Sequence[JobQuery], recording: Recording) -> str:
     if not recording.nodes:
         return "no plan"
-    tables = sorted({table for each in rounds for table in each.fingerprint.tables if table})
+    largest_first = sorted(recording.nodes, key=lambda node: -(node.metrics.rows_out or 0))
+    names = [
+        *map(table_of, largest_first),
+        *sorted(name for each in rounds for name in each.fingerprint.tables),
+    ]
+    tables = [name for name in dict.fromkeys(names) if name]
     formats = sorted({node.op.format or "a sink" for node in recording.nodes if isinstance(node.op, Sink)})
     return f"{in_words(tables or ['memory'])} → {in_words(formats or ['memory'])}"
 
@@ -185,5 +191,12 @@ def _hotspot(recording: Recording) -> Hotspot | None:
     if node is None:
         return None
     figures = Figures(recording).of([node.id])
-    is_shared = outcome.status == "ok"  # A share of a part of a run would mislead.
-    return Hotspot(name=name_of(node), place=figures.place, percent=figures.percent if is_shared else None)
+    if ended_by:
+        says = "is the likeliest cause" if outcome.inferred else "is where it ended"
+    else:  # A share of a part of a run would mislead.
+        says = (
+            f"took {figures.percent} of the time"
+            if outcome.status == "ok"
+            else "was the busiest until the end"
+        )
+    return Hotspot(name=culprit_name(node), says=says, place=figures.place)

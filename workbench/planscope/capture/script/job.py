@@ -1,5 +1,6 @@
 """Marking each of a script's recordings with the run that it belongs to."""
 
+import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,12 +8,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
+import psutil
 from pydantic_core import from_json, to_json
 
 from planscope.capture.polars.entry import Entry
 from planscope.capture.polars.session import Session
 from planscope.files import replacing
-from planscope.recording.jobs import Job, JobEnd, UnrecordedCall
+from planscope.recording.jobs import Job, JobEnd, RecorderProcess, UnrecordedCall
 
 _MOST_UNRECORDED = 200
 
@@ -23,7 +25,8 @@ class JobMarker:
     def __init__(self, script: str) -> None:
         self._started_ns = time.monotonic_ns()
         started = datetime.now(UTC).isoformat(timespec="milliseconds")
-        self._job = Job(run=uuid4().hex[:12], script=script, started=started, start_ns=0)
+        recorder = RecorderProcess(pid=os.getpid(), started=psutil.Process().create_time())
+        self._job = Job(run=uuid4().hex[:12], script=script, started=started, recorder=recorder, start_ns=0)
 
     def place_of(self, entry: Entry) -> Job:
         """What the entry's recording says of the run."""

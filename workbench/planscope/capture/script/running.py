@@ -3,11 +3,12 @@
 import gc
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from planscope.capture.polars.entry import Entry
 from planscope.capture.polars.listener import Listener
 from planscope.capture.polars.session import Session
 from planscope.capture.script.background import Background
@@ -20,6 +21,9 @@ _SWITCH_SECONDS = 0.0005
 _OBJECTS_PER_COLLECTION = 50_000
 """More than a recording has, so that one is written and gone before it is ever searched."""
 
+Watcher = Callable[[Callable[[], list[Entry]]], AbstractContextManager[None]]
+"""It is entered while the script runs, with a function that gives the queries that have not ended."""
+
 
 class ScriptRun(NamedTuple):
     code: int
@@ -30,7 +34,7 @@ class ScriptRun(NamedTuple):
     folder: Folder
 
 
-def record_script(process: ScriptProcess, path: Path) -> ScriptRun:
+def record_script(process: ScriptProcess, path: Path, watcher: Watcher | None = None) -> ScriptRun:
     """Raises OSError if the script cannot be started."""
     gc.freeze()  # Searching the libraries for garbage would take time from the script.
     usual_interval, usual_thresholds = sys.getswitchinterval(), gc.get_threshold()
@@ -44,7 +48,8 @@ def record_script(process: ScriptProcess, path: Path) -> ScriptRun:
     with _standby_reader(listener.reading_end), process.passing_signals_on():
         try:
             process.start(listener)
-            code = process.wait(lambda: bool(listener.running()))
+            with watcher(listener.running) if watcher else nullcontext():
+                code = process.wait(lambda: bool(listener.running()))
         finally:
             ending, wall_ns = process.ending(code), job.elapsed_ns()
             listener.stop(ending)

@@ -9,6 +9,23 @@ from planscope.debugging.live import Live
 from planscope.recording.model import Outcome, Phase, Recording
 from planscope.render.html.view import View
 
+ABOUT_THE_END = "out-of-memory"
+"""The rule that takes a draft of a running query for the last word of a killed one."""
+
+
+def as_running(draft: View) -> View:
+    """The view of a recording that a script is still writing. Nothing in it may speak of an end."""
+    going_on = draft.recording.model_copy(update={"outcome": Outcome(status="ok")})
+    return draft.model_copy(
+        update={
+            "recording": draft.recording.model_copy(
+                update={"outcome": Outcome(status="incomplete"), "notes": []}
+            ),
+            "sentences": phase_sentences(going_on),
+            "findings": [finding for finding in draft.findings if finding.rule != ABOUT_THE_END],
+        }
+    )
+
 
 def updated_view(view: View, snapshot: Recording, live: Live) -> View:
     """The view with a later snapshot of its run.

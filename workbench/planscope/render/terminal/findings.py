@@ -6,6 +6,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
 from planscope.analysis.bounds import at_least, is_cut_short, lower_bounds_remark
+from planscope.analysis.figures import percent
 from planscope.analysis.findings import Finding
 from planscope.analysis.findings.finding import Fix
 from planscope.analysis.times import unattributed
@@ -95,5 +96,5 @@ def _cost(
         cost = f"{at_least(recording)}{duration(finding.cost_ns)} in this node {where}".rstrip()
         if not is_cut_short(recording):
             whole = "busy and unattributed time" if unattributed_ns else "busy time"
-            cost += f", {finding.cost_ns / (busy + unattributed_ns):.0%} of this query's {whole}"
+            cost += f", {percent(finding.cost_ns / (busy + unattributed_ns))} of this query's {whole}"
         yield Paragraph(Text.assemble(("Cost: ", "bold"), f"{cost}."))

@@ -11,7 +11,7 @@ export const AXIS_ROW = 18;
 const SERIES = 6;
 
 /** Round values from `from` to `to`, about `most` of them at most. */
-function ticks(from, to, most) {
+export function ticks(from, to, most) {
   const rough = Math.max(1, (to - from) / most);
   const step = [1, 2, 5, 10]
     .map((digit) => digit * 10 ** Math.floor(Math.log10(rough)))

@@ -3,6 +3,7 @@
 export type Child = Node | string | null | undefined | false | Child[];
 export type Attributes = Record<string, string | number | boolean | null | undefined | EventListener>;
 
-export function fill(element: Element, ...children: Child[]): void;
 export function html(tag: string, attributes?: Attributes, ...children: Child[]): HTMLElement;
 export function fill(element: Element, ...children: Child[]): void;
+export function svg(tag: string, attributes?: Attributes, ...children: Child[]): SVGElement;
+export function refill(element: Element, children: Child, fallback?: HTMLElement | null): void;

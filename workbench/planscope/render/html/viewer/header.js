@@ -35,10 +35,12 @@ export function header(run) {
   const { steps = [], build_sides = {} } = run.recording.optimizer ?? {};
   const off = new Set(steps.filter(({ enabled }) => !enabled).map(({ rule }) => rule)).size;
   const forced = Object.values(build_sides).filter(Boolean).length;
-  const status = run.live ? (run.live.pause ? "Paused" : "Running") : STATUSES[outcome.status];
+  const isRunning = run.live || run.host.isRunning;
+  const status = isRunning ? (run.live?.pause ? "Paused" : "Running") : STATUSES[outcome.status];
   return html(
     "header",
     { "data-status": outcome.status },
+    run.host.toJob && html("button", { class: "to-job", onclick: run.host.toJob }, "← The job"),
     html("h1", { class: "cut", title: name }, name ?? "Query"),
     status && html("span", { class: run.failed ? "badge alarm" : "badge" }, status),
     run.recording.holds_data &&
@@ -50,7 +52,7 @@ export function header(run) {
       { class: "figures quiet", title: summary.join("") },
       summary.map((figure) => html("span", {}, figure)),
     ),
-    run.nodes.size > 0 && !run.live && downloads(run),
+    run.nodes.size > 0 && !isRunning && downloads(run),
   );
 }
 

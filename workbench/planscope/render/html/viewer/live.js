@@ -14,10 +14,10 @@ export function follower(run, store, element) {
     // A click is lost if its target is replaced between the press and the release.
     waiting = pressed ? [view, live] : null;
     if (pressed) return;
-    const [wasPresent, stop] = [run.isPresent(store.state.phase), run.live.pause?.number];
+    const [wasPresent, stop] = [run.isPresent(store.state.phase), run.live?.pause?.number];
     run.reload(view, live);
     store.refresh(wasPresent ? { phase: run.phases.length - 1 } : {}, ["phase", "colour"]);
-    if (live.pause && live.pause.number !== stop) store.set(stateAtStop(run));
+    if (live?.pause && live.pause.number !== stop) store.set(stateAtStop(run));
   };
   const release = () => {
     pressed = false;

@@ -8,6 +8,7 @@ import { findingsView } from "./findings.js";
 import { keepArranged, opensFolded } from "./folding.js";
 import { guide, teachingTools } from "./guide.js";
 import { failure, header, notes } from "./header.js";
+import { jobSummary } from "./job/summary.js";
 import { legend } from "./legend.js";
 import { carriedOver, follower, LIVE_STATE, stateAtStop } from "./live.js";
 import { liveBar } from "./live-bar.js";
@@ -31,12 +32,13 @@ export function createViewer(parent) {
   let selectLine = null;
   // While a run is shown live: its number, its store, and the function that takes its news.
   let following = null;
+  const showJob = jobSummary(root);
 
   return {
     /**
      * A host may offer `rerun({rule, enabled} or {join, side})`; `baselines`, `baseline` and `compareWith(label)`;
      * `markLines(sources)`; `pageAroundView`, the two halves of the standalone page; `address`, for which
-     * see address.js; and `openLesson(name)`.
+     * see address.js; `openLesson(name)`; and `toJob()`, for a query of a job.
      */
     show(view, host = {}) {
       if (view.beside) {
@@ -89,8 +91,9 @@ export function createViewer(parent) {
       if (host.failure) store.set({ tab: "Failing rows", open: true });
       if (run.live) {
         store.set(stateAtStop(run));
-        following = { run: host.run, store, take: follower(run, store, root.firstElementChild) };
       }
+      if (run.live || host.isRunning)
+        following = { run: host.run, store, shown: run, take: follower(run, store, root.firstElementChild) };
       root.querySelector(".tabs").addEventListener("click", () => {
         const { tab, open, tall } = store.state;
         if (!run.live) drawerChoice = { tab, open, tall };
@@ -112,6 +115,20 @@ export function createViewer(parent) {
       else this.show(view, host);
       root.classList.remove("stale");
       root.ariaBusy = true;
+    },
+
+    /** Show the latest draft of a query that a script is running. `host.run` names the query. */
+    showDraft(view, host) {
+      const hasSamePhases = following?.run === host.run && following.shown.phases.length === view.sentences.length;
+      if (hasSamePhases) following.take(view, null);
+      else this.show(view, { ...host, isRunning: true });
+    },
+
+    /** Show the summary of a job (see job_view.py). The host offers `open(file)` and `choose({run, baseline})`. */
+    showJob(job, host) {
+      following = null;
+      showPresenting(root, false);
+      showJob(job, host);
     },
 
     /** Mark the nodes that `{file, line}` made. Null takes the marks away. */
@@ -166,7 +183,7 @@ function assemble(root, run, store) {
     drawer(run, store),
   );
 
-  if (run.live) store.watch(["news"], () => element.querySelector("header").replaceWith(header(run)));
+  if (run.live || run.host.isRunning) store.watch(["news"], () => element.querySelector("header").replaceWith(header(run)));
   element.addEventListener("keydown", (event) => event.key === "Escape" && store.set(nothing));
   // A step or a selection redraws the inspector and the tables. The keys must outlast a focus in there.
   let focused = null;
