@@ -7,7 +7,7 @@ import { figuresOf, percent } from "../../workbench/planscope/render/html/viewer
 import { headline } from "../../workbench/planscope/render/html/viewer/overview/headline.js";
 import { barParts, phaseTimes } from "../../workbench/planscope/render/html/viewer/overview/phase-times.js";
 import { rankedBy } from "../../workbench/planscope/render/html/viewer/overview/ranking.js";
-import { openingPhase, OVERVIEW } from "../../workbench/planscope/render/html/viewer/overview/step.js";
+import { nodeOfFailedStep, openingPhase, OVERVIEW } from "../../workbench/planscope/render/html/viewer/overview/step.js";
 
 const UNKNOWN = Object.fromEntries(
   ["busy_ns", "share", "memory_bytes", "memory_basis", "time", "percent", "memory", "place"].map((key) => [key, null]),
@@ -33,6 +33,12 @@ test("a run opens on the overview, a lesson on its start, and one that did not f
     openingPhase({ phases, view: { guide }, recording: { outcome: { status } } });
   assert.deepEqual([opening("ok", null), opening("ok", {}), opening("error", null, [])], [OVERVIEW, 0, OVERVIEW]);
   for (const status of ["error", "killed", "cancelled", "incomplete"]) assert.equal(opening(status, null), 2);
+});
+
+test("the call that failed selects its node, unless it became several", () => {
+  const nodes = [{ id: "a", steps: ["s1"] }, { id: "b", steps: ["s1", "s2"] }];
+  const found = ["s2", "s1", null].map((step) => nodeOfFailedStep({ outcome: { step }, nodes }));
+  assert.deepEqual(found, ["b", null, null]);
 });
 
 test("a fold adds its times, and its largest peak is a lower bound", () => {

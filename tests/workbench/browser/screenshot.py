@@ -19,8 +19,8 @@ def main():
         tab.run()
         tab.wait_for("examples/three_colours")
         tab.editor.get_by_text("maintain_order").wait_for()
-        tab.page.locator("[data-node]", has_text="customer").click()
-        tab.show_table("Memory")
+        if tab.page.get_by_role("tabpanel").is_visible():
+            tab.button("Open or close the tabs").click()
         tab.page.mouse.move(900, 20)
         tab.page.screenshot(path=PICTURE)
 

@@ -26,13 +26,12 @@ export function legend(run, store) {
     entry(flowing, "Rows flow up", FLOWING),
   ];
   const pipe = svg("svg", { class: "mark", viewBox: "0 0 16 16" }, svg("path", { class: "line", d: "M8 16V1M4 6l4-5 4 5" }));
-  const inOverview = [
-    hottest(run, "busy_ns") !== null && entry(html("span", { class: "bar" }), "Share of the time", SHARE),
-    entry(pipe, "Rows flow up", "A pipe's figure is its rows, and a wider one carries more."),
-  ].filter(Boolean);
-  store.watch(["phase"], ({ phase }) => {
+  const inOverview = entry(pipe, "Rows flow up", "A pipe's figure is its rows, and a wider one carries more.");
+  const share = entry(html("span", { class: "bar" }), "Share of the time", SHARE);
+  store.watch(["phase", "compact"], ({ phase, compact }) => {
+    share.hidden = compact || hottest(run, "busy_ns") === null;
     inPhase.forEach((each) => (each.hidden = phase === OVERVIEW));
-    inOverview.forEach((each) => (each.hidden = phase !== OVERVIEW));
+    inOverview.hidden = phase !== OVERVIEW;
   });
   const scale = html("li", { class: "heat-scale" });
   store.watch(["colour"], ({ colour }) => {
@@ -40,5 +39,5 @@ export function legend(run, store) {
     scale.hidden = !key;
     if (key) fill(scale, `${meaning}: 0`, html("span"), format(hottest(run, key)));
   });
-  return html("ul", { class: "legend", "aria-label": "Legend" }, scale, styles, inPhase, inOverview);
+  return html("ul", { class: "legend", "aria-label": "Legend" }, scale, styles, share, inPhase, inOverview);
 }

@@ -6,6 +6,7 @@ import { toggleFold } from "./folding.js";
 import { count, plural } from "./format.js";
 import { COLOURINGS, figureOf, hottest } from "./heat.js";
 import { caption, shortKind } from "./marks.js";
+import { figuresOf } from "./overview/figures.js";
 import { figureParts, showFigures } from "./overview/node-figures.js";
 import { OVERVIEW } from "./overview/step.js";
 import { chainOf } from "./waiting.js";
@@ -129,6 +130,7 @@ function colour(boxes, run, state) {
     const value = key ? figureOf(run, members, key) : null;
     element.classList.toggle("heated", Boolean(key));
     element.style.setProperty("--heat", most && value ? Math.min(1, value / most) : 0);
-    figure.textContent = key ? run.total(format)(value) : "";
+    const memory = state.colour === "memory" && value !== null ? figuresOf(run, members).memory : null;
+    figure.textContent = memory ?? (key ? run.total(format)(value) : "");
   }
 }

@@ -12,7 +12,7 @@ import { jobSummary } from "./job/summary.js";
 import { legend } from "./legend.js";
 import { carriedOver, follower, LIVE_STATE, stateAtStop } from "./live.js";
 import { liveBar } from "./live-bar.js";
-import { openingPhase, OVERVIEW } from "./overview/step.js";
+import { nodeOfFailedStep, openingPhase, OVERVIEW } from "./overview/step.js";
 import { plan } from "./plan.js";
 import { keepPresenting, showPresenting } from "./presenter.js";
 import { replay, REPLAY_STATE } from "./replay.js";
@@ -59,7 +59,7 @@ export function createViewer(parent) {
       }
       const store = new Store({
         phase: openingPhase(run),
-        selected: run.culprit,
+        selected: run.culprit ?? nodeOfFailedStep(run.recording),
         alike: null,
         pipe: null,
         line: null,

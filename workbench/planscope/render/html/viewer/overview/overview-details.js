@@ -16,7 +16,7 @@ import { rankedBy, unattributedShare } from "./ranking.js";
 const MOST_BY_TIME = 5;
 const MOST_BY_MEMORY = 3;
 const MOST_FINDINGS = 5;
-/** A node with less than this part of the top node's figure is not worth a row. */
+/** A node with less than this part of the top node's figure, or of the process's memory, is not worth a row. */
 const LEAST_PART = 0.01;
 
 /**
@@ -62,9 +62,11 @@ function timeSection(run, store) {
  * @param {Store} store
  */
 function memorySection(run, store) {
-  const ranked = top(run, "memory_bytes", MOST_BY_MEMORY);
   const processPeak = run.recording.memory.reduce((most, { rss }) => Math.max(most, rss ?? 0), 0);
   const isCounted = Object.values(run.view.figures).some(({ memory_basis }) => memory_basis === "held");
+  const ranked = top(run, "memory_bytes", MOST_BY_MEMORY).filter(
+    ({ figures }) => isCounted || Number(figures.memory_bytes) >= LEAST_PART * processPeak,
+  );
   // An estimate is a part of the process's memory, so its bar shows how much of that it explains.
   const whole = Math.max(ranked[0]?.figures.memory_bytes ?? 0, isCounted ? (run.view.peak?.held ?? 0) : processPeak);
   const rows = ranked.map(({ ids, figures }) => {
@@ -75,7 +77,7 @@ function memorySection(run, store) {
     return element;
   });
   const note = isCounted ? "each node's peak" : processPeak > 0 && `process: ${size(processPeak)}`;
-  const lack = isCounted ? "No node held any rows." : "No node's memory is known.";
+  const lack = isCounted ? "No node held any rows." : "No node is known to have held much.";
   return ranking("memory", "Where the memory went", note, rows, lack);
 }
 

@@ -5,6 +5,9 @@ import { duration } from "../format.js";
 import { barParts, phaseTimes } from "./phase-times.js";
 import { OVERVIEW } from "./step.js";
 
+/** With more phases, the lines between them would fill the bar. */
+const MOST_RULED = 60;
+
 /**
  * @param {import("../run.js").Run} run
  * @param {import("../store.js").Store} store
@@ -41,7 +44,7 @@ export function phaseBar(run, store, goTo) {
   const bar = html(
     "div",
     {
-      class: times.includes(null) ? "phase-bar untimed" : "phase-bar",
+      class: "phase-bar",
       role: "slider",
       tabindex: 0,
       "aria-label": "Phase",
@@ -53,6 +56,8 @@ export function phaseBar(run, store, goTo) {
     },
     segments,
   );
+  bar.classList.toggle("untimed", times.includes(null));
+  bar.classList.toggle("crowded", segments.length > MOST_RULED);
   store.watch(["phase"], ({ phase }) => {
     bar.querySelector(".shown")?.classList.remove("shown");
     segments[phase]?.classList.add("shown");

@@ -25,3 +25,13 @@ export function stepName(run, phase) {
   if (phase === OVERVIEW) return "overview";
   return run.isEnd(phase) ? "end" : String(phase + 1);
 }
+
+/**
+ * Where an engine names no node, but the call that failed is known: the node that it became, if it became just one.
+ * @param {Run["recording"]} recording
+ * @returns {string | null}
+ */
+export function nodeOfFailedStep({ outcome, nodes }) {
+  const made = nodes.filter((/** @type {{steps: string[]}} */ { steps }) => steps.includes(outcome.step));
+  return made.length === 1 ? made[0].id : null;
+}
