@@ -129,6 +129,7 @@ def test_a_recording_named_at_launch_is_shown(browser, tmp_path):
     with serving("ui", tmp_path / "run.json") as server, closing(Tab(browser, server.url)) as tab:
         tab.wait_for("tpch/q05")
         assert tab.recording() == recording.model_dump(mode="json")
+        assert tab.page.locator(".planscope").bounding_box()["width"] == tab.page.viewport_size["width"]
         assert json.loads(tab.download("Recording")) == json.loads((tmp_path / "run.json").read_text())
 
 

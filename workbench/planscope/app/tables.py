@@ -151,7 +151,7 @@ def _draw_read_options(catalog: TableCatalog, path: Path) -> None:
                 accept_new_options=control.takes_any_text,
                 # An upload makes the controls anew, or a new file would get the old one's options.
                 key=f"{option}-{path}-{catalog.uploads_made}",
-                width=124,
+                width=120,
             )
             if choice is not None:
                 chosen[option] = control.choices.get(choice, choice)
