@@ -2,7 +2,8 @@
 
 `record` runs a query and returns a `Recording` of it, and `load` reads one that was saved, or a DOT file.
 `debug` runs a query under breakpoints, and `watch` records every query of a block.
-`compare` says whether two results are the same.
+`compare` says whether two results are the same. `why` finds the rows that made a row, and `why_not` the step
+that dropped one.
 """
 
 from importlib import import_module
@@ -15,9 +16,22 @@ if TYPE_CHECKING:
     from planscope.api.recording import Recording
     from planscope.api.watching import watch
     from planscope.data.comparing.compare import compare
+    from planscope.data.tracing.why import why
+    from planscope.data.tracing.why_not import why_not
     from planscope.recording.reading import RecordingError
 
-__all__ = ["Recording", "RecordingError", "__version__", "compare", "debug", "load", "record", "watch"]
+__all__ = [
+    "Recording",
+    "RecordingError",
+    "__version__",
+    "compare",
+    "debug",
+    "load",
+    "record",
+    "watch",
+    "why",
+    "why_not",
+]
 
 _MODULES = {
     "Recording": "planscope.api.recording",
@@ -28,6 +42,8 @@ _MODULES = {
     "load": "planscope.api.functions",
     "record": "planscope.api.functions",
     "watch": "planscope.api.watching",
+    "why": "planscope.data.tracing.why",
+    "why_not": "planscope.data.tracing.why_not",
 }
 
 

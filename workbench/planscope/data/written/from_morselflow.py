@@ -47,7 +47,15 @@ def read_morselflow(recipes: Sequence[Recipe], cancelled: threading.Event | None
 
     def operation_of(frame: Frame) -> Operation | None:
         [recipe] = recipes_of([frame])
-        return reader.operations.get(plans[recipe]) if recipe in plans else None
+        if recipe not in plans:
+            return None
+        # SQL works on copies of a table's nodes, which keep their steps.
+        copies = (
+            each
+            for each in reversed(ordered)
+            if each.native.source and recipe.step in each.native.source.steps
+        )
+        return reader.operations.get(plans[recipe]) or next(copies, None)
 
     def collect(frames: Sequence[Frame]) -> list[morselflow.DataFrame]:
         tables = Query(resolve_to_sinks(recipes_of(frames))).run((), cancelled)
@@ -161,12 +169,12 @@ def _operation(node: LogicalNode, common: Common) -> Operation:
 
 @_operation.register
 def _(node: plan.Scan, common: Common) -> Operation:
-    return operations.Scan(name=node.dataset.files[0].path.name, **common)
+    return operations.Scan(name=node.dataset.files[0].path.name, table=node.dataset, **common)
 
 
 @_operation.register
 def _(node: plan.TableScan, common: Common) -> Operation:
-    return operations.Scan(name=None, **common)
+    return operations.Scan(name=None, table=node.table, **common)
 
 
 @_operation.register
@@ -241,7 +249,15 @@ def _(node: plan.Union, common: Common) -> Operation:
 
 @_operation.register
 def _(node: framewise.Explode, common: Common) -> Operation:
-    return operations.Explode(columns=node.columns, **common)
+    def numbering(frame: Frame, name: str) -> Frame:
+        numbers = BoundTerm(column(node.columns[0], node.input.schema[node.columns[0]])).expr
+        numbers = numbers.list.eval(morselflow.element().is_null().cum_count())
+        return _frame_of(
+            lambda rows: replace(node, inputs=(rows[0],), columns=(*node.columns, name)),
+            [frame.with_columns(numbers.alias(name))],
+        )
+
+    return operations.Explode(columns=node.columns, numbering=numbering, **common)
 
 
 @_operation.register

@@ -291,8 +291,16 @@ def _union(node: Written, common: Common) -> Operation:
 
 def _explode(node: Written, common: Common) -> Operation:
     names = _columns(node).names(_arguments(node)["columns"])
-    apply = _with_fields(node, function={"Explode": {**_arguments(node), "columns": by_name(names)}})
-    return operations.Explode(columns=names, apply=apply, **common)
+
+    def exploding(columns: Sequence[str]) -> Apply:
+        return _with_fields(node, function={"Explode": {**_arguments(node), "columns": by_name(columns)}})
+
+    def numbering(frame: Frame, name: str) -> Frame:
+        lists = PolarsTerm({"Column": names[0]}).expr
+        lengths = lists.arr.len() if node.inputs[0].schema[names[0]] == pl.Array else lists.list.len()
+        return exploding([*names, name])([frame.with_columns(pl.int_ranges(lengths).alias(name))])
+
+    return operations.Explode(columns=names, numbering=numbering, apply=exploding(names), **common)
 
 
 def _unpivot(node: Written, common: Common) -> Operation:

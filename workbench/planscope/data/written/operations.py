@@ -47,6 +47,8 @@ class Scan(Operation):
 
     name: str | None
     """The first file's name. None for a table in memory."""
+    table: object = None
+    """What it reads, if other scans may read the very same, as when SQL names a table twice."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -137,6 +139,8 @@ class Explode(Operation):
     """Gives a row for each item of the lists in these columns."""
 
     columns: Sequence[str]
+    numbering: Callable[[Frame, str], Frame]
+    """As `apply`, with one more column, of this name, that tells the items of a list apart."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

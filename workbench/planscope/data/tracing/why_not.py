@@ -1,0 +1,152 @@
+"""`planscope.why_not`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import PurePath
+from typing import Any
+
+import plantext
+from planscope.data.frames import DataError, Frame, engine_of, is_lazy
+from planscope.data.tracing.forward import Descent, Flags
+from planscope.data.tracing.picking import leading_to, meeting, read_one
+from planscope.data.tracing.places import Place, mentions_of, place_of
+from planscope.data.tracing.reasons import reason_for
+from planscope.data.tracing.tagging import TaggedQuery
+from planscope.data.tracing.trace import hiding
+from planscope.data.written import operations
+from planscope.data.written.operations import Operation, WrittenQuery
+from planscope.data.written.reading import as_written
+from planscope.recording.model import Source
+from plantext import listing, printable
+
+
+@dataclass(repr=False)
+class Loss:
+    """The step at which some picked rows were dropped, and why."""
+
+    _place: Place
+    reason: str
+    """The term that was false or the key that found no match, with the rows' values."""
+    count: int
+    picked: int
+    """How many rows were lost here, out of how many."""
+    _read: Callable[[], Frame]
+    is_certain: bool = True
+    """False at a step that hides its rows. They got this far, and may well arrive."""
+    others: list["Loss"] = field(default_factory=list)
+    """The later steps that dropped others of the picked rows."""
+
+    @property
+    def id(self) -> str | None:
+        """The id that the step has in a recording of the query."""
+        return self._place.step
+
+    @property
+    def method(self) -> str:
+        """What the user called, such as `filter`, or the SQL clause."""
+        return self._place.method
+
+    @property
+    def source(self) -> Source | None:
+        """The step's `file` and `line`. None for a Polars frame that was built outside `planscope.watch`."""
+        return self._place.source
+
+    @cached_property
+    def rows(self) -> Frame:
+        """The rows that were lost here, as they are in the frame that they were picked from."""
+        return self._read()
+
+    def __repr__(self) -> str:
+        fate = "dropped" if self.is_certain else "hides"
+        head = (
+            f"{self._place} {fate} {self.count:,} of {plantext.rows(self.picked)}"
+            if self.picked
+            else self._place
+        )
+        return "\n".join([f"{head}: {self.reason}", *map(repr, self.others)])
+
+
+def why_not(query: Frame, source: Frame | str, condition: Any = None) -> Loss | None:
+    """Find the first step of a query that drops rows of a source which meet a condition. None if all arrive.
+
+    `source` is a frame that the query was built from, or the name of a file that it reads. `condition` is an
+    expression of the query's engine. A row arrives if a row of the result is made from it, as its group's is.
+    The query runs again, but no sink of it does.
+    """
+    written = read_one(query, "why_not")
+    descent = follow_rows(written, written.outputs[0], _operation_of(written, source), condition)
+    losses = losses_of(descent)
+    if not losses:
+        return None
+    losses[0].others = losses[1:]
+    return losses[0]
+
+
+def follow_rows(written: WrittenQuery, output: Operation, start: Operation, condition: Any) -> Descent:
+    """Follow the rows of `start` that meet the condition."""
+    query = TaggedQuery(written, leading_to(output), {})
+    return Descent(query, start, meeting(written.engine, start, query.frames[start], condition))
+
+
+def losses_of(descent: Descent) -> list[Loss]:
+    """The steps that drop picked rows, in the query's order, and then those that hide any."""
+    query, picked = descent.query, len(descent.picks)
+
+    def read(flags: Flags) -> Frame:
+        rows = descent.only(descent.frames[descent.start], flags)
+        return query.written.collect([rows.drop(descent.number, *query.taggings[descent.start].tags)])[0]
+
+    def loss(operation: Operation, flags: Flags, reason: str, *, is_certain: bool = True) -> Loss:
+        place = place_of(query.written, operation)
+        return Loss(place, printable(reason), int(flags.sum()), picked, partial(read, flags), is_certain)
+
+    if not picked:
+        return [loss(descent.start, descent.present[descent.start], "No row here meets the condition.")]
+    found = [loss(each, flags, reason_for(descent, each, flags)) for each, flags in descent.losses().items()]
+    for operation in descent.hiding:
+        if (flags := descent.arriving_at(operation)).any():
+            found.append(loss(operation, flags, _why_hidden(operation), is_certain=False))
+    return found
+
+
+def _why_hidden(operation: Operation) -> str:
+    if isinstance(operation, operations.Join):
+        return "These rows only say which rows of the other side go. An anti join passes none of them on."
+    return f"The trace stops here: {hiding(operation)} what becomes of a row."
+
+
+def _operation_of(written: WrittenQuery, source: Frame | str) -> Operation:
+    tables = [each for each in written.operations if isinstance(each, operations.Scan)]
+    if isinstance(source, str):
+        named = [
+            each
+            for each in tables
+            if each.name and PurePath(source).name in (each.name, each.name.partition(".")[0])
+        ]
+        named = [each for each in named if mentions_of(each, named)[0] is each]
+        if len(named) != 1:
+            files = listing(dict.fromkeys(each.name for each in tables if each.name)) or "none"
+            problem = (
+                f"reads {source} {len(named)} times"
+                if named
+                else f"reads no {source}. Its files are: {files}"
+            )
+            raise DataError(printable(f"The query {problem}. Pass the frame that it was built from."))
+        return named[0]
+    if engine_of(source) is not written.engine:
+        raise TypeError(f"the source must be a {written.engine.__name__} frame that the query was built from")
+    found = written.operation_of(source) if is_lazy(source) else None
+    if found is None:  # Each call of `lazy()` makes another frame of the same table.
+        [own] = as_written(source.lazy()).outputs
+        found = next((each for each in tables if _is_same_table(each, own)), None)
+    if found is None or found not in written.operations:
+        raise DataError("The query was not built from this frame. Pass the very one that went into it.")
+    return found
+
+
+def _is_same_table(scan: operations.Scan, other: Operation) -> bool:
+    if not isinstance(other, operations.Scan) or scan.name or other.name or scan.schema != other.schema:
+        return False
+    ours, theirs = (getattr(each.native, "table", None) for each in (scan, other))
+    return ours is not None and theirs is not None and (ours is theirs or bool(ours.equals(theirs)))
