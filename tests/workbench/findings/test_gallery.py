@@ -16,6 +16,14 @@ from tests.workbench.runs import gallery_run
 # No query is short of memory by itself: those rules are tested with a limit, and with `planscope record`.
 # Only Polars takes a large sample.
 WITHOUT_A_QUERY = ("out-of-memory", "over-limit", "spill", "large-join-sample")
+# Those on wrong results are in test_wrong_results.py.
+WITHOUT_A_QUERY += (
+    "join-repeats-rows",
+    "join-drops-rows",
+    "nulls-made",
+    "filter-drops-nulls",
+    "arbitrary-row",
+)
 RULE_NAMES = [rule for rule in findings.RULE_NAMES if rule not in WITHOUT_A_QUERY]
 
 

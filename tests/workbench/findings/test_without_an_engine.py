@@ -4,6 +4,7 @@ import pytest
 
 from planscope.analysis.findings import RULE_NAMES, findings_of, unchecked_rules
 from planscope.fixes import findings_with_fixes
+from planscope.recording.audits import Audit
 from planscope.recording.expressions import Redacted
 from planscope.recording.model import Flow, Phase, Ports, Source
 from planscope.recording.operators import (
@@ -142,10 +143,12 @@ CASES = [
     (out_of_memory, "killed", "error", "inferred, as is its share of about 300.0 MB"),
 ]
 RULES = [build.__name__.replace("_", "-") for build, *_ in CASES]
+NEED_AN_AUDIT = ("join-drops-rows", "nulls-made", "filter-drops-nulls", "arbitrary-row")
 
 
 def test_every_rule_has_a_case():
-    assert sorted(RULES) == sorted(RULE_NAMES)
+    """Those on wrong results have theirs in test_wrong_results.py."""
+    assert sorted([*RULES, "join-repeats-rows", *NEED_AN_AUDIT]) == sorted(RULE_NAMES)
 
 
 @pytest.mark.parametrize(("rule", "case"), list(zip(RULES, CASES, strict=True)), ids=RULES)
@@ -159,6 +162,8 @@ def test_a_rule_fires_on_one_side_of_its_threshold(rule, case):
 
 def test_a_rule_is_not_checked_without_what_it_needs():
     built = over_limit(can_spill=False)
+    assert unchecked_rules(built) == {rule: ["audit"] for rule in NEED_AN_AUDIT}
+    built.audit = Audit(wall_ns=1, passes=1)
     assert unchecked_rules(built) == {}
     built.engine.reports = ["rows", "phases", "busy-time"]
     assert unchecked_rules(built) == {"over-limit": ["node-memory"], "spill": ["spilling"]}

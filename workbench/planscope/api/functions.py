@@ -2,20 +2,25 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from planscope.api.recording import Recording, errors_with_methods, with_methods
 from planscope.capture import opening
 from planscope.capture.morselflow.recorder import Queries, Recorder
 from planscope.capture.polars.in_process import PolarsRecorder, is_polars
-from planscope.capture.watching import shown_to_the_watch
+from planscope.capture.watching import is_auditing, shown_to_the_watch
+from planscope.data.audit.entry import with_audit
 
 if TYPE_CHECKING:
     import polars
 
 
 def record(
-    query: "Queries | polars.LazyFrame | Sequence[polars.LazyFrame]", *, keep_rows: int | None = None
+    query: "Queries | polars.LazyFrame | Sequence[polars.LazyFrame]",
+    *,
+    keep_rows: int | None = None,
+    audit: bool = False,
 ) -> Recording:
     """Run a LazyFrame of morselflow or of Polars, or a list of them as one graph, and return what happened.
 
@@ -23,12 +28,17 @@ def record(
     with the recording so far as `error.recording`. With `keep_rows`, which needs morselflow, the recording
     holds data: that many rows of each pipe and, for a small query, every movement of a morsel.
 
+    With `audit`, extra queries then count each step's rows and each join's keys. They run no sink, but call
+    Python functions again. `keep_rows` then also keeps that many sample keys, on either engine.
+
     Polars' nodes get their own lines only if the frame was built inside `planscope.watch`.
     """
     frames: Any = query
-    recorder = PolarsRecorder(keep_rows) if is_polars(query) else Recorder(keep_rows)
+    audit = audit or is_auditing()
+    recorder = PolarsRecorder(keep_rows, is_audited=audit) if is_polars(query) else Recorder(keep_rows)
     with errors_with_methods(), shown_to_the_watch() as recordings:
-        recordings.append(recorder.run(frames))
+        run = partial(recorder.run, frames)
+        recordings.append(with_audit(run, frames, keep_rows=keep_rows) if audit else run())
     return with_methods(recordings[0])
 
 

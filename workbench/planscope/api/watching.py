@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from planscope.api.recording import Recording, with_methods
 from planscope.capture.watching import ProcessTap, tapping
+from planscope.data.audit.in_a_job import audit_after_run
 
 
 class Seen:
@@ -28,12 +29,14 @@ class Seen:
 
 
 @contextmanager
-def watch() -> Iterator[Seen]:
+def watch(*, audit: bool = False) -> Iterator[Seen]:
     """Record each streaming query that runs in the block, on morselflow or on Polars, and on any thread.
 
     The block runs as it would have. Polars' nodes get the lines of the calls that were made inside it.
+    With `audit`, extra queries follow each, and count its steps' rows and its joins' keys. They run no sink,
+    but call Python functions again.
     """
-    with tapping() as tap:
+    with tapping() as tap, tap.auditing(audit_after_run) if audit else nullcontext():
         seen = Seen(tap)
         try:
             yield seen

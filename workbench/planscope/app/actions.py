@@ -46,7 +46,7 @@ class RunQuery(BaseModel):
     type: Literal["run"] = "run"
     label: str
     draft: Draft
-    mode: Literal["run", "debug", "both"] = "run"
+    mode: Literal["run", "debug", "both", "audit"] = "run"
 
 
 class Compare(BaseModel):

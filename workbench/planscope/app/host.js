@@ -68,6 +68,7 @@ function showRun(host) {
     toJob: toJob(data),
     failure: data.failure,
     rerun: data.can_run && ((choice) => workspace.rerun(label, choice)),
+    audit: data.can_run && (() => workspace.runAgain(label, "audit")),
     baselines: data.baselines,
     baseline: data.baseline,
     compareWith: (baseline) => workspace.send({ type: "compare", label, baseline }),

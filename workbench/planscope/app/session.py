@@ -268,6 +268,7 @@ class Session:
         file = file.model_copy(update={"name": name, "text": draft.text, "reads_tpch": reads_tpch})
         options = self.catalog.added_to(document.options_for(draft))
         options.notes_unused_settings = True
+        options.audit = mode == "audit"
         if mode == "both":
             options.engine = "polars" if request.beside else "morselflow"
         return self.worker.start(file, options, paused=mode == "debug", conditions=draft.breakpoints)

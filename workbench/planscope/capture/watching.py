@@ -12,6 +12,7 @@ from planscope.capture.polars.in_process import TAP_LOCK
 from planscope.capture.polars.listener import Listener
 from planscope.capture.processes import resident_in
 from planscope.capture.script import engine_hook
+from planscope.capture.tap.auditing import Auditor, audit_polars, auditors
 from planscope.capture.tap.hooks import attach
 from planscope.capture.tap.importing import on_import
 from planscope.recording.model import Outcome, Recording
@@ -24,6 +25,8 @@ class ProcessTap:
 
     def __init__(self) -> None:
         self.users = 0
+        self._auditing_users = 0
+        self._can_audit = False
         process = psutil.Process()
         self._listener = listener = Listener(lambda _: resident_in(process))
         self._made: dict[Entry, Recording] = {}
@@ -40,6 +43,23 @@ class ProcessTap:
     def close(self) -> None:
         """Put everything back. The recordings can still be asked for."""
         self._undo.close()
+
+    @contextmanager
+    def auditing(self, auditor: Auditor) -> Iterator[None]:
+        """Audit each query that runs in the block."""
+        with TAP_LOCK:
+            if not self._can_audit:
+                self._can_audit = True
+                on_import(self._undo, "polars", lambda: audit_polars(self._undo))
+            self._auditing_users += 1
+            auditors[self._listener.sender] = auditor
+        try:
+            yield
+        finally:
+            with TAP_LOCK:
+                self._auditing_users -= 1
+                if not self._auditing_users:
+                    del auditors[self._listener.sender]
 
     def mute(self) -> None:
         """Hear nothing more."""
@@ -58,7 +78,7 @@ class ProcessTap:
         self._listener.catch_up()
         found = [pair for pair in self._given if is_asked_for(pair[0])]
         for entry in list(self._listener.session.entries):
-            if entry.is_over and entry.has_recording and is_asked_for(entry.started_ns):
+            if entry.is_settled and entry.has_recording and is_asked_for(entry.started_ns):
                 if entry not in self._made:
                     self._made[entry] = entry.recording()
                     self._made[entry].name = entry.place
@@ -81,6 +101,11 @@ def tapping() -> Iterator[ProcessTap]:
             if not tap.users:
                 ProcessTap.current = None
                 tap.close()
+
+
+def is_auditing() -> bool:
+    """Whether a block that audits its queries is open."""
+    return ProcessTap.current is not None and ProcessTap.current._auditing_users > 0
 
 
 @contextmanager

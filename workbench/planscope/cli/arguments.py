@@ -25,6 +25,18 @@ QueryArgument = Annotated[
         "or a gallery name such as tpch/q03.",
     ),
 ]
+AuditOption = Annotated[
+    bool,
+    typer.Option(
+        "--audit",
+        help="Also count each step's rows and each join's keys, with extra queries that call Python "
+        "functions again.",
+    ),
+]
+StepsOption = Annotated[
+    bool,
+    typer.Option("--steps", help="Also list the query's steps as written. An audited query's always are."),
+]
 LogOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="With Polars' DOT file: the same run's stderr under POLARS_VERBOSE=1."),
@@ -64,7 +76,8 @@ def recording_with_plan(path: Path, log: Path | None = None) -> Recording:
     if path.is_dir():
         fail(f"{printable(str(path))} is a folder. Name a recording in it, or open it with `planscope ui`.")
     recording = load(path, log=log)
-    if not recording.nodes and not recording.outcome.suspects:  # Planning itself may have filled memory.
+    # Planning itself may have filled memory, and a query on Polars' in-memory engine may have been audited.
+    if not (recording.nodes or recording.outcome.suspects or recording.audit):
         fail(f"{printable(str(path))} holds no plan: its query ended before one was made.")
     return recording
 

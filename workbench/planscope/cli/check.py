@@ -12,6 +12,7 @@ from planscope.analysis.findings import RULE_NAMES, unchecked_rules
 from planscope.analysis.jobs.gate import Limits
 from planscope.analysis.jobs.summary import JobQuery, examined
 from planscope.cli.arguments import (
+    AuditOption,
     DataOption,
     LogOption,
     MemoryLimitOption,
@@ -28,6 +29,7 @@ from planscope.cli.check_output import Found, findings_in, notes_on, print_findi
 from planscope.cli.exits import QUERY_FAILED, fail, refusing_bad_input, stop_if_failed
 from planscope.cli.progress import showing
 from planscope.cli.recordings import RECORDINGS_HELP, names_a_folder, run_given
+from planscope.cli.show import print_steps
 from planscope.fixes import Fixes
 from planscope.queries.job import Job, Options
 from planscope.queries.query_file import SUFFIXES, in_gallery
@@ -70,6 +72,7 @@ def check(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as a JSON array.")] = False,
     no_run: Annotated[bool, typer.Option("--no-run", help="Judge the plan alone.")] = False,
+    audit: AuditOption = False,
     log: LogOption = None,
     table: TableOption = None,
     data: DataOption = None,
@@ -81,7 +84,12 @@ def check(
     """Print what is wrong with a query or a recorded run, the costliest first."""
     failing_rules = rules_in(fail_on or [], "--fail-on", takes_all=True)
     limits = _limits(max_rows_growth, max_memory_growth, has_baseline=bool(baseline), no_run=no_run)
-    settings = {"--threads": threads, "--morsel-rows": morsel_rows, "--memory-limit": memory_limit}
+    settings = {
+        "--threads": threads,
+        "--morsel-rows": morsel_rows,
+        "--memory-limit": memory_limit,
+        "--audit": audit or None,
+    }
     queries = [subject for subject in subjects if not _is_recording(subject)]
     if not queries:
         _refuse(
@@ -106,6 +114,7 @@ def check(
                 morsel_rows=morsel_rows,
                 memory_limit=memory_limit,
                 scale=scale,
+                audit=audit,
                 tables=tables,
             )
             jobs = {query: job_for(query, options) for query in queries}
@@ -131,6 +140,9 @@ def check(
         found = findings_in(run)
         fired = [rule for rule in RULE_NAMES if rule in failing_rules & {each.rule for each, _ in found}]
         if not as_json:
+            if is_one_query and run.queries[0].recording.audit:
+                print_steps(run.queries[0].recording)
+                typer.echo()
             print_findings(run, is_one_query=is_one_query)
     if as_json:
         print_json(found, with_files=not is_one_query)
@@ -172,6 +184,15 @@ def _refuse_what_cannot_fail(run: Run[JobQuery], failing_rules: set[str]) -> Non
         fail(
             f"--fail-on {','.join(sorted(failing_rules))} could never fail here: "
             "that needs the metrics of a run."
+        )
+    if failing_rules and all(
+        unchecked_rules(query.recording).get(rule) == ["audit"]
+        for query in run.queries
+        for rule in failing_rules
+    ):
+        fail(
+            f"--fail-on {','.join(sorted(failing_rules))} could never fail here: that needs a run with "
+            "--audit."
         )
 
 

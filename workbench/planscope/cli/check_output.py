@@ -7,7 +7,7 @@ import typer
 from rich.text import Text
 
 from planscope.analysis.bounds import ENDINGS, lower_bounds_remark
-from planscope.analysis.findings import RULE_NAMES, Finding, ignored_findings, unchecked_rules
+from planscope.analysis.findings import RULE_NAMES, Finding, ignored_findings, rank_of, unchecked_rules
 from planscope.analysis.jobs.gate import GATE_RULES
 from planscope.analysis.jobs.matching import loops_in
 from planscope.analysis.jobs.summary import JobQuery, QuerySummary, summarize_query, summarize_run
@@ -26,7 +26,7 @@ def findings_in(run: Run[JobQuery]) -> list[Found]:
     """The costliest first, after those of a query that did not finish. A loop gives each finding once."""
     found = [each for loop in _loops(run) for each in _with_queries(loop)]
     if len(run.queries) > 1:
-        found.sort(key=lambda each: (1, -(each[0].cost_ns or 0)) if each[1].status == "ok" else (0, 0))
+        found.sort(key=lambda each: (1, *rank_of(each[0])) if each[1].status == "ok" else (0,))
     return list(found)
 
 
@@ -79,7 +79,11 @@ def _notes_on_query(query: JobQuery, failing_rules: Collection[str]) -> Iterator
     if query.status == "not-run":
         yield f"Not checked without a run: {', '.join(unchecked)}."
     else:
-        for rule in sorted(unchecked.keys() & set(failing_rules)):
+        wanted = sorted(unchecked.keys() & set(failing_rules))
+        need_an_audit = [rule for rule in wanted if unchecked[rule] == ["audit"]]
+        if need_an_audit and set(failing_rules) != set(RULE_NAMES):  # `all` names none of them.
+            yield f"Not checked without --audit: {', '.join(need_an_audit)}."
+        for rule in (rule for rule in wanted if rule not in need_an_audit):
             yield f"{rule} was not checked: this recording reports no {' or '.join(unchecked[rule])}."
     for comment in recording.ignores:
         place = f"The comment at {comment.file}:{comment.line} accepts nothing"
@@ -94,7 +98,12 @@ def _loops(run: Run[JobQuery]) -> list[_Loop]:
         [run.queries[at] for at in loop] for loop in loops_in([each.fingerprint for each in run.queries])
     )
     loops = [(summarize_query(rounds), rounds) for rounds in groups]
-    return sorted(loops, key=lambda loop: (loop[0].status == "ok", -(loop[0].wall_ns or 0)))
+
+    def rank(loop: _Loop) -> tuple[bool, bool, int]:
+        is_on_speed = all(rank_of(finding)[0] for finding in loop[0].findings)
+        return loop[0].status == "ok", is_on_speed, -(loop[0].wall_ns or 0)
+
+    return sorted(loops, key=rank)
 
 
 def _with_queries(loop: _Loop) -> Iterator[tuple[Finding, JobQuery]]:

@@ -11,7 +11,7 @@ import typer
 
 from morselflow.sizes import parse_size
 from planscope.analysis.units import plural
-from planscope.cli.arguments import DigestOption
+from planscope.cli.arguments import AuditOption, DigestOption
 from planscope.cli.exits import fail, refusing_bad_input
 from plantext import printable
 
@@ -44,6 +44,7 @@ def record(
             metavar="SIZE", help="Stop the script when its resident memory passes this, such as 4GB."
         ),
     ] = None,
+    audit: AuditOption = False,
     digest: DigestOption = False,
     no_progress: Annotated[
         bool,
@@ -63,7 +64,7 @@ def record(
     with refusing_bad_input():
         limit = None if max_memory is None else parse_size(max_memory, "--max-memory")
         _make_folder(output)
-        extras = ["digest"] if digest else []
+        extras = [name for name, is_wanted in (("audit", audit), ("digest", digest)) if is_wanted]
         watcher = None if no_progress else partial(showing_status, limit=limit)
         run = record_script(
             ScriptProcess(command, limit, streaming=streaming, extras=extras), output, watcher

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import typer
 from rich.text import Text
 
-from planscope.analysis.findings import Finding
+from planscope.analysis.findings import Finding, rank_of
 from planscope.analysis.units import plural
 from planscope.analysis.unreported import unreported
 from planscope.capture.opening import load
@@ -21,6 +21,7 @@ from plantext import printable
 
 _SHOWN_OF_KILLED = 5
 _SHOWN_OF_FINISHED = 3
+_SHOWN_ON_RESULTS = 10
 _MAX_CHECKED = 10
 """A script may run thousands of queries. The slowest have the findings that cost the most."""
 _MAX_NOTES = 5
@@ -37,9 +38,13 @@ def show_findings(run: ScriptRun) -> None:
     by_time = sorted(run.folder.saved.items(), key=lambda item: -(item[0].trace.wall_ns or 0))
     statuses = [(saved.file, saved.outcome.status) for _, saved in by_time if saved.outcome]
     succeeded = [file for file, status in statuses if status == "ok"]
-    finished = list(_checked(succeeded[:_MAX_CHECKED]))
+    audited = [saved.file for _, saved in by_time if saved.is_audited]
+    finished = list(_checked(succeeded if audited else succeeded[:_MAX_CHECKED]))
     killed = list(_checked([file for file, status in statuses if status == "killed"]))
     _show_the_costliest(finished, len(succeeded))
+    if audited:
+        wrong = (each.file for each in finished if not all(rank_of(found)[0] for found in each.findings))
+        typer.echo(f"\nFor each step's rows: planscope show {for_a_shell(next(wrong, audited[0]))}", err=True)
     for each in killed:
         _show_of_killed(each)
     for remark in _gaps([each.recording for each in (*killed, *finished)]):
@@ -58,7 +63,7 @@ def _checked(files: list[Path]) -> Iterator[_Checked]:
 def _show_the_costliest(queries: list[_Checked], succeeded: int) -> None:
     ranked = sorted(
         ((finding, query) for query in queries for finding in query.findings),
-        key=lambda pair: -(pair[0].cost_ns or 0),
+        key=lambda pair: rank_of(pair[0]),
     )
     distinct: dict[tuple[str, str | None, str], tuple[Finding, _Checked]] = {}
     for finding, query in ranked:  # A query in a loop has the same findings each time.
@@ -67,14 +72,17 @@ def _show_the_costliest(queries: list[_Checked], succeeded: int) -> None:
         return
     found = list(distinct.values())
     scope = f"the {plural(succeeded, 'query')} that finished"
-    if succeeded > _MAX_CHECKED:
+    if succeeded > max(len(queries), _MAX_CHECKED):
         scope = f"the slowest {_MAX_CHECKED} of {scope}"
-    order = ", the costliest first" if len(found) > 1 else ""
+    first = "the costliest" if rank_of(found[0][0])[0] else "those on wrong results"
+    order = f", {first} first" if len(found) > 1 else ""
     typer.echo(err=True)
     show(Text(f"{plural(len(found), 'finding')} in {scope}{order}", "bold"), to_stderr=True)
-    for number, (finding, query) in enumerate(found[:_SHOWN_OF_FINISHED], 1):
+    on_results = sum(not rank_of(finding)[0] for finding, _ in found)
+    shown = max(_SHOWN_OF_FINISHED, min(on_results, _SHOWN_ON_RESULTS))
+    for number, (finding, query) in enumerate(found[:shown], 1):
         show(numbered_findings([finding], query.recording, number), to_stderr=True)
-    if rest := found[_SHOWN_OF_FINISHED:]:
+    if rest := found[shown:]:
         typer.echo(err=True)
         for file in dict.fromkeys(query.file for _, query in rest):
             typer.echo(f"For more: planscope check {for_a_shell(file)}", err=True)

@@ -7,12 +7,14 @@ import typer
 
 from planscope.capture.morselflow.row_sampling import check_keep_rows
 from planscope.cli.arguments import (
+    AuditOption,
     DataOption,
     DigestOption,
     MemoryLimitOption,
     MorselRowsOption,
     QueryArgument,
     ScaleOption,
+    StepsOption,
     TableOption,
     ThreadsOption,
     job_for,
@@ -21,7 +23,7 @@ from planscope.cli.arguments import (
 from planscope.cli.exits import fail, refusing_bad_input, stop_if_failed
 from planscope.cli.outputs import RESULT_FORMATS, check_target, write_result
 from planscope.cli.progress import showing
-from planscope.cli.show import print_run
+from planscope.cli.show import print_run, print_steps
 from planscope.queries.job import Options
 from planscope.recording.model import frames_of
 from planscope.recording.writing import save
@@ -40,10 +42,13 @@ def run(
     keep_rows: Annotated[
         int | None,
         typer.Option(
-            metavar="N", help="Keep each pipe's first N rows, and the morsels' moves, in the recording."
+            metavar="N",
+            help="Keep each pipe's first N rows, the morsels' moves, and N of an audit's keys.",
         ),
     ] = None,
     digest: DigestOption = False,
+    audit: AuditOption = False,
+    steps: StepsOption = False,
     table: TableOption = None,
     data: DataOption = None,
     scale: ScaleOption = None,
@@ -57,7 +62,7 @@ def run(
         check_target(record, [".json"])
         if keep_rows is not None:
             check_keep_rows(keep_rows, "--keep-rows")
-            if record is None:
+            if record is None and not audit:
                 fail("--keep-rows puts rows in the recording, so it needs --record FILE.")
         if digest and record is None:
             fail("--digest puts a digest in the recording, so it needs --record FILE.")
@@ -68,6 +73,7 @@ def run(
             scale=scale,
             keep_rows=keep_rows,
             digest=digest,
+            audit=audit,
             tables=tables_given(table, data),
         )
         job = job_for(query, options)
@@ -77,8 +83,10 @@ def run(
         if record and recording.nodes:
             save(recording, record)
             if recording.holds_data:
-                held = "rows" if recording.kept else "digests"
+                held = "rows" if recording.kept else "digests" if recording.digests else "keys"
                 typer.echo(f"{printable(str(record))} holds {held} of the query's data.", err=True)
+        if recording.audit and recording.outcome.status != "ok":
+            print_steps(recording)
         stop_if_failed(recording)
 
         frames = frames_of(recording)
@@ -88,4 +96,4 @@ def run(
             write_result(frames[0].to_arrow(), output)
     for frame in frames:
         typer.echo(f"{frame!r}\n")
-    print_run(recording)
+    print_run(recording, steps=steps)

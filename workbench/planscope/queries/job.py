@@ -1,6 +1,7 @@
 """One run of one query file, which another thread can watch and cancel."""
 
 import gc
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, chdir, nullcontext
 from functools import cache
@@ -18,6 +19,7 @@ from planscope.capture.morselflow.recorder import Recorder, plan
 from planscope.capture.polars.in_process import PolarsRecorder, is_polars, polars_plan
 from planscope.capture.tap.digests.hooks import note_sinks
 from planscope.capture.tap.importing import on_import
+from planscope.data.audit.entry import with_audit
 from planscope.debugging.debugger import Debugger
 from planscope.queries.evaluation import EngineName, Query, evaluate
 from planscope.queries.failure import explain
@@ -56,6 +58,7 @@ class Options(BaseModel):
     keep_rows: int | None = None
     digest: bool = False
     """Whether the recording is to keep a digest of each result."""
+    audit: bool = False
     working_folder: Path | None = None
     """Where the query's relative paths start."""
     tables: dict[str, Path] = {}
@@ -96,9 +99,12 @@ class Job:
         self._scale: float | None = None
         self._running = False
         self._cancelled = False
+        self._is_auditing = False
+        self._audit_cancelled = threading.Event()
 
     def run(self) -> Recording:
-        return self._record(self._execute_and_digest if self._options.digest else self._execute)
+        execute = self._execute_and_digest if self._options.digest else self._execute
+        return self._record((lambda query: self._audited(execute, query)) if self._options.audit else execute)
 
     def plan(self) -> Recording:
         return self._record(lambda query: polars_plan(query) if is_polars(query) else plan(query))
@@ -106,7 +112,7 @@ class Job:
     def progress(self) -> Progress:
         return (
             Progress(f"Running {self._file.name}", self._recorder.progress())
-            if self._running
+            if self._running and not self._is_auditing
             else self._progress
         )
 
@@ -116,6 +122,7 @@ class Job:
 
     def cancel(self) -> None:
         self._cancelled = True
+        self._audit_cancelled.set()
         self._recorder.cancel()
 
     def _record(self, action: Callable[[Query], Recording]) -> Recording:
@@ -154,6 +161,19 @@ class Job:
         keep_digests(recording, self._recorder.digests(query, frames_of(recording)))
         return recording
 
+    def _audited(self, execute: Callable[[Query], Recording], query: Query) -> Recording:
+        def report(activity: str, share: float) -> None:
+            self._is_auditing = True
+            self._report(f"Auditing: {activity}", share)
+
+        return with_audit(
+            lambda: execute(query),
+            query,
+            keep_rows=self._options.keep_rows,
+            report=report,
+            cancelled=self._audit_cancelled,
+        )
+
     def _execute(self, query: Query) -> Recording:
         if is_polars(query):
             return self._execute_on_polars(query)
@@ -171,7 +191,7 @@ class Job:
         options = Options.model_validate(options.model_dump(exclude=set(unused)))
         own = options.model_dump(include={"lanes", "memory_limit", "disabled_rules"})
         with polars_settings(options.threads, options.morsel_rows, own):
-            self._recorder = PolarsRecorder(options.keep_rows, notes_the_call=False)
+            self._recorder = PolarsRecorder(options.keep_rows, notes_the_call=False, is_audited=options.audit)
             self._report(f"Running {self._file.name}", None)
             self._running = True
             recording = self._recorder.run(query, options.build_sides)

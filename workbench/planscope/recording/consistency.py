@@ -25,6 +25,9 @@ def contradictions(recording: Recording, saved: Recording | None = None) -> Iter
         for id in sorted(set(step.inputs) - steps):
             yield f"steps[{index}] has the input {id!r}, which is not among the steps before it"
         steps.add(step.id)
+        sides = (side for join in step.joins for side in (join.left, join.right))
+        if not recording.holds_data and any(side.samples for side in sides):
+            yield f"steps[{index}] keeps keys, but holds_data is not true"
     for index, node in enumerate(recording.nodes):
         yield from _unknown_ids(f"nodes[{index}]", "step", node.steps, steps)
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, PrivateAttr
 
+from planscope.recording.audits import Audit
 from planscope.recording.digests import Digest
 from planscope.recording.jobs import Job
 from planscope.recording.kept import Kept
@@ -112,7 +113,7 @@ class Recording(Part):
     format: Literal["planscope-recording"] = "planscope-recording"
     version: Literal[2] = 2
     holds_data: bool = False
-    """Whether the user's data is in it: rows under `kept`, or `digests`."""
+    """Whether the user's data is in it: rows under `kept`, `digests`, or an audit's sample keys."""
     name: UserText | None = None
     tpch_scale: float | None = None
     """The scale of the gallery's data, if the query read it."""
@@ -129,6 +130,8 @@ class Recording(Part):
     """How long a debugger held the run still. That is left out of every other time."""
     steps: list[Step] = Field(default_factory=list)
     """The query as it was written. A step's inputs come before it."""
+    audit: Audit | None = None
+    """If the query was audited. The counts are in its steps."""
     generated_names: list[UserText] = Field(default_factory=list)
     """Columns that the engine named after a value or after the query's text, which may hold literals."""
     nodes: list[Node]

@@ -7,10 +7,12 @@ from typing import Annotated
 
 from pydantic import Field
 
+from planscope.recording.audits import ColumnChanges, Conversion, JoinCounts, NullDrop, RowChoice
 from planscope.recording.part import Part
 from planscope.recording.urls import UserText
 
 _InSpan = Annotated[int | None, Field(exclude_if=lambda value: value is None)]
+_UNLESS_EMPTY = Field(exclude_if=lambda value: not value)
 
 
 class Caller(Part):
@@ -63,6 +65,22 @@ class Step(Part):
     inputs: list[str] = Field(default_factory=list)
     """The steps that made the frames that it works on."""
     source: Source | None = None
+    rows: int | None = None
+    """Those that it gives. This and all below are known only if the query was audited."""
+    join: JoinCounts | None = None
+    other_joins: Annotated[list[JoinCounts], _UNLESS_EMPTY] = Field(default_factory=list)
+    """A WHERE clause may join several tables."""
+    columns: Annotated[ColumnChanges | None, _UNLESS_EMPTY] = None
+    nulls_made: Annotated[dict[UserText, int], _UNLESS_EMPTY] = Field(default_factory=dict)
+    """By column: the nulls that did not come from a null."""
+    conversions: Annotated[list[Conversion], _UNLESS_EMPTY] = Field(default_factory=list)
+    null_drops: Annotated[list[NullDrop], _UNLESS_EMPTY] = Field(default_factory=list)
+    choices: Annotated[list[RowChoice], _UNLESS_EMPTY] = Field(default_factory=list)
+
+    @property
+    def joins(self) -> list[JoinCounts]:
+        """All that an audit has counted."""
+        return [self.join, *self.other_joins] if self.join else []
 
 
 def text_digest(text: str) -> str:

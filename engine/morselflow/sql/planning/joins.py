@@ -91,8 +91,15 @@ def _as_written(
         left, right = planned(tables.left, [], planner), planned(tables.right, [], planner)
         node = joined(tables.how, left, right, tables.conditions, planner, tables.source)
         if tables.is_turned and isinstance(node, Join):
-            options = replace(node.options, how="right")
-            node = Join(node.inputs[::-1], *node.keys[::-1], *node.outputs[::-1], options, source=node.source)
+            node = replace(
+                node,
+                inputs=node.inputs[::-1],
+                left_keys=node.right_keys,
+                right_keys=node.left_keys,
+                left_columns=node.right_columns,
+                right_columns=node.left_columns,
+                options=replace(node.options, how="right"),
+            )
     return planner.filtered(node, conditions, tables.source)
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from planscope.recording.model import Node, Source
+from planscope.recording.model import Node, Source, Step
 
 Effect = Literal["same", "order", "differs"]
 """What becomes of the result: it stays the same, stays the same but for its order, or may differ."""
@@ -67,6 +67,8 @@ class Finding(BaseModel):
     """The busy time of the node and of those in `burdens`. A fix saves some of it, seldom all."""
     burdens: list[str]
     """The ids of the other affected nodes."""
+    step: str | None = None
+    """The id of the step that an audit found at fault."""
 
 
 @dataclass(frozen=True)
@@ -81,3 +83,5 @@ class Diagnostic:
     """The nodes that have more work because of it."""
     costs_time: bool = True
     """False if it costs only memory."""
+    step: Step | None = None
+    """If it is about one step of the several that its node may do, or about one that has no node."""

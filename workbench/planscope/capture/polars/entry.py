@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
+from typing import Any
 
 from planscope.capture.polars.assembly import recording_of
 from planscope.capture.polars.trace import Trace
+from planscope.recording.auditing import AuditResult, add_audit
 from planscope.recording.digests import Digest
 from planscope.recording.model import Recording
 from planscope.recording.packing import PackedRecording, unpacked
@@ -35,6 +37,10 @@ class Entry:
     """False if it was reported only afterwards, so that its memory is not known."""
     awaits_digests: bool = False
     digests: list[Digest] | None = None
+    is_audited: bool = False
+    awaits_audit: bool = False
+    audit: dict[str, Any] | None = None
+    """The fields of an `AuditResult`."""
 
     @property
     def place(self) -> str | None:
@@ -60,12 +66,12 @@ class Entry:
     @property
     def is_settled(self) -> bool:
         """Whether it has ended, and nothing more is to come for its recording."""
-        return self.is_over and not self.awaits_digests
+        return self.is_over and not (self.awaits_digests or self.awaits_audit)
 
     @property
     def has_recording(self) -> bool:
-        """A query that ended before it was planned has one, for its message."""
-        return self.is_over if self.streams is None else self.streams
+        """A query that ended before it was planned has one, for its message, and any query for its audit."""
+        return self.is_over if self.streams is None else self.streams or self.is_audited
 
     def frozen(self) -> "Entry":
         """A copy that another thread can read while this one grows."""
@@ -74,7 +80,7 @@ class Entry:
 
     def forget_details(self) -> None:
         """Keep what a summary needs. A script may run a great many queries."""
-        trace, self.reported, self.digests = self.trace, None, None
+        trace, self.reported, self.digests, self.audit = self.trace, None, None, None
         fullest = sorted(trace.memory, key=lambda sample: sample.rss or 0)[-1:]
         self.trace = Trace(
             call=trace.call, memory=trace.memory[:1] + fullest, wall_ns=trace.wall_ns, outcome=trace.outcome
@@ -82,6 +88,14 @@ class Entry:
 
     def recording(self) -> Recording:
         """Its recording as it stands."""
+        recording = self._of_the_run()
+        if self.streams is False:
+            recording.notes = ["It ran on the in-memory engine, so it has steps and an audit, but no plan."]
+        if self.audit is not None:
+            add_audit(recording, AuditResult.model_validate(self.audit))
+        return recording
+
+    def _of_the_run(self) -> Recording:
         if self.reported is None:
             recording = recording_of(self.trace)
             recording.engine.name = self.engine

@@ -9,6 +9,7 @@ import psutil
 
 from morselflow.exceptions import ConfigError
 from planscope.capture.morselflow.recorder import Recorder
+from planscope.capture.morselflow.row_sampling import check_keep_rows
 from planscope.capture.polars.assembly import recording_of
 from planscope.capture.polars.listener import Listener
 from planscope.capture.polars.steps.calls import without_the_runner
@@ -43,9 +44,13 @@ def polars_plan(query: Any) -> Recording:
 class PolarsRecorder(Recorder):
     """Runs the query on Polars' streaming engine, which cannot be cancelled from another thread."""
 
-    def __init__(self, keep_rows: int | None = None, *, notes_the_call: bool = True) -> None:
+    def __init__(
+        self, keep_rows: int | None = None, *, notes_the_call: bool = True, is_audited: bool = False
+    ) -> None:
         """Without `notes_the_call`, the line that calls `run` is taken not to be the user's."""
-        if keep_rows is not None:
+        if keep_rows is not None and is_audited:  # It is then for the audit's sample keys.
+            check_keep_rows(keep_rows)
+        elif keep_rows is not None:
             raise ConfigError("keep_rows needs morselflow: Polars does not show the rows in its pipes.")
         super().__init__()
         self._notes_the_call = notes_the_call

@@ -23,6 +23,11 @@ from plantext import printable
 
 _LONGEST_LINE = 100_000
 _NOTABLE_GROWTH_BYTES = 50_000_000
+_AUDIT_CUT_SHORT = {
+    "audit": None,
+    "steps": [],
+    "notes": ["The query had ended, and its audit was cut short."],
+}
 
 
 @dataclass
@@ -52,6 +57,7 @@ class Session:
         self._unfinished_line = b""
         self._resident: Resident | None = None
         self._idle_peak = 0
+        self._awaiting_audit: dict[object, Entry] = {}
         self._digesting: dict[int | None, list[Entry]] = {}
         """For each thread that is in a call whose results will be digested: the queries of that call."""
 
@@ -106,7 +112,11 @@ class Session:
                 self._digesting[event["thread"]] = []
             case "digested":
                 self._settle(event["thread"], event["digests"])
+            case "audited":
+                self._take_audit(event["query"], event["result"])
             case "over":
+                for key, entry in list(self._awaiting_audit.items()):
+                    self._take_audit(key, _AUDIT_CUT_SHORT if entry.is_over else None)
                 for thread in list(self._digesting):
                     self._settle(thread, [])
                 for key in list(self._open):
@@ -132,6 +142,9 @@ class Session:
         self._idle_peak = 0
         self._is_verbose = event.get("is_verbose", self._is_verbose)
         self._open[event["query"]] = entry
+        if event.get("awaits_audit"):
+            entry.is_audited = entry.awaits_audit = True
+            self._awaiting_audit[event["query"]] = entry
         if event["event"] == "eager":  # It is listed at its end, if it was heavy.
             entry.is_eager, entry.streams, entry.is_sampled = True, False, not event["is_late"]
         else:
@@ -140,6 +153,11 @@ class Session:
                 self._digesting[entry.thread].append(entry)
             self.entries.append(entry)
         self._sample(entry, entry.started_ns, is_due=True)
+
+    def _take_audit(self, key: object, result: dict[str, Any] | None) -> None:
+        if entry := self._awaiting_audit.pop(key, None):
+            entry.audit, entry.awaits_audit = result, False
+            self.on_finish()
 
     def _settle(self, thread: int | None, digests: list[dict[str, Any]]) -> None:
         """The digests are those of the call's first query. A function that it calls may run others."""

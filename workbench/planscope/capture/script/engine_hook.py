@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from itertools import count
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ from morselflow.runtime.observer import Observer
 from planscope.capture.morselflow.planning import Planned, planned
 from planscope.capture.morselflow.recorder import Queries, Recorder
 from planscope.capture.pacing import Pace
+from planscope.capture.tap.auditing import audit_afterwards, expect_audit
 from planscope.capture.tap.calls import current_call
 from planscope.capture.tap.wire import Sender
 from planscope.recording.model import Recording, Side, frames_of, keep_digests
@@ -33,7 +35,7 @@ def attach(sender: Sender, undo: ExitStack, extras: Sequence[str] = ()) -> None:
             return usual(sinks, chosen)
         if chosen == "streaming":
             usual(sinks, chosen)  # It refuses a query that cannot stream.
-        return _Reporter(sender, planned(sinks, {}), extras).report
+        return partial(_Reporter(sender, planned(sinks, {}), extras).report, sinks)
 
     engine.prepare = prepare  # type: ignore[assignment]
     undo.callback(setattr, engine, "prepare", usual)
@@ -48,11 +50,21 @@ class _Reporter(Recorder):
         self._tables: list[pa.Table] = []
         self._over = threading.Event()
 
-    def report(self, cancelled: threading.Event | None) -> list[pa.Table]:
+    def report(self, sinks: Sequence[LogicalNode], cancelled: threading.Event | None) -> list[pa.Table]:
+        with audit_afterwards():
+            awaits_audit = expect_audit(self._sender, self._key, sinks, "morselflow", self._source)
+            return self._report(cancelled, awaits_audit=awaits_audit)
+
+    def _report(self, cancelled: threading.Event | None, *, awaits_audit: bool) -> list[pa.Table]:
         self._cancelled = cancelled or self._cancelled
         engine.warm_up()
         self._sender.send(
-            "started", query=self._key, engine="morselflow", source=self._source, thread=threading.get_ident()
+            "started",
+            query=self._key,
+            engine="morselflow",
+            source=self._source,
+            thread=threading.get_ident(),
+            awaits_audit=awaits_audit,
         )
         reporter = threading.Thread(target=self._keep_reporting, name="planscope-reports", daemon=True)
         self.on_start = reporter.start

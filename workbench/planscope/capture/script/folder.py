@@ -33,6 +33,7 @@ class Saved:
     file: Path
     outcome: Outcome | None = None
     """Of the finished recording."""
+    is_audited: bool = False
     bytes_read: int = 0
     bytes_written: int = 0
     """By those of its scans and sinks that are known."""
@@ -151,7 +152,7 @@ class Folder:
             self.errors[entry] = error
         else:
             saved = self.saved[entry]
-            saved.outcome = content.outcome
+            saved.outcome, saved.is_audited = content.outcome, bool(entry.audit and entry.audit["audit"])
             saved.bytes_read, saved.bytes_written = content.bytes_read, content.bytes_written
 
     def _save(self, entry: Entry, content: Content) -> None:

@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 
 import psutil
@@ -21,6 +22,8 @@ from planscope.capture.tap.child import WHERE_ARE_YOU
 from planscope.recording.model import Outcome
 
 _STARTUP = Path(tap.__file__).parent / "startup"
+_LENT_TO_AN_AUDIT = ("planscope", "msgpack")
+"""The script's own Python may lack them. msgpack falls back on pure Python if it was built for another."""
 _CHECK_SECONDS = 0.01
 _LAST_WORDS_SECONDS = 0.02
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
@@ -50,6 +53,7 @@ class ScriptProcess:
             "descriptors": listener.descriptors,
             "pythonpath": pythonpath,
             "extras": self._extras,
+            "packages": {name: import_module(name).__file__ for name in _LENT_TO_AN_AUDIT},
         }
         environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(filter(None, [str(_STARTUP), pythonpath])),

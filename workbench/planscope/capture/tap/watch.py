@@ -16,6 +16,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from .auditing import expect_audit
 from .calls import Call
 from .expressions import details_of
 from .log_size import is_too_long
@@ -67,6 +68,9 @@ class Watch:
         self._number = next(_numbers)
         self._source, self._frames, self._function = call.source, call.frames, call.function
         self._steps = steps_of(call)
+        is_a_query = not (call.function or "").startswith(("read_", "write_"))
+        frames = call.frames if is_a_query else []
+        self._awaits_audit = expect_audit(station.sender, self._number, frames, "polars", call.source)
         self._handle: Any = None
         self._has_turn = False
         self._collisions = 0
@@ -84,6 +88,7 @@ class Watch:
             source=self._source,
             function=self._function,
             steps=self._steps,
+            awaits_audit=self._awaits_audit,
             thread=threading.get_ident(),
             is_verbose=self._is_verbose,
             budget=os.environ.get("POLARS_OOC_MEMORY_BUDGET_MB"),

@@ -9,7 +9,7 @@ from typing import Any
 import morselflow
 from morselflow import types
 from morselflow.api.lazyframe import recipes_of
-from morselflow.api.recipe import Recipe, resolve_to_sinks, written_plans
+from morselflow.api.recipe import Recipe, recipe_of, resolve_to_sinks, written_plans
 from morselflow.expressions.ops.nested import Implode
 from morselflow.expressions.tree import Expression, column
 from morselflow.logical import building, framewise, plan
@@ -70,6 +70,11 @@ def read_morselflow(recipes: Sequence[Recipe], cancelled: threading.Event | None
         methods=reader.methods,
         sources={step.id: step.source for step in written.steps if step.source},
     )
+
+
+def read_sinks(sinks: Sequence[LogicalNode]) -> WrittenQuery:
+    """The frames that these plans were made from."""
+    return read_morselflow([recipe for sink in sinks if (recipe := recipe_of(sink))])
 
 
 class _Reader:
@@ -163,7 +168,7 @@ def _columns_of(schema: Schema) -> dict[str, Expression]:
 
 @singledispatch
 def _operation(node: LogicalNode, common: Common) -> Operation:
-    name = node.label if isinstance(node, framewise.MapFrame) else node.title
+    name = "map_batches" if isinstance(node, framewise.MapFrame) else node.title
     return operations.Opaque(name=name, **common)
 
 

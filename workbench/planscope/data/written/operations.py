@@ -176,3 +176,19 @@ class WrittenQuery:
     """What the user called, by the id of the step."""
     sources: Mapping[str, Any] = field(default_factory=dict)
     """The recording's `Source` of each step that has one."""
+
+
+def terms_of(operation: Operation) -> list[Term]:
+    """All that it evaluates."""
+    match operation:
+        case Project():
+            return list(operation.columns.values())
+        case Filter():
+            return list(operation.conditions)
+        case Join():
+            return [*operation.keys[0], *operation.keys[1], *operation.conditions]
+        case Aggregate():
+            return [*operation.keys.values(), *operation.aggregates.values()]
+        case Sort():
+            return list(operation.keys)
+    return []

@@ -6,6 +6,7 @@ Nothing is searched for and removed. The copy is built from the fields that `fie
 
 from typing import Any, TypeVar
 
+from planscope.recording.audits import ColumnChanges, TypeChange
 from planscope.recording.expressions import Choice, Literal, Redacted
 from planscope.recording.model import Caller, Node, Outcome, Part, Recording, Source, TableTraits, Traits
 from planscope.recording.operators import Scan, Slice
@@ -85,6 +86,10 @@ class _Copier:
                 return {"offset": _if_small(offset), "length": _if_small(length)}
             case Outcome(message=str()):
                 return {"message": "The message was redacted, because it may quote the data."}
+            case ColumnChanges(added=added):
+                return {"added": self._with_aliases({n: without_parameters(t) for n, t in added.items()})}
+            case TypeChange(before=before, after=after):
+                return {"before": without_parameters(before), "after": without_parameters(after)}
             case Node():
                 return self._stand_ins_of_node(part)
         return {}

@@ -1,20 +1,31 @@
 """The fields that a redacted recording keeps. One that is added later is dropped until it is listed."""
 
-from planscope.recording import expressions, model, operators
+from planscope.recording import audits, expressions, model, operators
 from planscope.recording.functions import FunctionUse
 from planscope.recording.part import Part
 from planscope.recording.quantities import Quantities, Share
 
 KEPT: dict[type[Part], str] = {
     model.Recording: "tpch_scale engine outcome source wall_ns paused_ns steps nodes pipes phases memory "
-    "spans thinned optimizer",
+    "audit spans thinned optimizer",
     model.Engine: "name version threads lanes morsel_rows memory_limit how_to_spill falls_back_on lacks "
     "reports",
     model.Outcome: "status node step source updating last_seen inferred suspects signal memory_allowed",
     model.Suspect: "cause node rows row_bytes held_bytes",
     model.Source: "line column end_line end_column is_sql inferred caller",
     model.Caller: "line",
-    model.Step: "id method inputs source",
+    model.Step: "id method inputs source rows join other_joins columns conversions null_drops choices",
+    audits.Audit: "wall_ns passes failed",
+    audits.JoinCounts: "how pairs nulls_equal left right",
+    audits.JoinSide: "rows null_keys unmatched repeated matched_keys duplicate_keys near_misses lost "
+    "multiplied overcounts",
+    audits.Loss: "null_keys missing",
+    audits.Overcount: "step function rows",
+    audits.ColumnChanges: "",
+    audits.TypeChange: "",
+    audits.Conversion: "function values failed blank is_handled",
+    audits.NullDrop: "test rows",
+    audits.RowChoice: "function groups rows is_sorted",
     model.Node: "id kind style steps fallback_causes quantities implementation source other_sources traits "
     "metrics functions",
     FunctionUse: "method source calls busy_ns summed_ns cpu_ns inferred",
@@ -64,6 +75,13 @@ KEPT: dict[type[Part], str] = {
 
 COLUMN_NAMES: dict[type[Part], str] = {
     model.Traits: "reads",
+    model.Step: "nulls_made",
+    audits.JoinSide: "keys",
+    audits.Overcount: "column",
+    audits.ColumnChanges: "removed retyped",
+    audits.Conversion: "column reads",
+    audits.NullDrop: "columns",
+    audits.RowChoice: "keys columns",
     operators.Scan: "row_index",
     operators.Project: "columns",
     operators.Aggregate: "keys aggregates",

@@ -16,6 +16,7 @@ from planscope.analysis.naming import name_of
 from planscope.analysis.outliers import Outliers, outliers_among
 from planscope.analysis.rule_changes import PlanLine, rule_changes
 from planscope.analysis.sentences import phase_sentences
+from planscope.analysis.step_lines import StepLine, step_lines
 from planscope.analysis.times import Unattributed, unattributed
 from planscope.capture.morselflow.preview import Preview
 from planscope.fixes import findings_with_fixes
@@ -54,6 +55,7 @@ class View(BaseModel):
     unattributed: Unattributed
     rule_changes: list[list[PlanLine] | None]
     findings: list[Finding]
+    steps: list[StepLine]
     dot: str
     svg: str
     classes: Classes
@@ -96,6 +98,7 @@ def view_of(
         unattributed=unattributed(recording),
         rule_changes=rule_changes(recording),
         findings=findings,
+        steps=step_lines(recording, findings),
         dot=dot,
         svg=draw(drawn, dot, "svg").decode(),
         classes=classes_of(recording),

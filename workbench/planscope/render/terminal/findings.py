@@ -47,10 +47,11 @@ def numbered_findings(findings: Sequence[Finding], recording: Recording, first: 
     """Each finding after an empty line."""
     parts: list[RenderableType] = []
     nodes = {node.id: node for node in recording.nodes}
+    placed = {step.id for step in recording.steps if step.source}
     busy = sum(node.metrics.busy_ns or 0 for node in recording.nodes)
     rest = unattributed(recording).run_ns or 0
     for number, finding in enumerate(findings, first):
-        place = _place(finding, nodes.get(finding.node or ""))
+        place = _place(finding, nodes.get(finding.node or ""), is_own=finding.step in placed)
         parts += [
             Text(),
             Text.assemble(f"{number}. ", (finding.rule, "bold yellow"), "  ", (printable(place), "dim")),
@@ -78,12 +79,12 @@ def code_lines(code: str) -> list[Text]:
     return [Text((_INDENT * 2 + printable(line.expandtabs(4))).rstrip(), "cyan") for line in code.split("\n")]
 
 
-def _place(finding: Finding, node: Node | None) -> str:
+def _place(finding: Finding, node: Node | None, *, is_own: bool) -> str:
     name = f"{node.family} {node.id}" if node else ""
     if finding.source is None:
         return name
     place = place_text(finding.source)
-    return f"{name} {place if node and node.source else f'in the query {place}'}".lstrip()
+    return f"{name} {place if is_own or (node and node.source) else f'in the query {place}'}".lstrip()
 
 
 def _cost(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from planscope.analysis.findings.finding import Diagnostic
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.findings.rule import rule
+from planscope.analysis.findings.validation import validation_advice
 from planscope.analysis.findings.wording import operation, workload
 from planscope.analysis.operators import (
     computed_by,
@@ -27,7 +28,9 @@ def in_memory_fallback(plan: Plan) -> Iterator[Diagnostic]:
             continue
         title = f"{operation(node)} falls back to memory"
         multiplexers = plan.multiplexers_waiting_for(node)
-        yield Diagnostic(node, title, _evidence(node) + workload(plan, node), _advice(node), multiplexers)
+        yield Diagnostic(
+            node, title, _evidence(node) + workload(plan, node), _advice(plan, node), multiplexers
+        )
 
 
 def _evidence(node: Node) -> str:
@@ -41,15 +44,12 @@ def _evidence(node: Node) -> str:
     )
 
 
-def _advice(node: Node) -> str:
+def _advice(plan: Plan, node: Node) -> str:
     causes = node.fallback_causes
     if causes and all(cause.polars_streams for cause in causes):
         return "Polars streams this, so for Polars leave it as it is. Only morselflow holds the input."
     if any(cause.type == "unknown-schema" for cause in causes):
         return "Give map_batches its schema=, and leave validate_output_schema on."
     if isinstance(node.op, Join) and node.op.validation:
-        return (
-            "validate= makes it hold both inputs. Check the keys in a query of their own before you leave it "
-            "out, since a repeated key would then multiply rows where it now raises an error."
-        )
+        return validation_advice(plan, node.op)
     return _LESS_INPUT

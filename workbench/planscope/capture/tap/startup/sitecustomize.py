@@ -26,7 +26,7 @@ def _start() -> None:
     assert spec is not None
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     importlib.import_module(f"{spec.name}.child").start(
-        orders["pipe"], orders["dot_file"], orders["descriptors"], orders["extras"]
+        orders["pipe"], orders["dot_file"], orders["descriptors"], orders["extras"], orders["packages"]
     )
 
     this = sys.modules.pop(__name__)

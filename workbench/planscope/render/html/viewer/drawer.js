@@ -11,6 +11,7 @@ import { nodeTable, pipeTable } from "./metric-tables.js";
 import { optimizerView } from "./optimizer.js";
 import { results } from "./result.js";
 import { sourceView } from "./source.js";
+import { stepsView } from "./steps/steps-tab.js";
 import { timelineView } from "./timeline.js";
 import { sum } from "./values.js";
 
@@ -24,6 +25,7 @@ function tabsOf(run) {
     ...(run.live ? LIVE_TABS : []),
     run.host.failure && { name: "Failing rows", draw: failingRows },
     run.view.results.length > 0 && { name: "Result", note: plural(rows, "row"), draw: results },
+    !run.live && { name: "Steps", draw: stepsView, follows: ["selected", "line"] },
     !run.live && {
       name: "Findings",
       note: count(run.view.findings.length),
@@ -70,7 +72,7 @@ export function drawer(run, store) {
   const current = () => tabs.find(({ name }) => name === store.state.tab);
   const redraw = () => refill(panel, store.state.open && current().draw(run, store, current().choices));
   const revealChosen = () => {
-    const row = panel.querySelector(".source .chosen, .findings .chosen")?.getBoundingClientRect();
+    const row = panel.querySelector(".source .chosen, .findings .chosen, .steps .chosen")?.getBoundingClientRect();
     const { top, bottom, height } = panel.getBoundingClientRect();
     if (row && (row.top < top || row.top + 20 > bottom)) panel.scrollBy(0, row.top - top - height / 3);
   };

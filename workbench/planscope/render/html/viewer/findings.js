@@ -10,7 +10,7 @@ const COST = "The busy time of the node and of those that the fault gives work t
 export function findingsView(run, store) {
   if (run.view.findings.length === 0) return remark("No rule found a fault in what this recording holds.");
   const cost = run.total(duration);
-  const cards = run.view.findings.map(({ rule, node, source, title, evidence, advice, rewrite, cost_ns }) =>
+  const cards = run.view.findings.map(({ rule, node, source, title, evidence, advice, rewrite, cost_ns, step }) =>
     html(
       "li",
       { "data-finding": rule, class: node !== null && node === store.state.selected ? "chosen" : null },
@@ -19,7 +19,7 @@ export function findingsView(run, store) {
         { class: "about" },
         html("h3", {}, title),
         node !== null && nodeLink(run.nodes.get(node), store),
-        source && html("p", { class: "quiet" }, place(source, run.nodes.get(node))),
+        source && html("p", { class: "quiet" }, hasPlace(run, step) ? matchText(source) : place(source, run.nodes.get(node))),
         html("p", { class: "quiet", title: COST }, rule, cost_ns !== null && ` · cost ${cost(cost_ns)}`),
       ),
       html(
@@ -33,6 +33,8 @@ export function findingsView(run, store) {
   );
   return html("ol", { class: "findings" }, cards);
 }
+
+const hasPlace = (run, id) => run.recording.steps.some((step) => step.id === id && step.source);
 
 function place(source, node) {
   return `${node?.source ? "" : "in the query at "}${matchText(source)}`;

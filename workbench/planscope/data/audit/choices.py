@@ -1,0 +1,71 @@
+"""`unique` and `first` that choose among rows which differ, though nothing says which row is wanted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from planscope.data.audit.lineage import has_an_order
+from planscope.data.audit.passes import Check
+from planscope.data.audit.state import AuditState, columns_read, own_name
+from planscope.data.written import operations as ops
+from planscope.data.written.operations import Operation
+from planscope.data.written.terms import Term, walk
+
+_PICKS = ("first", "last")
+
+
+def find_choices(state: AuditState, operation: Operation) -> Iterator[Check]:
+    """Only the columns count on which a result depends."""
+    if not isinstance(operation, ops.Unique | ops.Aggregate | ops.Project):
+        return
+    needed, is_ordered = state.lineage.needed[operation], has_an_order(operation.inputs[0])
+    if isinstance(operation, ops.Unique):
+        follows_the_order = is_ordered and (operation.keep != "any" or operation.keeps_order)
+        others = [name for name in operation.schema if name in needed and name not in operation.subset]
+        if others and operation.keep != "none" and not follows_the_order:
+            about = {"function": "unique", "keys": list(operation.subset), "is_sorted": is_ordered}
+            keys, values = ({n: state.pl.col(n) for n in names} for names in (operation.subset, others))
+            yield _count(state, operation, list(keys.values()), values, about)
+    elif is_ordered:
+        return
+    elif isinstance(operation, ops.Aggregate) and not operation.has_windows:
+        terms = [term for name, term in operation.aggregates.items() if name in needed]
+        yield from _of_picks(state, operation, list(operation.keys.values()), terms)
+    elif isinstance(operation, ops.Project):
+        for part in walk(term for name, term in operation.columns.items() if name in needed):
+            if part.function == "over" and not part.has_own_order:
+                yield from _of_picks(state, operation, part.args[1:], part.args[:1])
+
+
+def _of_picks(
+    state: AuditState, operation: Operation, keys: Sequence[Term], terms: Sequence[Term]
+) -> Iterator[Check]:
+    picks = [part for part in walk(terms) if part.function in _PICKS and part.args[0].is_elementwise]
+    picks = [pick for pick in picks if pick.columns and not pick.has_own_order]
+    if picks and keys:
+        values = {min(pick.columns): pick.args[0].expr for pick in picks}
+        about = {"function": picks[0].function, "keys": columns_read(keys), "is_sorted": False}
+        yield _count(state, operation, [key.expr for key in keys], values, about)
+
+
+def _count(
+    state: AuditState,
+    operation: Operation,
+    keys: Sequence[Any],
+    values: Mapping[str, Any],
+    about: dict[str, Any],
+) -> Check:
+    pl = state.pl
+    by = {own_name(f"key{number}"): key for number, key in enumerate(keys)}
+    own = {own_name(number): value for number, value in enumerate(values.values())}
+    rows = operation.inputs[0].frame.with_columns(**by, **own).select([*by, *own])
+    per_key = rows.group_by(list(by)).agg(*(pl.col(name).n_unique() > 1 for name in own), rows=pl.len())
+    totals = per_key.filter(pl.any_horizontal(list(own))).select(
+        *(state.total(pl.col(name)) for name in own), groups=pl.len(), rows=state.total(pl.col("rows"))
+    )
+    [[found]] = yield [totals]
+    if found["groups"]:
+        columns = [name for name, flag in zip(values, own, strict=True) if found[flag]]
+        choice = {**about, "columns": columns, "groups": found["groups"], "rows": found["rows"]}
+        state.fields[operation].setdefault("choices", []).append(choice)
