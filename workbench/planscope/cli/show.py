@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
+from planscope.analysis.findings import findings_of
 from planscope.analysis.memory import resident_sizes
 from planscope.analysis.step_lines import step_lines
 from planscope.analysis.units import plural
