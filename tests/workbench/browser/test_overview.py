@@ -157,7 +157,7 @@ def test_the_inspector_gives_a_joins_inputs_and_folds_away_what_is_not_reported(
     expect(inputs).to_have_text([f"{sides[0]}5 rows", f"{sides[1]}2 rows"])
     tab.show_table("Nodes")
     assert "unknown" not in tab.page.locator(".planscope").inner_text()
-    expect(tab.inspector.locator("tr", has_text="Busy")).to_contain_text("sum of threads")
+    expect(tab.inspector.locator("tr", has_text="Busy")).to_contain_text("summed over threads")
 
     missing = [key for key, value in join.metrics.model_dump().items() if value is None]
     tab.inspector.get_by_text(f"{len(missing)} figures that Polars {polars.__version__} did not").click()

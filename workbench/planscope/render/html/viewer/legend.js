@@ -28,8 +28,8 @@ export function legend(run, store) {
   const pipe = svg("svg", { class: "mark", viewBox: "0 0 16 16" }, svg("path", { class: "line", d: "M8 16V1M4 6l4-5 4 5" }));
   const inOverview = entry(pipe, "Rows flow up", "A pipe's figure is its rows, and a wider one carries more.");
   const share = entry(html("span", { class: "bar" }), "Share of the time", SHARE);
-  store.watch(["phase", "compact"], ({ phase, compact }) => {
-    share.hidden = compact || hottest(run, "busy_ns") === null;
+  store.watch(["phase"], ({ phase }) => {
+    share.hidden = phase !== OVERVIEW || hottest(run, "busy_ns") === null;
     inPhase.forEach((each) => (each.hidden = phase === OVERVIEW));
     inOverview.hidden = phase !== OVERVIEW;
   });

@@ -83,6 +83,6 @@ export function metricsTable(run, store, id) {
 function metricName({ name, meaning, summedOver }) {
   return [
     html("span", { class: meaning && "term", title: meaning }, name),
-    summedOver && html("span", { class: "summed quiet" }, ` sum of ${summedOver}`),
+    summedOver && [" ", html("span", { class: "summed quiet" }, `summed over ${summedOver}`)],
   ];
 }

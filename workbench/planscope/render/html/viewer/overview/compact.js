@@ -1,4 +1,4 @@
-// In the phases of a finished run, boxes give up the line of their totals, so that more of the plan shows at once.
+// In a phase, boxes give up the line of their totals, so that more of the plan shows at once.
 
 import { OVERVIEW } from "./step.js";
 
@@ -8,11 +8,11 @@ import { OVERVIEW } from "./step.js";
 const LINE_HEIGHT = 12;
 
 /**
- * A run that is going on, or that stopped early, is looked at in a phase, and so keeps its totals there.
+ * A run that stopped early opens on a phase, and so keeps its totals there.
  * @param {Pick<import("../run.js").Run, "live" | "recording">} run
  * @param {number} phase
  */
-export const isCompact = (run, phase) => phase !== OVERVIEW && !run.live && run.recording.outcome.status === "ok";
+export const isCompact = (run, phase) => phase !== OVERVIEW && (run.live !== null || run.recording.outcome.status === "ok");
 
 /**
  * The drawing with each row of boxes a line shorter, and the same gaps between the rows.

@@ -17,9 +17,10 @@ export function headline(run) {
   const rest = unattributedShare(run);
   const leadsWithRest = rest !== null && rest > (slowest.figures.share ?? 0);
   const until = hasLowerBounds(run) ? " up to the last report" : "";
+  const summed = Number(slowest.figures.busy_ns) > (run.recording.wall_ns ?? Infinity) ? " over all threads" : "";
   const sentences = [
     leadsWithRest && `${duration(run.view.unattributed.run_ns)} (${percent(rest)}) is in no node's time.`,
-    `${capital(called(run, slowest))} took the most${leadsWithRest ? " of the rest" : " time"}${until}: ${time} (${share}).`,
+    `${capital(called(run, slowest))} took the most${leadsWithRest ? " of the rest" : " time"}${until}: ${time}${summed} (${share}).`,
     fullest && memorySentence(run, fullest, slowest),
   ];
   return sentences.filter(Boolean).join(" ");
