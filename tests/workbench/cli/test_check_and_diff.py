@@ -140,3 +140,7 @@ def test_reading_a_recording_opens_no_file_that_it_names(command):
     watching.clear()
     files = [path for path in opened if path != "/proc/meminfo"]  # To see whether the recording fits.
     assert (codes, files) == ([0, 0], ["run.json"] * 3)
+
+
+def test_a_cost_s_share_is_said_to_be_of_its_query(command):
+    assert "% of this query's busy" in " ".join(command("check ranked.py").out.split())

@@ -97,6 +97,24 @@ def test_a_query_that_left_the_streaming_engine_fails(gate):
     assert gate(both, [query(joined())], unrecorded=[call]) == ["left-streaming"]
 
 
+def test_queries_that_came_and_went_are_named_and_do_not_fail(command):
+    save_run("base", query(joined(), line=3))
+    save_run("runs", query(totals(), line=4))
+    code, _, err = command("check runs --baseline base")
+    assert code == 0 and "job.py:3 is not in this run" in err and "job.py:4 is not in the baseline" in err
+
+
+def test_a_new_finding_is_shown_with_its_fix(command):
+    Path("q.py").write_text(Path("q.py").read_text().replace('.sort("n")', '.select("n")'))
+    command("run q.py --record base.json")
+    Path("q.py").write_text(
+        Path("q.py").read_text().replace('select("n")', 'select(pl.col("n").is_last_distinct())')
+    )
+    [alone] = json.loads(command("check q.py --json").out)
+    code, out, _ = command("check q.py --baseline base.json --json")
+    assert code == 1 and alone["fix"] and [each["fix"] for each in json.loads(out)] == [alone["fix"]]
+
+
 def test_fail_on_chooses_the_findings_that_count(gate):
     assert gate([query(joined())], [query(falling_back(joined()))], "--fail-on cross-join") == []
 

@@ -1,6 +1,6 @@
 """`planscope check --baseline`: reading the baseline, and saying what is new or worse."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import typer
@@ -11,6 +11,7 @@ from planscope.analysis.jobs.gate import GATE_RULES, Limits, Regression, judge
 from planscope.analysis.jobs.summary import JobQuery, examined, summarize_run
 from planscope.analysis.units import plural
 from planscope.capture.folders import listed_runs, loaded
+from planscope.cli.check_output import Found
 from planscope.cli.exits import fail
 from planscope.cli.outputs import show
 from planscope.cli.recordings import folder_and_number, run_given
@@ -93,7 +94,7 @@ def _check_alike(baseline: Run[JobQuery], run: Run[JobQuery]) -> None:
         )
 
 
-def show_regressions(regressions: list[Regression], run: Run[JobQuery], limits: Limits) -> None:
+def show_regressions(regressions: Sequence[Found], run: Run[JobQuery], limits: Limits) -> None:
     """The numbered findings, or what a pass means."""
     if not regressions:
         growth = (

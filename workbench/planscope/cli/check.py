@@ -25,12 +25,11 @@ from planscope.cli.arguments import (
     tables_given,
 )
 from planscope.cli.baseline import baseline_given, check_usable, regressions_since, share_in, show_regressions
-from planscope.cli.check_output import Found, findings_in, notes_on, print_findings, print_json
+from planscope.cli.check_output import Found, findings_in, notes_on, print_findings, print_json, with_fixes
 from planscope.cli.exits import QUERY_FAILED, fail, refusing_bad_input, stop_if_failed
 from planscope.cli.progress import showing
 from planscope.cli.recordings import RECORDINGS_HELP, names_a_folder, run_given
 from planscope.cli.show import print_steps
-from planscope.fixes import Fixes
 from planscope.queries.job import Job, Options
 from planscope.queries.query_file import SUFFIXES, in_gallery
 from planscope.recording.model import Metrics, Outcome, Recording
@@ -123,9 +122,6 @@ def check(
     assert given
     run = examined(_plans_alone(given) if no_run else given)
     _refuse_what_cannot_fail(run, failing_rules)
-    fixes = Fixes([each.recording for each in run.queries])
-    for each in run.queries:
-        each.findings[:] = fixes.findings(each.recording)
 
     is_one_query = len(subjects) == 1 and not names_a_folder(subjects[0])
     notes: list[str] = []
@@ -134,18 +130,19 @@ def check(
         usual = examined(_plans_alone(accepted) if no_run else accepted)
         found, notes = regressions_since(usual, run, limits, failing_rules)
         fired = list(dict.fromkeys(finding.rule for finding, _ in found))
-        if not as_json:
-            show_regressions(found, run, limits)
     else:
         found = findings_in(run)
         fired = [rule for rule in RULE_NAMES if rule in failing_rules & {each.rule for each, _ in found}]
-        if not as_json:
-            if is_one_query and run.queries[0].recording.audit:
-                print_steps(run.queries[0].recording)
-                typer.echo()
-            print_findings(run, is_one_query=is_one_query)
+    found = with_fixes(found, run)
     if as_json:
         print_json(found, with_files=not is_one_query)
+    elif accepted:
+        show_regressions(found, run, limits)
+    else:
+        if is_one_query and run.queries[0].recording.audit:
+            print_steps(run.queries[0].recording)
+            typer.echo()
+        print_findings(found, run, is_one_query=is_one_query)
     has_said = bool(accepted) or (is_one_query and not as_json)
     for note in (*map(printable, notes), *notes_on(run, failing_rules, has_said_how_it_ended=has_said)):
         typer.echo(f"\n{note}", err=True)

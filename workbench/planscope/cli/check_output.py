@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator, Sequence
+from itertools import count
 
 import typer
 from rich.text import Text
@@ -13,6 +14,7 @@ from planscope.analysis.jobs.matching import loops_in
 from planscope.analysis.jobs.summary import JobQuery, QuerySummary, summarize_query, summarize_run
 from planscope.analysis.units import plural
 from planscope.cli.outputs import show
+from planscope.fixes import Fixes
 from planscope.recording.runs import Run
 from planscope.render.terminal.findings import findings_text, numbered_findings
 from planscope.render.terminal.jobs import query_heading
@@ -30,6 +32,21 @@ def findings_in(run: Run[JobQuery]) -> list[Found]:
     return list(found)
 
 
+def with_fixes(found: Sequence[Found], run: Run[JobQuery]) -> list[Found]:
+    """The same findings with their edits. These are worked out only for the queries that are shown."""
+    fixes = Fixes([query.recording for query in run.queries])
+    queries = {query.file: query for _, query in found if query}
+    fixed = {
+        (file, each.rule, each.node, each.title): each
+        for file, query in queries.items()
+        for each in fixes.findings(query.recording)
+    }
+    return [
+        (fixed.get((query.file, each.rule, each.node, each.title), each) if query else each, query)
+        for each, query in found
+    ]
+
+
 def print_json(found: Sequence[Found], *, with_files: bool) -> None:
     """One array, whatever was checked."""
     items = [
@@ -39,24 +56,23 @@ def print_json(found: Sequence[Found], *, with_files: bool) -> None:
     typer.echo(json.dumps(items, indent=2))
 
 
-def print_findings(run: Run[JobQuery], *, is_one_query: bool) -> None:
+def print_findings(found: Sequence[Found], run: Run[JobQuery], *, is_one_query: bool) -> None:
     """Of several queries, each one's findings stand under its line, the costliest query first."""
     if is_one_query:
-        show(findings_text(run.queries[0].findings, run.queries[0].recording))
+        show(findings_text([finding for finding, _ in found], run.queries[0].recording))
         return
-    loops = [(summary, rounds) for summary, rounds in _loops(run) if summary.findings]
-    number = sum(len(summary.findings) for summary, _ in loops)
+    loops = [summary for summary, _ in _loops(run) if summary.findings]
     heading = (
-        f"{plural(number, 'finding') if number else 'No findings'} in {plural(len(run.queries), 'query')}"
+        f"{plural(len(found), 'finding') if found else 'No findings'} in {plural(len(run.queries), 'query')}"
     )
     show(Text(f"{heading}, the costliest query first", "bold") if len(loops) > 1 else Text(f"{heading}."))
-    number = 0
-    for loop in loops:
+    numbers = count(1)
+    for summary in loops:
         typer.echo()
-        show(query_heading(loop[0]))
-        for finding, query in _with_queries(loop):
-            number += 1
-            show(numbered_findings([finding], query.recording, number))
+        show(query_heading(summary))
+        for finding, query in found:
+            if query and str(query.file) in summary.files:
+                show(numbered_findings([finding], query.recording, next(numbers)))
 
 
 def notes_on(run: Run[JobQuery], failing_rules: Collection[str], *, has_said_how_it_ended: bool) -> list[str]:

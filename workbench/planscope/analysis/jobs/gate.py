@@ -61,7 +61,7 @@ def judge(baseline: Run[JobQuery], run: Run[JobQuery], limits: Limits) -> Verdic
             verdict.regressions += (_of_rows(each, limits.rows) for each in grown_rows(match, limits.rows))
         if not match.before:
             verdict.notes.append(f"The query at {summarize_query(match.after).place} is not in the baseline.")
-        elif not match.after and run.status in ENDINGS is None:
+        elif not match.after and run.status not in ENDINGS:
             verdict.notes.append(
                 f"The baseline's query at {summarize_query(match.before).place} is not in this run."
             )
@@ -101,9 +101,8 @@ def _findings_no_longer_there(matches: list[Matched]) -> Counter[Hashable]:
             finding_changes_in(match).findings_gone if match.after else summarize_query(match.before).findings
         )
         for finding in gone:
-            found[
-                _with_its_line(finding, next(each for each in match.before if finding in each.findings))
-            ] += 1
+            query = next(each for each in match.before if finding in each.findings)
+            found[_with_its_line(finding, query)] += 1
     return found
 
 
@@ -150,9 +149,8 @@ def _causes_in(nodes: list[Node], rule: str | None = None) -> Counter[Hashable]:
             causes["python"] += len(node.traits.python or ())
         if rule != "python-udf":
             for cause in node.fallback_causes:
-                causes[
-                    cause.type, cause.expression.function if isinstance(cause.expression, Call) else None
-                ] += 1
+                function = cause.expression.function if isinstance(cause.expression, Call) else None
+                causes[cause.type, function] += 1
     return causes
 
 
