@@ -31,7 +31,10 @@ def test_an_action_that_is_sent_twice_is_taken_once(page):
     run = {"type": "run", "label": "New query", "draft": {"text": START + "query = frame"}}
     page.deliver({1: run})
     page.deliver({1: run, 2: {"type": "show", "label": "New SQL query"}})
-    assert (len(page.worker.runs), page.tab.taken, page.session.label) == (1, 2, "New SQL query")
+    assert (len(page.worker.runs), page.session.label) == (1, "New SQL query")
+    page.deliver({}, visit="after a reload")
+    page.deliver({1: run})  # The page before it may still be heard from.
+    assert len(page.worker.runs) == 1
 
 
 def test_a_setting_that_is_not_valid_is_named_and_holds_up_no_other_action(page):
@@ -105,7 +108,7 @@ def test_a_reload_keeps_the_runs_and_the_opened_files(page):
     page.act("restore", label="mine.py", file="mine.py")
     document = page.run(START + "query = frame", label="mine.py")
     page.deliver({}, visit="after the reload")
-    assert page.session.document is document and page.tab.taken == 0
+    assert page.session.document is document
 
 
 def test_a_tab_that_is_away_loses_its_run_and_much_later_its_uploads(page):

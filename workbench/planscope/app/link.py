@@ -25,7 +25,7 @@ def _keep_delivery() -> None:
 def draw(tab: Tab | None) -> None:
     """Draw it after the viewer, so that the browser has an action's effect before it has its receipt."""
     data: dict[str, Any] = {"visit": None}
-    if tab and tab.visit:
+    if tab and (sent := delivery()):
         document = tab.session.document
         ran = document.ran and {
             "label": tab.session.label,
@@ -33,5 +33,5 @@ def draw(tab: Tab | None) -> None:
             "disabled_rules": document.ran.disabled_rules,
             "error_line": document.error_line,
         }
-        data = {"visit": tab.visit, "taken": tab.taken, "ran": ran}
+        data = {"visit": sent.visit, "taken": tab.taken[sent.visit], "ran": ran}
     _link(key="link", data=data, on_delivery_change=_keep_delivery)

@@ -31,20 +31,20 @@ class Tab:
         self.session = session
         self.lock = threading.RLock()
         """After a reload, the old page's script may still be running beside the new one's."""
-        self.connection = ""
-        """The id of Streamlit's session."""
+        self.connections: set[str] = set()
+        """The ids of Streamlit's sessions that have shown it."""
         self.absent_since: float | None = None
-        self.visit = ""
-        self.taken = 0
-        """The number of the visit's last action that was taken."""
+        self.taken: dict[str, int] = {}
+        """For each visit, the number of its last action that was taken."""
 
     def receive(self, delivery: Delivery) -> None:
         """Take each action once, in order. Raises LessonError or OSError if a new visit cannot be opened."""
-        if delivery.visit != self.visit:
+        visit = delivery.visit
+        if visit not in self.taken:
             self.session.begin_visit(delivery.address)
-            self.visit, self.taken = delivery.visit, 0
-        for number in sorted(number for number in delivery.actions if number > self.taken):
-            self.taken = number
+            self.taken[visit] = 0
+        for number in sorted(number for number in delivery.actions if number > self.taken[visit]):
+            self.taken[visit] = number
             try:
                 action = ACTION.validate_python(delivery.actions[number])
             except ValidationError as error:
@@ -74,14 +74,15 @@ class Tabs:
                 worker = self._spare_workers.pop() if self._spare_workers else Worker()
                 self._tabs[name] = Tab(Session(self._opening, TableCatalog(self._tables), worker))
             tab = self._tabs[name]
-            tab.connection, tab.absent_since = connection, None
+            tab.connections.add(connection)
+            tab.absent_since = None
             return tab
 
     def sweep(self, is_connected: Callable[[str], bool], now: float) -> None:
         """Give up what tabs have left behind: first the worker, and much later the uploads and the runs."""
         with self._lock:
             for name, tab in list(self._tabs.items()):
-                if is_connected(tab.connection):
+                if any(map(is_connected, tab.connections)):
                     tab.absent_since = None
                     continue
                 if tab.absent_since is None:
