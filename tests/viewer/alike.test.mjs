@@ -35,6 +35,6 @@ test("what is said of a fold holds for all of it, or gives counts", () => {
   assert.equal(tallyText(["ready", "done", "done"]), "2 done, 1 ready");
   assert.deepEqual([knownSum([1, 2]), knownSum([1, null])], [3, null]);
   assert.equal(commonCaption(["x", "y", "z"]), "x and 2 others");
-  assert.equal(badgeText({ shown: 2000, all: 2000, running: 1, marked: 2000 }), "× 2,000 · 1 runs");
+  assert.equal(badgeText({ shown: 2000, all: 2000, running: 1, marked: 2000 }), "× 2,000 · 1 active");
   assert.equal(badgeText({ shown: 1, all: 520, running: 1, marked: 0 }), "1 of 520");
 });

@@ -47,7 +47,7 @@ def test_2000_scans_open_as_one_box_that_leads_to_each(opened):
 
         search = tab.page.get_by_role("searchbox", name="Find a node")
         search.fill("part-1999")
-        expect(tab.node("n1")).to_contain_text("1 matches")
+        expect(tab.node("n1")).to_contain_text("1 marked")
         search.press("Enter")
         assert drawn(tab) == ["n2000", "n2001", "n2002"]
 
@@ -64,7 +64,7 @@ def test_each_phase_shows_every_state_that_the_folded_pipes_are_in(opened, engin
             ports = [phase.ports[pipe.id] for pipe in pipes]
             states = [sorted({each.send for each in ports}), sorted({each.recv for each in ports})]
             assert tab.page.locator(f'[data-pipe="{pipes[0].id}"] > g').evaluate_all(MARKS) == states
-            assert ("1 runs" in tab.node(pipes[0].sender).text_content()) == bool(phase.running)
+            assert ("1 active" in tab.node(pipes[0].sender).text_content()) == bool(phase.running)
 
 
 def test_a_members_finding_shows_on_the_fold_and_leads_to_it(opened):

@@ -70,6 +70,11 @@ def test_without_metrics_it_is_the_bare_plan_that_to_dot_gives(export):
     assert "--no-metrics is for .dot or .svg or .png" in export(recording, "run.html --no-metrics")
 
 
+def test_a_picture_is_not_taken_for_a_plan_to_open(export, command):
+    export(concat_of_scans(2), "run.dot")
+    assert "it is a picture with figures" in command("show run.dot").err
+
+
 def test_2000_scans_are_one_box_with_sums_and_outliers(export):
     recording = concat_of_scans(2_000)
     drawn = texts(export(recording, "run.svg"))

@@ -45,6 +45,8 @@ def read_dot(text: str) -> list[PhysicalNode]:
     """The plan's nodes in the file's order. Raises ParseError."""
     if engine_of(text) is None:
         raise ParseError("it does not begin with `digraph polars {`")
+    if engine_of(text) == "morselflow" and " [label=<<TABLE " in text:
+        raise ParseError("it is a picture with figures. Open the recording that it was exported from")
     body = text.strip()
     if not body.endswith("\n}"):
         raise ParseError("it is cut off before its closing brace")

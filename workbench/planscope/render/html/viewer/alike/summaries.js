@@ -51,13 +51,12 @@ export function commonCaption(captions) {
 }
 
 /**
- * The words on a fold's box, such as "× 520 · 1 runs". What holds for all or for none needs no count.
+ * The words on a fold's box, such as "× 520 · 1 active". What holds for all or for none needs no count.
  * @param {{shown: number, all: number, running: number, marked: number}} counts
  */
 export function badgeText({ shown, all, running, marked }) {
-  /** @type {(count: number, one: string, several: string) => string | false} */
-  const some = (count, one, several) =>
-    count > 0 && count < shown && `${numbers.format(count)} ${count === 1 ? one : several}`;
+  /** @type {(count: number, word: string) => string | false} */
+  const some = (count, word) => count > 0 && count < shown && `${numbers.format(count)} ${word}`;
   const size = `${shown === all ? "×" : `${numbers.format(shown)} of`} ${numbers.format(all)}`;
-  return [size, some(running, "runs", "run"), some(marked, "matches", "match")].filter(Boolean).join(" · ");
+  return [size, some(running, "active"), some(marked, "marked")].filter(Boolean).join(" · ");
 }
