@@ -3,7 +3,7 @@
 `record` runs a query and returns a `Recording` of it, and `load` reads one that was saved, or a DOT file.
 `debug` runs a query under breakpoints, and `watch` records every query of a block.
 `compare` says whether two results are the same. `why` finds the rows that made a row, and `why_not` the step
-that dropped one.
+that dropped one. `MorselflowEngine` runs Polars' frames on morselflow.
 """
 
 from importlib import import_module
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from morselflow import __version__
     from planscope.api.debugging import debug
+    from planscope.api.engine import MorselflowEngine
     from planscope.api.functions import load, record
     from planscope.api.recording import Recording
     from planscope.api.watching import watch
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from planscope.recording.reading import RecordingError
 
 __all__ = [
+    "MorselflowEngine",
     "Recording",
     "RecordingError",
     "__version__",
@@ -34,6 +36,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "MorselflowEngine": "planscope.api.engine",
     "Recording": "planscope.api.recording",
     "RecordingError": "planscope.recording.reading",
     "__version__": "morselflow",

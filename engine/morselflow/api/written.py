@@ -21,6 +21,11 @@ def is_written(values: object) -> bool:
     return all(_is_plain(value) and any(value in each for each in known) for value in values)
 
 
+def are_constants_of(code: CodeType, values: Iterable[object]) -> bool:
+    """Whether this piece of code spells out all these values."""
+    return all(_is_plain(value) and value in _constants_of(code) for value in values)
+
+
 def _is_plain(value: object) -> bool:
     return value is None or isinstance(value, str | bytes | int | float)
 

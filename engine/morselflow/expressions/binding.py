@@ -104,7 +104,7 @@ def bind(expressions: Sequence[Expression], schema: Schema, hidden: Iterable[str
                 return [bind_column(name) for name in node.op.names(schema, hidden)]
             if not node.args and node.dtype is not None:
                 return [(node.op.output_name(()), node)]
-            return [named for call in _calls(node.op, args) for named in _bind_call(node, call)]
+            return [named for call in _calls(node.op, args) for named in bind_call(node, call)]
 
     bound = [named for results in fold(expressions, arguments, bind_node) for named in results]
     if has_draws(expressions):
@@ -140,7 +140,8 @@ def _calls(op: Operation, args: list[list[Named]]) -> list[list[Named]]:
     return [[arg[i % len(arg)] for arg in args] for i in range(max(counts, default=1))]
 
 
-def _bind_call(node: Expression, named_args: list[Named]) -> Iterator[Named]:
+def bind_call(node: Expression, named_args: list[Named]) -> Iterator[Named]:
+    """Bind one node, whose arguments have been bound already."""
     names, args, op = [name for name, _ in named_args], [arg for _, arg in named_args], node.op
     if isinstance(op, NamesItsArguments):
         op = replace(op, field_names=tuple(names))

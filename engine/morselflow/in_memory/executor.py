@@ -22,6 +22,7 @@ from morselflow.in_memory.join import asof_join_frames, join_frames, range_join_
 from morselflow.interruption import interruption_point
 from morselflow.io.sinks import Writer
 from morselflow.logical import plan
+from morselflow.logical.delegated import DelegatedStep
 from morselflow.logical.draws import with_new_draws
 from morselflow.logical.framewise import Explode, MapFrame, SideBySide, Unpivot, UnplannedFrame
 from morselflow.logical.join import Join, RangeJoin
@@ -169,6 +170,11 @@ def _(node: plan.Union, inputs: list[Frame]) -> Frame:
 @compute.register
 def _(node: MapFrame, inputs: list[Frame]) -> Frame:
     return node.function(inputs[0])
+
+
+@compute.register
+def _(node: DelegatedStep, inputs: list[Frame]) -> Frame:
+    return node.compute(inputs)
 
 
 @compute.register

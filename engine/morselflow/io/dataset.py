@@ -41,8 +41,10 @@ class ScanOptions:
 class Dataset(ABC):
     """Two datasets over the same files, with the same options, are equal."""
 
-    format: ClassVar[str]
+    format: str
     group_name: ClassVar[GroupName]
+    delegate: ClassVar[str | None] = None
+    """The library that reads the files, if the engine does not."""
 
     def __init__(self, found: Listing, options: ScanOptions) -> None:
         self.files, self.options, self._found = found.files, options, found

@@ -158,6 +158,20 @@ class _FileWriter(Writer):
 
 
 @dataclass(frozen=True, eq=False)
+class DelegatedTarget:
+    """Files that `delegate`, another library, writes."""
+
+    delegate: str
+    format: str
+    label: str
+    open: Callable[[Schema], Writer]
+
+    @property
+    def kind(self) -> str:
+        return f"{self.format}-sink"
+
+
+@dataclass(frozen=True, eq=False)
 class CallbackTarget:
     """The function returns True to say that it wants no more."""
 

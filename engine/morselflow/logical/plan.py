@@ -237,6 +237,8 @@ class Sink(LogicalNode):
     title = "sink"
     target: Target | None = None
     maintain_order: bool = True
+    adapted_from: str | None = None
+    """The library that the query was written for, with its version, if that is not morselflow."""
 
     def describe(self) -> list[str]:
         return [self.target.label] if self.target else []

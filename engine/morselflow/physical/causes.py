@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from morselflow.expressions.ops.delegated import Delegated
 from morselflow.expressions.ops.distinct import Mode, ValueCounts
 from morselflow.expressions.ops.mapping import UserFunction
 from morselflow.expressions.ops.ordering import SortBy
@@ -10,6 +11,7 @@ from morselflow.expressions.ops.reductions import First, Len
 from morselflow.expressions.ops.sequences import Interpolate, WeightedMean
 from morselflow.expressions.ops.subsets import Unique
 from morselflow.expressions.tree import Expression, MergeableReduction
+from morselflow.logical.delegated import DelegatedStep
 from morselflow.logical.framewise import MapFrame
 from morselflow.logical.join import Validation
 from morselflow.logical.node import LogicalNode, brief
@@ -82,9 +84,35 @@ class ColumnFunctionCall(ExpressionCause):
         return f"{self.part} calls a Python function that is not marked is_elementwise=True"
 
 
+class DelegatedCall(ExpressionCause):
+    """A call that another library evaluates, and that is not known to go row by row."""
+
+    kind = "delegated"
+
+    def __str__(self) -> str:
+        op = self.part.op
+        assert isinstance(op, Delegated)
+        return f"{op.delegate} evaluates {op.name} here, which is not known to go row by row"
+
+
+@dataclass(frozen=True)
+class DelegatedWhole(Cause):
+    """A step that another library carries out, and that is not known to go row by row."""
+
+    kind = "delegated"
+    node: DelegatedStep
+
+    def __str__(self) -> str:
+        return (
+            f"{self.node.delegate} evaluates {self.node.call_name} here, which is not known to go row by row"
+        )
+
+
 def cause_in_column(part: Expression) -> Cause:
     """Why a call with no streaming node falls back, outside any group."""
-    return ColumnFunctionCall(part) if isinstance(part.op, UserFunction) else WholeColumnCall(part)
+    if isinstance(part.op, UserFunction):
+        return ColumnFunctionCall(part)
+    return DelegatedCall(part) if isinstance(part.op, Delegated) else WholeColumnCall(part)
 
 
 @dataclass(frozen=True)

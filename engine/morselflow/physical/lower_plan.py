@@ -7,13 +7,20 @@ from typing import TypeVar
 from morselflow.expressions import aggregation
 from morselflow.expressions.tree import Expression
 from morselflow.logical import plan
+from morselflow.logical.delegated import DelegatedStep
 from morselflow.logical.framewise import Explode, MapFrame, SideBySide, Unpivot
 from morselflow.logical.node import LogicalNode, inputs_of
 from morselflow.logical.ordered import MergeSorted, SetSorted
 from morselflow.nodes.zip import Fit
 from morselflow.physical import plan as physical
 from morselflow.physical.builder import Builder, columns_of
-from morselflow.physical.causes import Cause, FrameFunctionCall, NoStreamingNode, UnknownSchema
+from morselflow.physical.causes import (
+    Cause,
+    DelegatedWhole,
+    FrameFunctionCall,
+    NoStreamingNode,
+    UnknownSchema,
+)
 from morselflow.physical.lower_expressions import Lowered, lower_expressions
 from morselflow.physical.plan import PhysicalNode
 from morselflow.source import merged
@@ -135,6 +142,13 @@ def _(node: SideBySide, inputs: Streams, builder: Builder) -> PhysicalNode:
 def _(node: MapFrame, inputs: Streams, builder: Builder) -> PhysicalNode:
     if not node.streamable:
         return fall_back(node, inputs, [FrameFunctionCall(node)])
+    return direct(physical.Map, node, inputs)
+
+
+@lower.register
+def _(node: DelegatedStep, inputs: Streams, builder: Builder) -> PhysicalNode:
+    if not node.streamable:
+        return fall_back(node, inputs, [DelegatedWhole(node)])
     return direct(physical.Map, node, inputs)
 
 

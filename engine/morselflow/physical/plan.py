@@ -10,6 +10,7 @@ from typing import Generic, TypeVar, dataclass_transform
 from morselflow.compute.order.sorting import Direction
 from morselflow.expressions.tree import Expression
 from morselflow.logical import framewise, ordered, plan
+from morselflow.logical.delegated import DelegatedStep
 from morselflow.logical.join import Join, RangeJoin as LogicalRangeJoin
 from morselflow.logical.node import LogicalNode
 from morselflow.nodes.zip import Fit
@@ -124,7 +125,7 @@ class WithRowIndex(PhysicalNode):
     name: str
 
 
-class Map(Direct[framewise.MapFrame | framewise.Explode | framewise.Unpivot]):
+class Map(Direct[DelegatedStep | framewise.MapFrame | framewise.Explode | framewise.Unpivot]):
     """Turns each morsel into any number of rows."""
 
 

@@ -3,12 +3,14 @@
 import contextvars
 import threading
 import weakref
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import morselflow
 from morselflow.interruption import LONGEST_WAIT_SECONDS
+from planscope.adapter.choosing import for_morselflow
 from planscope.api.recording import Recording, errors_with_methods, with_methods
 from planscope.capture.morselflow.recorder import Queries
 from planscope.debugging.breakpoints import Breakpoint, Step, Unit
@@ -17,13 +19,19 @@ from planscope.debugging.debugger import Debugger
 from planscope.debugging.snapshot import Failure, Holding, QueuedMorsel, Stop, holding_of
 from planscope.debugging.tracker import Tracker
 
+if TYPE_CHECKING:
+    import polars
 
-def debug(query: Queries, *, keep_rows: int | None = None) -> "DebugRun":
+
+def debug(
+    query: "Queries | polars.LazyFrame | Sequence[polars.LazyFrame]", *, keep_rows: int | None = None
+) -> "DebugRun":
     """Plan a LazyFrame, or a list of them, and return its run, paused before anything has happened.
 
     Leaving its `with` block cancels a run that has not ended. `keep_rows` is as for `record`.
+    Polars' frames run on morselflow too, as with `MorselflowEngine`.
     """
-    return DebugRun(query, keep_rows)
+    return DebugRun(for_morselflow(query), keep_rows)
 
 
 class DebugRun:
@@ -46,7 +54,7 @@ class DebugRun:
     def break_on(
         self,
         *,
-        rows: morselflow.Expr | None = None,
+        rows: "morselflow.Expr | polars.Expr | None" = None,
         pipe: str | None = None,
         phase: int | bool | None = None,
         node: str | None = None,
@@ -56,7 +64,8 @@ class DebugRun:
     ) -> Breakpoint:
         """Set a breakpoint on one condition, and return it for `clear`.
 
-        - `rows`: a pipe carries a row for which the expression is true. `pipe` watches only that one.
+        - `rows`: a pipe carries a row for which the expression, of morselflow or of Polars, is true.
+          `pipe` watches only that one.
         - `phase`: that phase starts, counting from 1, or with True, any.
         - `node`: the node with that id, or any of that kind, changes its state, or reaches `state`.
         - `memory`: what the nodes hold passes a size, such as "64MB".

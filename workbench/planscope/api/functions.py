@@ -3,8 +3,9 @@
 import os
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
+from planscope.adapter.choosing import for_morselflow
 from planscope.api.recording import Recording, errors_with_methods, with_methods
 from planscope.capture import opening
 from planscope.capture.morselflow.recorder import Queries, Recorder
@@ -15,12 +16,15 @@ from planscope.data.audit.entry import with_audit
 if TYPE_CHECKING:
     import polars
 
+    from planscope.api.engine import MorselflowEngine
+
 
 def record(
     query: "Queries | polars.LazyFrame | Sequence[polars.LazyFrame]",
     *,
     keep_rows: int | None = None,
     audit: bool = False,
+    engine: "Literal['morselflow'] | MorselflowEngine | None" = None,
 ) -> Recording:
     """Run a LazyFrame of morselflow or of Polars, or a list of them as one graph, and return what happened.
 
@@ -31,14 +35,15 @@ def record(
     With `audit`, extra queries then count each step's rows and each join's keys. They run no sink, but call
     Python functions again. `keep_rows` then also keeps that many sample keys, on either engine.
 
-    Polars' nodes get their own lines only if the frame was built inside `planscope.watch`.
+    Polars' frames run on Polars, unless `engine` is "morselflow" or a `MorselflowEngine`. The result is then
+    still Polars' DataFrame. Their nodes get their own lines only if they were built inside `planscope.watch`.
     """
-    frames: Any = query
+    frames: Any = query if engine is None else for_morselflow(query, engine)
     audit = audit or is_auditing()
-    recorder = PolarsRecorder(keep_rows, is_audited=audit) if is_polars(query) else Recorder(keep_rows)
+    recorder = PolarsRecorder(keep_rows, is_audited=audit) if is_polars(frames) else Recorder(keep_rows)
     with errors_with_methods(), shown_to_the_watch() as recordings:
         run = partial(recorder.run, frames)
-        recordings.append(with_audit(run, frames, keep_rows=keep_rows) if audit else run())
+        recordings.append(with_audit(run, query, keep_rows=keep_rows) if audit else run())
     return with_methods(recordings[0])
 
 

@@ -2,14 +2,16 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from morselflow.sizes import parse_size
+from planscope.adapter.versions import SUPPORTED
 from planscope.analysis.units import plural
 from planscope.cli.arguments import AuditOption, DigestOption
 from planscope.cli.exits import fail, refusing_bad_input
@@ -45,6 +47,12 @@ def record(
         ),
     ] = None,
     audit: AuditOption = False,
+    engine: Annotated[
+        Literal["polars", "morselflow"],
+        typer.Option(
+            help="With morselflow, Polars' queries run on that engine, which reports memory by node."
+        ),
+    ] = "polars",
     digest: DigestOption = False,
     no_progress: Annotated[
         bool,
@@ -63,8 +71,11 @@ def record(
     command = [_interpreter(python), *_target(module, arguments or [])]
     with refusing_bad_input():
         limit = None if max_memory is None else parse_size(max_memory, "--max-memory")
-        _make_folder(output)
         extras = [name for name, is_wanted in (("audit", audit), ("digest", digest)) if is_wanted]
+        if engine == "morselflow":
+            _require_adapter(command[0], streaming=streaming)
+            extras.append("morselflow")
+        _make_folder(output)
         watcher = None if no_progress else partial(showing_status, limit=limit)
         run = record_script(
             ScriptProcess(command, limit, streaming=streaming, extras=extras), output, watcher
@@ -84,6 +95,18 @@ def _interpreter(given: str | None) -> str:
     if found is None:
         fail(f"--python {printable(given)} is neither a program nor an environment with a bin/python.")
     return str(found)
+
+
+def _require_adapter(interpreter: str, *, streaming: bool) -> None:
+    """Refuse now what would otherwise fail in the script's `import polars`."""
+    if streaming:
+        fail("--streaming chooses one of Polars' engines, so it does not go with --engine morselflow.")
+    probe = "from planscope.adapter.versions import require_polars; require_polars()"
+    tried = subprocess.run([interpreter, "-P", "-c", probe], capture_output=True, text=True, check=False)
+    if tried.returncode:
+        _, found, cause = tried.stderr.strip().rpartition("\nImportError: ")
+        needs = f"--engine morselflow needs planscope and Polars {SUPPORTED} in {interpreter}."
+        fail(printable(cause if found else needs))
 
 
 def _target(module: str | None, arguments: list[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """From the conditions that a user gives to a breakpoint on one run's graph."""
 
-import morselflow
 from morselflow.runtime.graph import Graph
 from morselflow.runtime.ports import Pipe
 from morselflow.sizes import parse_size
@@ -19,7 +18,7 @@ from plantext import listing
 def breakpoint_on(
     tracker: Tracker,
     *,
-    rows: morselflow.Expr | None = None,
+    rows: object = None,
     pipe: str | None = None,
     phase: int | bool | None = None,
     node: str | None = None,

@@ -1,9 +1,9 @@
 """A debugger that takes its orders from a page, and reports back."""
 
 import datetime
+import sys
 from collections.abc import Iterable
 
-import morselflow
 from morselflow.runtime.morsel import Morsel
 from morselflow.runtime.ports import Pipe
 from planscope.capture.morselflow.preview import preview
@@ -20,6 +20,7 @@ from planscope.debugging.live import (
     Order,
     Pause,
 )
+from planscope.debugging.row_breakpoint import is_expression
 from planscope.debugging.snapshot import Stop, holding_of
 from planscope.debugging.tracker import Tracker
 from planscope.recording.model import Ports
@@ -29,7 +30,6 @@ MOST_PREVIEWS = 100
 ROWS_IN_A_PREVIEW = 20
 
 _NAMES = {
-    "pl": morselflow,
     "date": datetime.date,
     "datetime": datetime.datetime,
     "timedelta": datetime.timedelta,
@@ -109,7 +109,7 @@ class Remote:
     def _add(self, condition: Condition) -> None:
         assert self.debugger.tracker is not None
         try:
-            self._set[condition] = _breakpoint(condition, self.debugger.tracker)
+            self._set[condition] = _breakpoint(condition, self.debugger.tracker, self.debugger.library)
         except (Exception, SystemExit) as error:  # An expression is the user's Python.
             self._set[condition] = printable(str(error).partition("\n")[0] or type(error).__name__, 500)
 
@@ -118,11 +118,11 @@ class Remote:
             self._add(self._waiting.pop(0))
 
 
-def _breakpoint(condition: Condition, tracker: Tracker) -> Breakpoint:
+def _breakpoint(condition: Condition, tracker: Tracker, library: str) -> Breakpoint:
     text = condition.text.strip()
     match condition.kind:
         case "rows":
-            return breakpoint_on(tracker, rows=_expression(text), pipe=condition.only)
+            return breakpoint_on(tracker, rows=_expression(text, library), pipe=condition.only)
         case "phase":
             return breakpoint_on(tracker, phase=int(text) if text else True)
         case "node":
@@ -133,13 +133,14 @@ def _breakpoint(condition: Condition, tracker: Tracker) -> Breakpoint:
             return breakpoint_on(tracker, spill=True)
 
 
-def _expression(text: str) -> morselflow.Expr:
+def _expression(text: str, library: str) -> object:
+    """In it, `pl` is the library that the query was written for."""
     try:
-        found = eval(compile(text, "the condition", "eval"), dict(_NAMES))
+        found = eval(compile(text, "the condition", "eval"), _NAMES | {"pl": sys.modules[library]})
     except (SyntaxError, NameError) as error:
         problem = error.msg if isinstance(error, SyntaxError) else str(error)
     else:
-        if isinstance(found, morselflow.Expr):
+        if is_expression(found):
             return found
         problem = f"it gives {printable(repr(found), 60)}"
     raise ValueError(f'this is not an expression such as pl.col("price") < 0: {problem}')

@@ -1,6 +1,10 @@
 """Stopping when a pipe carries a row that matches a condition."""
 
-from dataclasses import replace
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import morselflow
 from morselflow import types
@@ -17,14 +21,40 @@ from planscope.debugging.snapshot import Stop, data_frame
 from plantext import did_you_mean, listing, printable
 
 
+@dataclass(frozen=True)
+class _Condition:
+    """An expression of either library, before it meets a pipe's columns."""
+
+    text: str
+    columns: frozenset[str]
+    bind: Callable[[Schema], list[Expression]]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def is_expression(value: object) -> bool:
+    """Whether it is an expression of morselflow's or of Polars'."""
+    return isinstance(value, morselflow.Expr | getattr(sys.modules.get("polars"), "Expr", morselflow.Expr))
+
+
+def _condition_of(given: Any) -> _Condition:
+    if not is_expression(given):
+        kind = f"{type(given).__module__.partition('.')[0]}.{type(given).__name__}"
+        raise TypeError(f'rows takes an expression such as pl.col("price") < 0, not a {kind}')
+    if isinstance(given, morselflow.Expr):
+        node = given._node
+        return _Condition(str(node), node.columns, lambda schema: [each for _, each in bind([node], schema)])
+    from planscope.adapter.conditions import bound_to
+
+    return _Condition(str(given), frozenset(given.meta.root_names()), partial(bound_to, given))
+
+
 class RowBreakpoint(Breakpoint):
     """Stops at rows that match, in each of `pipes` whose columns the condition fits."""
 
-    def __init__(self, graph: Graph, condition: morselflow.Expr, pipes: list[Pipe]) -> None:
-        if not isinstance(condition, morselflow.Expr):
-            kind = f"{type(condition).__module__.partition('.')[0]}.{type(condition).__name__}"
-            raise TypeError(f'rows takes a morselflow expression such as pl.col("price") < 0, not a {kind}')
-        self._condition = condition._node
+    def __init__(self, graph: Graph, condition: object, pipes: list[Pipe]) -> None:
+        self._condition = _condition_of(condition)
         self._programs: dict[Pipe | None, Program] = {}
         schemas = {pipe: graph.nodes[pipe.sender].description.schema for pipe in pipes}
         errors: list[PolarsError] = []
@@ -62,8 +92,8 @@ class RowBreakpoint(Breakpoint):
         )
 
 
-def _bound(condition: Expression, schema: Schema) -> Expression:
-    found = [expression for _, expression in bind([condition], schema)]
+def _bound(condition: _Condition, schema: Schema) -> Expression:
+    found = condition.bind(schema)
     if not found:
         raise ColumnNotFoundError(f"{condition} selects no column")
     if len(found) > 1:
@@ -81,7 +111,7 @@ def _bound(condition: Expression, schema: Schema) -> Expression:
     return found[0]
 
 
-def _not_carried(condition: Expression, schemas: dict[Pipe, Schema]) -> ColumnNotFoundError:
+def _not_carried(condition: _Condition, schemas: dict[Pipe, Schema]) -> ColumnNotFoundError:
     carried = dict.fromkeys(name for schema in schemas.values() for name in schema)
     missing = sorted(condition.columns - carried.keys())
     subject = f"{next(iter(schemas))} does not carry" if len(schemas) == 1 else "no pipe carries"

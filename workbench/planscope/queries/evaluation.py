@@ -5,10 +5,9 @@ import linecache
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, cast, get_args
+from typing import Any, Literal, cast
 
 import morselflow
 import planscope_gallery
@@ -41,7 +40,7 @@ def evaluate(
 ) -> Query:
     """Run a query's file, and return its `query`. Raises whatever the file raises.
 
-    With `engine`, the file's import of either engine gives that one. `uploads` are by their files' names.
+    With the `engine` "polars", its import of morselflow gives Polars. `uploads` are by their files' names.
     """
     if file.is_sql:
         if engine == "polars":
@@ -55,8 +54,8 @@ def evaluate(
 
     module = sys.modules[_MODULE_NAME] = ModuleType(_MODULE_NAME)
     module.__file__ = file.file
-    if engine:
-        vars(module)["__builtins__"] = vars(builtins) | {"__import__": partial(_import_as, engine)}
+    if engine == "polars":
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": _import_polars_for_morselflow}
     with _importing_from(file.folder), ExitStack() as undo:
         on_import(undo, "polars", lambda: _tap_frames(undo))
         exec(compile_with_uploads(file.text, file.file, uploads or {}, vars(module)), vars(module))
@@ -66,14 +65,14 @@ def evaluate(
         raise NoQueryError(
             f"{file.file} must leave a LazyFrame named `query`, but sets no such name."
         ) from None
-    if engine and is_polars(query) != (engine == "polars"):
+    if engine == "polars" and not is_polars(query):
         raise NoQueryError(f"{file.file} cannot run on {engine}: its frames come from another file's import.")
     return query
 
 
-def _import_as(engine: str, name: str, *where: Any, **options: Any) -> ModuleType:
+def _import_polars_for_morselflow(name: str, *where: Any, **options: Any) -> ModuleType:
     package, dot, rest = name.partition(".")
-    return __import__(engine + dot + rest if package in get_args(EngineName) else name, *where, **options)
+    return __import__("polars" + dot + rest if package == "morselflow" else name, *where, **options)
 
 
 def _checked(value: Any, file: str) -> Query:

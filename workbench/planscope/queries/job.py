@@ -13,8 +13,9 @@ from pydantic import BaseModel
 import morselflow
 import planscope_gallery
 from morselflow.api.tables import TableFiles
-from morselflow.exceptions import ConfigError, QueryCancelledError
+from morselflow.exceptions import QueryCancelledError
 from morselflow.query import warm_up
+from planscope.adapter.choosing import for_morselflow
 from planscope.capture.morselflow.recorder import Recorder, plan
 from planscope.capture.polars.in_process import PolarsRecorder, is_polars, polars_plan
 from planscope.capture.tap.digests.hooks import note_sinks
@@ -175,18 +176,17 @@ class Job:
         )
 
     def _execute(self, query: Query) -> Recording:
-        if is_polars(query):
+        is_debugged = isinstance(self._recorder, Debugger) and self._recorder.pausing
+        if is_polars(query) and not (is_debugged or self._options.engine == "morselflow"):
             return self._execute_on_polars(query)
         self._report(LOADING_KERNELS, None)
         warm_up_process()
         self._report(f"Running {self._file.name}", None)
         self._running = True
-        return self._recorder.run(query, self._options.build_sides)
+        return self._recorder.run(for_morselflow(query), self._options.build_sides)
 
     def _execute_on_polars(self, query: Query) -> Recording:
         options = self._options
-        if isinstance(self._recorder, Debugger) and self._recorder.pausing:
-            raise ConfigError("Polars cannot be paused. To debug this query, `import morselflow as pl`.")
         unused = unused_settings(options.model_dump()) if options.notes_unused_settings else {}
         options = Options.model_validate(options.model_dump(exclude=set(unused)))
         own = options.model_dump(include={"lanes", "memory_limit", "disabled_rules"})

@@ -68,6 +68,11 @@ class Engine(Part):
 
     name: str
     version: str | None = None
+    adapted_from: str | None = None
+    """The library that the query was written for, such as `Polars 2.2.0`, if it is not this engine.
+
+    Every figure is still this engine's.
+    """
     threads: int | None = None
     lanes: int | None = None
     morsel_rows: int | None = None

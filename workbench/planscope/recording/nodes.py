@@ -86,6 +86,8 @@ class Node(Part):
     quantities: Quantities = Field(default_factory=Quantities)
     functions: list[FunctionUse] = Field(default_factory=list)
     """The Python functions that it called, if they were measured."""
+    delegated: list[str] = Field(default_factory=list)
+    """The calls in it that the engine left to the library of `Engine.adapted_from`, such as `scan_csv`."""
     warnings: list[UserText] = Field(default_factory=list)
     """What it warned of as it ran, such as values that a reader left out."""
     implementation: str | None = None

@@ -184,6 +184,7 @@ class FallbackCause(Part):
         "keep-last",
         "sorted-within-groups",
         "no-streaming-node",
+        "delegated",
     ]
     expression: Expression | None = None
     """The part that causes it, if it is a part of an expression."""

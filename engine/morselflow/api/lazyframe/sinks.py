@@ -56,23 +56,8 @@ class Sinks(Joins):
         engine: query.Engine = "auto",
     ) -> Self | None:
         """Stream the result into a Parquet file. With `lazy`, return a query that does so when collected."""
-        codec = (
-            "none"
-            if choice("compression", compression, ParquetCompression) == "uncompressed"
-            else compression
-        )
-        encoder = partial(
-            pq.ParquetWriter,
-            compression=codec,
-            compression_level=compression_level,
-            write_statistics=statistics,
-            store_decimal_as_integer=True,
-            dictionary_pagesize_limit=_DICTIONARY_BYTES,
-        )
-        rows = _batch_rows("row_group_size", row_group_size) or _ROW_GROUP_ROWS
-        return self._into(
-            FileTarget("parquet", local_path(path), encoder, rows, mkdir), maintain_order, lazy, engine
-        )
+        target = parquet_target(path, compression, compression_level, statistics, row_group_size, mkdir)
+        return self._into(target, maintain_order, lazy, engine)
 
     def sink_ipc(
         self,
@@ -152,6 +137,28 @@ class Sinks(Joins):
             return query.prepare(resolve_to_sinks([sink._recipe]), checked(engine))
 
         return pulled(start)
+
+
+def parquet_target(
+    path: PathArgument,
+    compression: ParquetCompression,
+    level: int | None,
+    statistics: bool,
+    row_group_size: int | None,
+    mkdir: bool,
+) -> Target:
+    """The file that `sink_parquet` writes with these options."""
+    is_plain = choice("compression", compression, ParquetCompression) == "uncompressed"
+    encoder = partial(
+        pq.ParquetWriter,
+        compression="none" if is_plain else compression,
+        compression_level=level,
+        write_statistics=statistics,
+        store_decimal_as_integer=True,
+        dictionary_pagesize_limit=_DICTIONARY_BYTES,
+    )
+    rows = _batch_rows("row_group_size", row_group_size) or _ROW_GROUP_ROWS
+    return FileTarget("parquet", local_path(path), encoder, rows, mkdir)
 
 
 def _batch_rows(name: str, given: int | None) -> int | None:

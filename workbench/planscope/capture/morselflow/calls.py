@@ -18,6 +18,7 @@ from morselflow.expressions.ops import (
     cast,
     comparison,
     conditional,
+    delegated,
     distinct,
     literal,
     logic,
@@ -105,6 +106,11 @@ def _listed(values: pa.Array, *, from_data: bool) -> Term:
 def _flags(**flags: bool) -> dict[str, Term]:
     """Those that are set. Each is false by default."""
     return {name: Choice(value=True) for name, is_set in flags.items() if is_set}
+
+
+@written.register
+def _(op: delegated.Delegated, args: Args) -> Term:
+    return Written(op.name, args, form="method" if args else "function")
 
 
 @written.register

@@ -11,7 +11,7 @@ from morselflow.types import type_name
 from planscope.capture.morselflow.operators import fallback_causes_of, operator_of
 from planscope.capture.morselflow.quantities import facts_in, quantities_of, warnings_of
 from planscope.capture.morselflow.steps import WrittenQuery
-from planscope.capture.morselflow.traits import traits_of
+from planscope.capture.morselflow.traits import delegated_in, traits_of
 from planscope.recording.model import KeyTraits, Metrics, Node, Pipe
 
 
@@ -74,6 +74,7 @@ def planned_nodes(query: Query, written: WrittenQuery) -> list[Node]:
             other_sources=written.other_sources_of(physical),
             columns={name: type_name(dtype, categories=False) for name, dtype in physical.schema.items()},
             traits=traits_of(physical),
+            delegated=delegated_in(physical),
         )
         for physical, node in query.graph_nodes.items()
     ]

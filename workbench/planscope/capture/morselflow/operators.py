@@ -6,8 +6,9 @@ from typing import Any
 
 from morselflow.expressions.ops.comparison import MIRRORED
 from morselflow.expressions.tree import Expression
-from morselflow.io.sinks import FileTarget
+from morselflow.io.sinks import DelegatedTarget, FileTarget
 from morselflow.logical import framewise, join, ordered, plan as logical
+from morselflow.logical.delegated import DelegatedStep
 from morselflow.logical.node import LogicalNode
 from morselflow.logical.recursion import Recursion
 from morselflow.physical import plan as physical
@@ -155,7 +156,9 @@ def _(node: logical.TableScan) -> Operator:
 def _(node: logical.Sink) -> Operator:
     if node.target is None:
         return ops.Sink(format="memory")
-    return ops.Sink(format=node.target.format if isinstance(node.target, FileTarget) else "callback")
+    if isinstance(node.target, FileTarget | DelegatedTarget):
+        return ops.Sink(format=node.target.format)
+    return ops.Sink(format="callback")
 
 
 @operator_of.register
@@ -184,6 +187,13 @@ def _(node: logical.Union) -> Operator:
 @operator_of.register
 def _(node: framewise.MapFrame) -> Operator:
     return ops.Function(method="map_batches", name=node.function_name)
+
+
+@operator_of.register
+def _(node: DelegatedStep) -> Operator:
+    if node.python is None:
+        return ops.Other()
+    return ops.Function.model_validate({"method": node.python[0], "name": node.python[1]})
 
 
 @operator_of.register

@@ -1,6 +1,7 @@
 """Running a morselflow query so as to get its Recording."""
 
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, get_args
 
@@ -10,6 +11,8 @@ import morselflow
 from morselflow.api.lazyframe import recipes_of
 from morselflow.api.recipe import resolve_to_sinks
 from morselflow.exceptions import QueryCancelledError
+from morselflow.logical.node import LogicalNode
+from morselflow.logical.plan import Sink
 from morselflow.query import Query, warm_up
 from morselflow.runtime.observer import Observer
 from morselflow.runtime.pause import PauseController
@@ -24,7 +27,27 @@ from planscope.capture.morselflow.spans import SpanLog
 from planscope.recording.digests import Digest
 from planscope.recording.model import Engine, MemorySample, Outcome, Recording, Reported, Side, Thinning
 
-Queries = morselflow.LazyFrame | Sequence[morselflow.LazyFrame]
+
+class Adapted(ABC):
+    """Another library's query, which an adapter makes fit for morselflow."""
+
+    library: str
+    """The name of that library's module."""
+
+    @abstractmethod
+    def sinks(self) -> list[LogicalNode]:
+        """Its logical plan."""
+
+    @abstractmethod
+    def result(self, tables: Sequence[pa.Table]) -> object:
+        """What that library would have returned, from a table for each sink."""
+
+    @abstractmethod
+    def own_error(self, error: Exception) -> Exception:
+        """What that library would have raised."""
+
+
+Queries = morselflow.LazyFrame | Sequence[morselflow.LazyFrame] | Adapted
 
 
 def plan(query: Queries) -> Recording:
@@ -48,6 +71,8 @@ class Recorder:
             check_keep_rows(keep_rows)
         self.on_start: Callable[[], None] = lambda: None
         """Called once there is a plan to take a snapshot of, before any of it runs."""
+        self.library = "morselflow"
+        """The module that the query was written for."""
         self._keep_rows = keep_rows
         self._pause = PauseController()
         self._plan: Planned | None = None
@@ -55,6 +80,8 @@ class Recorder:
         self._cancelled = threading.Event()
 
     def run(self, query: Queries, build_sides: Mapping[str, Side] = {}) -> Recording:
+        if isinstance(query, Adapted):
+            self.library = query.library
         try:
             plan = self._plan = self._planned(query, build_sides)
             warm_up()
@@ -68,8 +95,13 @@ class Recorder:
                 tables = self._execute(plan.query, [log, spans, memory, *filter(None, [keeper])])
         except (Exception, KeyboardInterrupt) as error:
             error.recording = self._recording(self._outcome_of(error))  # type: ignore[union-attr]
+            if isinstance(query, Adapted) and isinstance(error, morselflow.exceptions.PolarsError):
+                raise query.own_error(error) from error.__cause__
             raise
         recording = self._recording(Outcome(status="ok"))
+        if isinstance(query, Adapted):
+            recording._result = query.result(tables)
+            return recording
         frames = [morselflow.DataFrame(table) for table in tables]
         recording._result = frames if isinstance(query, Sequence) else frames[0]
         return recording
@@ -141,6 +173,8 @@ def _no_later_than(end_ns: int, sample: MemorySample) -> MemorySample:
 
 
 def _planned_frames(query: Queries, build_sides: Mapping[str, Side]) -> Planned:
+    if isinstance(query, Adapted):
+        return planned(query.sinks(), build_sides)
     frames = query if isinstance(query, list | tuple) else [query]
     return planned(resolve_to_sinks(recipes_of(frames)), build_sides)  # type: ignore[arg-type]
 
@@ -167,6 +201,8 @@ def _engine(query: Query | None, *, has_run: bool) -> Engine:
     engine.falls_back_on = ["sorted join_asof"]
     engine.reports = list(get_args(Reported)) if has_run else ["steps"]
     if query is not None:
+        last = query.logical_plan[0]
+        engine.adapted_from = last.adapted_from if isinstance(last, Sink) else None
         settings = query.settings
         engine.threads, engine.lanes = settings.threads, settings.lanes
         engine.morsel_rows, engine.memory_limit = settings.morsel_rows, settings.memory_limit

@@ -4,9 +4,14 @@ import os
 from collections.abc import Iterable
 from hashlib import blake2b
 
+from morselflow.expressions.ops.delegated import Delegated
 from morselflow.expressions.ops.mapping import UserFunction
 from morselflow.expressions.tree import Expression, arguments, columns_in
+from morselflow.io.sinks import DelegatedTarget
+from morselflow.logical.delegated import DelegatedStep
 from morselflow.logical.framewise import MapFrame
+from morselflow.logical.node import LogicalNode
+from morselflow.logical.plan import Scan, Sink
 from morselflow.physical import plan
 from morselflow.physical.plan import PhysicalNode
 from morselflow.traversal import post_order
@@ -22,11 +27,34 @@ def traits_of(node: PhysicalNode) -> Traits:
     reads = None if isinstance(node, _HANDED_WHOLE_ROWS) else sorted(columns_in(expressions))
     if isinstance(node, plan.Direct) and isinstance(node.logical, MapFrame):
         python = [node.logical.label]
+    elif isinstance(node, plan.Direct) and isinstance(node.logical, DelegatedStep):
+        python = ["{}({})".format(*node.logical.python)] if node.logical.python else []
     elif isinstance(node, plan.ColumnarFunction):  # The nodes before it compute its arguments.
         python = _python_calls(expressions)
     else:
         python = _python_calls(post_order(expressions, arguments))
     return Traits(reads=reads, python=python, table=_table_of(node))
+
+
+def delegated_in(node: PhysicalNode) -> list[str]:
+    """The names of the calls that the node leaves to another library."""
+    expressions = evaluated_by(node) or []
+    parts = expressions if isinstance(node, plan.ColumnarFunction) else post_order(expressions, arguments)
+    own = delegated_step(node.logical) if isinstance(node, plan.Direct) else None
+    names = [part.op.name for part in parts if isinstance(part.op, Delegated)]
+    return list(dict.fromkeys([own, *names] if own else names))
+
+
+def delegated_step(node: LogicalNode) -> str | None:
+    """The name of the node's call, if another library does the node's own work."""
+    match node:
+        case DelegatedStep():
+            return node.call_name
+        case Scan() if node.dataset.delegate:
+            return f"scan_{node.dataset.format}"
+        case Sink(target=DelegatedTarget(format=format)):
+            return f"sink_{format}"
+    return None
 
 
 def evaluated_by(node: PhysicalNode) -> list[Expression] | None:

@@ -51,7 +51,10 @@ class PolarsRecorder(Recorder):
         if keep_rows is not None and is_audited:  # It is then for the audit's sample keys.
             check_keep_rows(keep_rows)
         elif keep_rows is not None:
-            raise ConfigError("keep_rows needs morselflow: Polars does not show the rows in its pipes.")
+            raise ConfigError(
+                "keep_rows needs morselflow: Polars does not show the rows in its pipes. "
+                'To run a Polars frame on morselflow, pass engine="morselflow".'
+            )
         super().__init__()
         self._notes_the_call = notes_the_call
         self._listener: Listener | None = None

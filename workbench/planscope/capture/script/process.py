@@ -26,6 +26,8 @@ _LENT_TO_AN_AUDIT = ("planscope", "msgpack")
 """The script's own Python may lack them. msgpack falls back on pure Python if it was built for another."""
 _CHECK_SECONDS = 0.01
 _LAST_WORDS_SECONDS = 0.02
+_SHARE_FOR_NODES = 0.25
+"""Of `--max-memory`: where morselflow starts to spill, if it shares the process with Polars."""
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 
 
@@ -65,6 +67,8 @@ class ScriptProcess:
             environment["LC_CTYPE"] = locale
         if self._streaming:
             environment["POLARS_ENGINE_AFFINITY"] = "streaming"
+        if "morselflow" in self._extras and self._max_memory:
+            environment.setdefault("MORSELFLOW_MEMORY_LIMIT", str(int(self._max_memory * _SHARE_FOR_NODES)))
         # It inherits whatever a shell would have handed it, such as the descriptor behind `<(...)`.
         for descriptor in listener.descriptors:
             os.set_inheritable(descriptor, True)

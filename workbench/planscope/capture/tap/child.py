@@ -41,6 +41,9 @@ def start(
             audit_polars(undo)
         if "digest" in extras:
             importlib.import_module(".digests.hooks", __package__).digest_results(undo, sender)
+        if "morselflow" in extras:
+            importlib.import_module("morselflow")  # First, so that its queries are tapped.
+            importlib.import_module("planscope.adapter.script").run_on_morselflow(undo)
 
     def tap_morselflow() -> None:
         # The two packages are installed together.

@@ -22,7 +22,7 @@ from planscope.capture.written.encoding import (
     untraced,
 )
 from planscope.capture.written.node import Slot, Written
-from planscope.capture.written.references import target_of
+from planscope.capture.written.references import target_in
 
 _TABLE_FIELDS = ("df", "on_columns")
 
@@ -93,7 +93,7 @@ class _Reader:
 
     def _resolved(self, node: Written) -> Written:
         """The steps that a `pipe_with_schema` stands for."""
-        callback = target_of(node.fields["callback"])
+        callback = target_in(node.fields["callback"])
         if isinstance(callback, Graft):
             return callback.origin if isinstance(callback.origin, Written) else self.read([callback.frame])[0]
         try:

@@ -28,6 +28,7 @@ class Reference:
 _alive: WeakValueDictionary[int, Reference] = WeakValueDictionary()
 _lock = threading.RLock()
 _dumps = pickle.dumps
+_PICKLE_START = pickle.PROTO + bytes([pickle.DEFAULT_PROTOCOL]) + pickle.FRAME
 
 
 def reference_to(target: object) -> Reference:
@@ -36,9 +37,10 @@ def reference_to(target: object) -> Reference:
         return _alive.setdefault(id(target), Reference(target))
 
 
-def target_of(callback: list[int]) -> Any:
-    """The object behind a callback of a plan that was written `by_reference`."""
-    return pickle.loads(bytes(callback[_PREFIX_LENGTH:]))
+def target_in(callback: bytes | list[int]) -> Any:
+    """The object behind a callback that was written `by_reference`. Polars puts its own fields first."""
+    data = bytes(callback)
+    return pickle.loads(data[data.rindex(_PICKLE_START, 0, data.rindex(__name__.encode())) :])
 
 
 def callback_like(sample: list[int], reference: Reference) -> list[int]:

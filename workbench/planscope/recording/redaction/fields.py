@@ -9,7 +9,7 @@ KEPT: dict[type[Part], str] = {
     model.Recording: "tpch_scale engine outcome source wall_ns paused_ns steps nodes pipes phases memory "
     "audit spans thinned optimizer",
     model.Engine: "name version threads lanes morsel_rows memory_limit how_to_spill falls_back_on lacks "
-    "reports",
+    "adapted_from reports",
     model.Outcome: "status node step source updating last_seen inferred suspects signal memory_allowed",
     model.Suspect: "cause node rows row_bytes held_bytes",
     model.Source: "line column end_line end_column is_sql inferred caller",
@@ -27,7 +27,7 @@ KEPT: dict[type[Part], str] = {
     audits.NullDrop: "test rows",
     audits.RowChoice: "function groups rows is_sorted",
     model.Node: "id kind style steps fallback_causes quantities implementation source other_sources traits "
-    "metrics functions",
+    "delegated metrics functions",
     FunctionUse: "method source calls busy_ns summed_ns cpu_ns inferred",
     model.Traits: "table repeated_keys can_spill",
     model.TableTraits: "rows columns pieces",

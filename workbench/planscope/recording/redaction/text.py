@@ -17,6 +17,7 @@ _CAUSES = {
     "keep-last": 'unique(keep="last", maintain_order=True) orders rows by where each key is last seen',
     "sorted-within-groups": "the rows are sorted only within each group",
     "no-streaming-node": "{} has no streaming node",
+    "delegated": "another library evaluates {}, which is not known to go row by row",
 }
 
 
