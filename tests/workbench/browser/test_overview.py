@@ -189,3 +189,15 @@ def test_side_by_side_each_engine_has_a_legend_and_an_inspector(opened):
         title = pane.locator("[data-inspector] h2")
         expect(title).to_have_text(f"{node.kind} {node.id}")
         expect(title).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_polars_query_on_morselflow_says_whose_figures_these_are(opened):
+    recording = gallery_run("examples/build_and_probe").model_copy(deep=True)
+    scan = recording.nodes[0]
+    recording.engine.adapted_from, scan.delegated = "Polars 2.2.0", ["scan_csv"]
+    tab = opened(recording)
+    whose = "morselflow's figures, for a Polars query · 1 node with calls of Polars"
+    expect(tab.page.locator("header .figures")).to_contain_text(whose)
+    assert tab.page.locator("[data-node]", has_text="Polars").evaluate_all(IDS) == [scan.id]
+    tab.node(scan.id).click()
+    expect(tab.inspector).to_contain_text("Polars evaluates scan_csv inside it")

@@ -1,7 +1,7 @@
 // The top bar: which run this is, its main figures, and the downloads.
 
 import { html } from "./dom.js";
-import { engineName } from "./engines/names.js";
+import { whoseFigures } from "./engines/names.js";
 import { duration, plural, size } from "./format.js";
 import { matchText } from "./steps/steps.js";
 
@@ -21,7 +21,7 @@ export function header(run) {
   const { peak, unattributed } = run.view;
   const resident = peak?.held === null && run.recording.memory[peak.sample].rss;
   const figures = [
-    engineName(engine),
+    ...whoseFigures(run.recording),
     wall_ns !== null && duration(wall_ns),
     unattributed.run_ns !== null && `${duration(unattributed.run_ns)} unattributed`,
     run.view.peak?.held > 0 && `nodes' peak ${size(run.view.peak.held)}`,

@@ -4,6 +4,7 @@ import { backToFold } from "./alike/details.js";
 import { classLink } from "./class-source.js";
 import { iconButton } from "./controls.js";
 import { html } from "./dom.js";
+import { delegation } from "./engines/names.js";
 import { findingLinks } from "./findings.js";
 import { toggleFold } from "./folding.js";
 import { count, duration } from "./format.js";
@@ -28,12 +29,14 @@ export function nodeDetails(run, store) {
   const close = iconButton("Close", "close", () => store.set({ selected: null }));
   const style = STYLES[node.style];
   const stepsTitle = node.source?.inferred ? "Probably from one of these steps" : "From these steps";
+  const delegated = delegation(run.recording.engine, node);
   const showSource = (source) => store.set({ line: lineKey(source), tab: "Source", open: true });
   return [
     html("h2", {}, html("span", {}, node.kind, " ", html("span", { class: "quiet" }, node.id)), close),
     backToFold(run, store, node.id),
     keyFigures(run, node.id),
     run.isPresent(phase) ? holdsNow(run, node) : update === null && activity(run, phase, node),
+    delegated && html("p", { "data-delegated": "" }, delegated),
     whyBlocked(run, store),
     findingLinks(run, store, node.id),
     node.source && section(matchText(node.source), sourceLines(run, node), "place"),

@@ -2,6 +2,7 @@
 
 import { badgeText, commonCaption, commonState } from "./alike/summaries.js";
 import { html, placeAt } from "./dom.js";
+import { delegation, libraryName } from "./engines/names.js";
 import { toggleFold } from "./folding.js";
 import { count, plural } from "./format.js";
 import { COLOURINGS, figureOf, hottest } from "./heat.js";
@@ -57,6 +58,7 @@ function nodeBox(run, store, node) {
     flag: html("span", { class: "flag" }, "!"),
     figures: figureParts(),
   };
+  const delegated = delegation(run.recording.engine, node);
   const element = html(
     "button",
     {
@@ -77,6 +79,7 @@ function nodeBox(run, store, node) {
     html("span", { class: "node-line last-line" }, parts.figures.time, parts.figures.place),
     parts.figures.bar,
     parts.more,
+    delegated && html("span", { class: "library", title: delegated }, libraryName(run.recording.engine)),
   );
   return { node, element, ...parts, members: [node.id] };
 }
