@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from typing import Any
 
 from planscope.data.audit import nulls
@@ -18,8 +17,9 @@ from planscope.data.audit.passes import Check, Passes
 from planscope.data.audit.repeats import find_repeats
 from planscope.data.audit.rows import count_rows, derive_rows, must_be_counted
 from planscope.data.audit.state import AuditState
+from planscope.data.audit.steps import give_steps_to_all, steps_of
 from planscope.data.written import operations as ops
-from planscope.data.written.operations import Operation, WrittenQuery
+from planscope.data.written.operations import WrittenQuery
 from planscope.data.written.terms import walk
 
 MAX_OPERATIONS = 1_000
@@ -57,7 +57,7 @@ def audit_of(query: WrittenQuery, keep_rows: int | None, report: Report) -> dict
     if len(query.operations) > MAX_OPERATIONS:
         return _not_audited(f"it has more than {MAX_OPERATIONS:,} operations")
     started_ns, state = time.monotonic_ns(), AuditState(query)
-    _give_steps_to_all(query)
+    give_steps_to_all(query)
     stage = ("", 0.0)
     passes = Passes(query, lambda _: report(*stage))
 
@@ -84,7 +84,7 @@ def audit_of(query: WrittenQuery, keep_rows: int | None, report: Report) -> dict
         "passes": passes.count,
         "failed": len(passes.errors),
     }
-    return {"audit": summary, "steps": _steps(state), "notes": notes}
+    return {"audit": summary, "steps": steps_of(state), "notes": notes}
 
 
 def _not_audited(reason: str) -> dict[str, Any]:
@@ -123,97 +123,3 @@ def _second_looks(
         )
         if is_counted_by_a_join and state.rows(operation) is None:
             yield count_rows(state, operation)
-
-
-def _give_steps_to_all(query: WrittenQuery) -> None:
-    """An operation whose call was not traced becomes a step of its own, which has no place."""
-    methods = dict(query.methods)
-    for number, operation in enumerate(each for each in query.operations if each.step is None):
-        operation.step = f"u{number + 1}"
-        methods[operation.step] = _method_of(operation)
-    query.methods = methods
-
-
-def _method_of(operation: Operation) -> str:
-    match operation:
-        case ops.Opaque():
-            return operation.name
-        case ops.Scan():
-            return "scan" if operation.name else "LazyFrame"
-        case ops.Project():
-            return (
-                "with_columns" if operation.inputs[0].schema.keys() <= operation.schema.keys() else "select"
-            )
-        case ops.Aggregate():
-            return "group_by"
-        case ops.Union():
-            return "concat"
-        case ops.Join(how="asof"):
-            return "join_asof"
-    return type(operation).__name__.lower()
-
-
-def _steps(state: AuditState) -> list[dict[str, Any]]:
-    by_step: dict[str, list[Operation]] = {}
-    for operation in state.query.operations:
-        by_step.setdefault(operation.step or "", []).append(operation)
-    return [_step(state, id, operations) for id, operations in by_step.items()]
-
-
-def _step(state: AuditState, id: str, operations: list[Operation]) -> dict[str, Any]:
-    inputs = [each for operation in operations for each in operation.inputs]
-    step: dict[str, Any] = {
-        "id": id,
-        "method": state.query.methods[id],
-        "inputs": list(dict.fromkeys(each.step for each in inputs if each.step != id)),
-    }
-    used = set(inputs)
-    last, *others = [each for each in operations if each not in used]
-    # A FROM with several tables has no one output, and nor has a CROSS JOIN whose keys are in WHERE.
-    is_put_off = step["method"] == "JOIN" and not any(isinstance(each, ops.Join) for each in operations)
-    if not (others or is_put_off):
-        step |= {"rows": state.rows(last), "columns": _column_changes(last)}
-    joins = [
-        _join(state, each)
-        for each in operations
-        if isinstance(each, ops.Join) and each.written_as and each in state.joins
-    ]
-    step |= {"join": joins[0] if joins else None, "other_joins": joins[1:]}
-    nulls_made: dict[str, int] = {}
-    for operation in operations:
-        fields = dict(state.fields[operation])
-        is_padding = bool(joins) and isinstance(operation, ops.Project | ops.Union)  # SQL's own, for a join.
-        if not is_padding:
-            nulls_made |= fields.get("nulls_made", {}) | nulls.nulls_for_missing_rows(state, operation)
-        for name in fields.keys() - {"nulls_made"}:
-            step.setdefault(name, []).extend(fields[name])
-    return step | {"nulls_made": {name: rows for name, rows in nulls_made.items() if name in last.schema}}
-
-
-def _join(state: AuditState, join: ops.Join) -> dict[str, Any]:
-    matches = state.joins[join]
-    left, right = map(asdict, matches.sides)
-    return {
-        "how": join.written_as,
-        "pairs": matches.pairs,
-        "nulls_equal": join.nulls_equal,
-        "left": left,
-        "right": right,
-    }
-
-
-def _column_changes(last: Operation) -> dict[str, Any]:
-    """Against the step's first input."""
-    first = last
-    while first.inputs and first.step == last.step:
-        first = first.inputs[0]
-    before, after = {} if first.step == last.step else first.schema, last.schema
-    return {
-        "added": {name: dtype for name, dtype in after.items() if name not in before},
-        "removed": [name for name in before if name not in after],
-        "retyped": {
-            name: {"before": before[name], "after": dtype}
-            for name, dtype in after.items()
-            if before.get(name, dtype) != dtype
-        },
-    }
