@@ -93,7 +93,7 @@ def _has_foreign_keys(side: int, own: Side, other: Side, keys: _Keys, lookup: _K
 
 def _is_a_selection(join: ops.Join, side: int, own: Side, other: Side, keys: _Keys) -> bool:
     """Whether the other side has only some of the keys by its nature."""
-    missing, rows = own.unmatched - own.null_keys, own.rows - own.null_keys
+    missing, rows = own.unmatched - (0 if join.nulls_equal else own.null_keys), keys.rows
     if not missing or missing == rows or own.near_misses:
         return False
     table = join.inputs[1 - side]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from planscope.data.audit.passes import Check, Row
-from planscope.data.audit.state import AuditState, key_names
+from planscope.data.audit.state import AuditState, has_unmatched_values, key_names
 from planscope.data.written import operations as ops
 from planscope.data.written.operations import Frame
 
@@ -22,7 +22,7 @@ _LONGEST_SAMPLE = 200
 def find_near_misses(state: AuditState, join: ops.Join, side: int) -> Check:
     """Under each kind of difference are the rows that it alone keeps from matching."""
     pl, names, counts = state.pl, key_names(join.keys[side]), state.joins[join].sides[side]
-    if counts.unmatched <= counts.null_keys or counts.matched_keys is None:
+    if not has_unmatched_values(counts, join) or counts.matched_keys is None:
         return
     own, other = (state.keyed(join.inputs[each].frame, join.keys[each]) for each in (side, 1 - side))
     types = {name: str(dtype) for name, dtype in own.collect_schema().items()}
@@ -61,7 +61,7 @@ def find_near_misses(state: AuditState, join: ops.Join, side: int) -> Check:
 def sample_keys(state: AuditState, join: ops.Join, side: int, limit: int) -> Check:
     """This side's commonest keys, of those that match no row and of those that match several."""
     pl, names, counts = state.pl, key_names(join.keys[side]), state.joins[join].sides[side]
-    if counts.matched_keys is None or not (counts.unmatched > counts.null_keys or counts.repeated):
+    if counts.matched_keys is None or not (has_unmatched_values(counts, join) or counts.repeated):
         return
     own, other = (
         state.keyed(join.inputs[each].frame, join.keys[each]).drop_nulls().group_by(names).agg(rows=pl.len())

@@ -38,6 +38,11 @@ class Side:
     samples: dict[str, list[str]] | None = None
 
 
+def has_unmatched_values(side: Side, join: ops.Join) -> bool:
+    """Whether a key that is not null may have met no row."""
+    return side.unmatched > (0 if join.nulls_equal else side.null_keys)
+
+
 @dataclass
 class Matches:
     """Of one join."""
