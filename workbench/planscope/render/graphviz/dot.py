@@ -101,7 +101,8 @@ class _Picture:
             yield f"(running: {running:,} of {len(members):,})"
 
     def _add_pipe(self, graph: graphviz.Digraph, members: list[Pipe]) -> None:
-        first, lines, look = members[0], [], {}
+        first, lines = members[0], []
+        look: dict[str, str] = {}
         if self._phase:
             ports = [self._phase.ports[pipe.id] for pipe in members]
             sent, received = [each.send for each in ports], [each.recv for each in ports]
