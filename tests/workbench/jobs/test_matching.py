@@ -1,11 +1,16 @@
 """Queries are matched by what they are. Each case runs on Polars and on morselflow."""
 
+from itertools import combinations
+
 import polars
 import pytest
 
 import morselflow
 import planscope
+from planscope.analysis.fingerprints import fingerprint_of, likeness
 from planscope.analysis.jobs.matching import match_queries
+from planscope.queries.job import Job, Options
+from planscope.queries.query_file import from_gallery
 from planscope.recording.model import Outcome, Source
 
 
@@ -136,3 +141,10 @@ def test_a_query_matches_itself_on_the_other_engine(folder):
         return [planscope.record(eval(text, {"c": pl.col, **names})) for text in (TOTALS, JOINED, LATEST)]
 
     assert sides(queries(polars), queries(morselflow)[::-1]) == [([2], [0]), ([1], [1]), ([0], [2])]
+
+
+def test_each_tpch_query_is_like_its_sql_and_like_no_other():
+    names = [f"{language}/q{number:02}" for language in ("tpch", "sql") for number in range(1, 23)]
+    plans = {name: fingerprint_of(Job(from_gallery(name), Options(scale=0.01)).plan()) for name in names}
+    alike = [(one, other) for one, other in combinations(names, 2) if likeness(plans[one], plans[other])]
+    assert alike == list(zip(names[:22], names[22:], strict=True))

@@ -25,6 +25,7 @@ from planscope.recording.operators import (
 _PICKS_A_ROW = ("first", "last", "max_by", "min_by")
 """Such an aggregate only carries its column, as `unique` does for each column outside its subset."""
 _LEAST_LIKENESS = 0.6
+_LEAST_ON_OTHER_INPUTS = 0.8
 _MUCH_THE_SAME_WORK = 0.6
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -73,7 +74,7 @@ def fingerprint_of(recording: Recording) -> Fingerprint:
     return Fingerprint(
         tables=frozenset(node.op.table or "" for node in files if isinstance(node.op, Scan)),
         table_marks=frozenset(_table_marks(files, recording)),
-        inputs=frozenset(name for node in sources for name in node.columns or ()),
+        inputs=frozenset(name for node in sources for name in _columns_read(node)),
         outputs=frozenset(name for node in recording.nodes if node.id in ends for name in node.columns or ()),
         work=frozenset(each for node in recording.nodes for each in _work(node, temporaries)),
         literals=frozenset(repr(part.value) for part in parts if isinstance(part, Literal)),
@@ -114,8 +115,12 @@ def likeness(one: Fingerprint, other: Fingerprint) -> float:
     if work == 0 or (work < _MUCH_THE_SAME_WORK and gives_other_rows):
         return 0
     score = 0.5 * work + 0.35 * outputs + 0.15 * inputs
-    details = _overlap(one.tables, other.tables) + _overlap(one.literals, other.literals)
-    return score + 0.02 * details + 0.01 * _overlap(one.code, other.code) if score >= _LEAST_LIKENESS else 0
+    # An edit may read more columns, or fewer. If each reads some that the other does not, more must agree.
+    is_within = one.inputs <= other.inputs or other.inputs <= one.inputs
+    if score < (_LEAST_LIKENESS if is_within else _LEAST_ON_OTHER_INPUTS):
+        return 0
+    ties = _overlap(one.tables, other.tables) + _overlap(one.literals, other.literals)
+    return score + 0.02 * ties + 0.01 * _overlap(one.code, other.code)
 
 
 def _overlap(one: Set[Hashable], other: Set[Hashable]) -> float:
@@ -124,6 +129,11 @@ def _overlap(one: Set[Hashable], other: Set[Hashable]) -> float:
     if not shared:
         return float(one == other)
     return (shared / len(one | other) + shared / min(len(one), len(other))) / 2
+
+
+def _columns_read(source: Node) -> list[str]:
+    """A scan need not send the columns that it filters on."""
+    return [*(source.columns or ()), *columns_in(expressions_of(source.op))]
 
 
 def _table_marks(scans: list[Node], recording: Recording) -> Iterator[Hashable]:

@@ -195,7 +195,7 @@ def _hotspot(recording: Recording) -> Hotspot | None:
         says = "is the likeliest cause" if outcome.inferred else "is where it ended"
     else:  # A share of a part of a run would mislead.
         says = (
-            f"took {figures.percent} of the time"
+            f"took {figures.percent} of the query's time"
             if outcome.status == "ok"
             else "was the busiest until the end"
         )

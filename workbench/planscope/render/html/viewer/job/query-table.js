@@ -33,7 +33,7 @@ export function queryTable(job, rows, host) {
       html("td", { class: "number" }, figure(row, "wall_ns", duration), (row.after || row.call) && share(timeOf(row), shown)),
       html("td", { class: "number" }, figure(row, "peak_rss", size)),
       html("td", { class: "number" }, query && figure(row, "result_rows", count), sameResult(row)),
-      html("td", { class: "prose" }, progress ? progressText(progress) : row.after && hotspot(row.after), findings(row)),
+      html("td", { class: "job-notes" }, progress ? progressText(progress) : row.after && hotspot(row.after), findings(row)),
     );
   });
   const rest = outside > 0 && html(
@@ -126,7 +126,7 @@ function progressText({ phase, rows_read, rss }) {
 /** @param {Query} query */
 function hotspot({ hotspot: node }) {
   if (node === null) return null;
-  const place = node.place && html("span", { class: "quiet" }, ` ${node.place}`);
+  const place = node.place && html("span", { class: "quiet" }, ` · ${node.place}`);
   return html("div", {}, html("b", {}, capital(node.name)), ` ${node.says}`, place);
 }
 
@@ -149,7 +149,7 @@ function lines(list, mark) {
   return [
     shown.map((finding) => {
       const { source, rule, title } = finding;
-      const place = source && html("span", { class: "quiet" }, ` ${source.file.split(/[\\/]/).at(-1)}:${source.line}`);
+      const place = source && html("span", { class: "quiet" }, ` · ${source.file.split(/[\\/]/).at(-1)}:${source.line}`);
       return html("div", { class: "job-finding", "data-finding-of": rule }, mark(finding), unbroken(title), place);
     }),
     shown.length < list.length && html("div", { class: "quiet" }, `and ${list.length - shown.length} more`),

@@ -90,7 +90,7 @@ function totals({ comparison, baseline }, { choice, summary }) {
     html(
       "span",
       { class: "cut", "data-totals": "" },
-      html("span", { class: "quiet" }, `${count(summary.queries)} ${summary.queries === 1 ? "query" : "queries"} on ${summary.engine} · time `),
+      html("span", { class: "quiet" }, `${count(summary.queries)} ${summary.queries === 1 ? "query" : "queries"} on ${summary.engine.replace("polars", "Polars")} · time `),
       figure("wall_ns", duration),
       html("span", { class: "quiet" }, " · peak memory "),
       figure("peak_rss", size),
