@@ -7,6 +7,7 @@ decoding    Only our decoding of the columns that each query reads, over Polars'
 scale       Our time at ten times the scale, over our time.
 threads     Our speed on two threads, over that on one.
 recording   Our time under `planscope.record`, over our time.
+adapter     Our time for the queries as Polars' frames, over our time for them in our own API.
 
 Each query runs once to warm up and to compare the answers, and then on each engine in turn. A time is the
 median of those turns, and covers planning too. A peak is that of a new process that runs the query once.
@@ -152,8 +153,24 @@ def recording(args):
     two_versions("with recording over without", args, versions)
 
 
+def adapter(args):
+    import planscope
+    from tests.support.comparing import assert_same
+
+    engine = planscope.MorselflowEngine(strict=True)
+
+    def versions(workload, name):
+        build = workload.builder("polars", name)
+        assert_same(build().collect(engine=engine), build().collect())
+        return [lambda: build().collect(engine=engine), workload.action("morselflow", name)]
+
+    two_versions("as Polars' frames over our own API", args, versions)
+    print("every answer equals Polars', and nothing is left to Polars\n")
+
+
 def main():
-    parts = {part.__name__: part for part in (tpch, memory, operators, decoding, scale, threads, recording)}
+    every_part = (tpch, memory, operators, decoding, scale, threads, recording, adapter)
+    parts = {part.__name__: part for part in every_part}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", help="all by default")
     parser.add_argument("--only", nargs="+", help="the beginnings of some names, such as q03 or join")

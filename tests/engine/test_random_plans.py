@@ -1,4 +1,4 @@
-"""Random plans give one answer on Polars, in memory, and streamed under every setting.
+"""Random plans give one answer on Polars, in memory, streamed under every setting, and through the adapter.
 
 For a longer run: `uv run python -m tests.engine.test_random_plans FIRST_SEED COUNT`.
 """
@@ -15,6 +15,7 @@ from hypothesis import given, settings, strategies as st
 import morselflow
 from morselflow.optimizer import RULE_NAMES
 from morselflow.runtime.observer import Observer
+from planscope import MorselflowEngine
 from tests.support.comparing import assert_same
 from tests.support.differential import SPILLING
 from tests.support.random_plans import Plan
@@ -34,6 +35,8 @@ def check(plan, some_settings):
     for each in some_settings:
         with morselflow.Config(**each):
             assert_same(run_checked(query)[0], expected)
+    with morselflow.Config(**some_settings[0]):
+        assert_same(plan.build(polars).collect(engine=MorselflowEngine()), expected)
 
 
 @settings(max_examples=60)

@@ -1,4 +1,4 @@
-"""One query on Polars, on the in-memory executor and on the streaming engine."""
+"""One query on Polars, on the in-memory executor, on the streaming engine, and through the adapter."""
 
 import datetime as dt
 import warnings
@@ -9,6 +9,7 @@ import polars
 import pyarrow as pa
 
 import morselflow
+from planscope import MorselflowEngine
 from tests.support.comparing import assert_same
 from tests.support.rules import run_checked
 
@@ -95,6 +96,8 @@ def assert_engines_agree(query, *, ordered=True, settings=({}, {"morsel_rows": 2
         with morselflow.Config(**each):
             result, _, _ = run_checked(query(morselflow))
         assert_same(result, expected, ordered=ordered)
+    with morselflow.Config(threads=1):
+        assert_same(query(polars).collect(engine=MorselflowEngine()), expected, ordered=ordered)
 
 
 def cases(text):

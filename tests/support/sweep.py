@@ -5,6 +5,7 @@
 
 import datetime as dt
 import io
+import sys
 import warnings
 from decimal import Decimal
 from functools import cache
@@ -12,7 +13,9 @@ from pathlib import Path
 
 import polars as pl
 
+from planscope import MorselflowEngine
 from planscope.adapter.query import PolarsQuery, left_to_polars
+from tests.support.comparing import assert_same
 from tests.support.differential import SAMPLE, cases
 
 FOLDER = Path(__file__).parents[1] / "workbench" / "adapter"
@@ -58,3 +61,25 @@ def query_of(text):
 def delegated_in(query):
     """The names of the calls that would be left to Polars."""
     return left_to_polars(PolarsQuery(query).sinks())
+
+
+def main():
+    """Returns the number of calls that do not give Polars' frame."""
+    calls, wrong, native = EXPRESSION_CALLS + FRAME_CALLS, 0, 0
+    for text in calls:
+        query = query_of(text)
+        try:
+            assert_same(query.collect(engine=MorselflowEngine()), query.collect())
+        except Exception as error:
+            wrong += 1
+            print(f"{text}: {error}")
+        else:
+            native += not delegated_in(query)
+    print(f"{len(calls) - wrong} of {len(calls)} calls give Polars' frame")
+    print(f"{native} ({native / len(calls):.0%}) run with nothing left to Polars")
+    return wrong
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    sys.exit(bool(main()))

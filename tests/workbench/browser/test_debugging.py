@@ -38,6 +38,21 @@ def break_on(tab, condition):
     expect(tab.page.locator("[data-breakpoints]")).to_contain_text(condition)
 
 
+def test_a_polars_query_is_debugged_on_morselflow(tab):
+    stop, panel = tab.page.locator("[data-stop]"), tab.page.get_by_role("tabpanel")
+    debug(tab, SALES.replace("morselflow", "polars").replace("* 2", "* 2, band=pl.col('price').cut([1])"))
+    break_on(tab, 'pl.col("price").erf() < 0')
+    tab.button("Resume").click()
+    expect(stop).to_contain_text("1 row matches")
+    expect(panel.locator("[data-rows] td")).to_have_text(["<b>plum</b>", "-0.25"])
+
+    tab.show_table("Breakpoints")
+    tab.button("Remove the breakpoint").click()
+    tab.button("Resume").click()
+    expect(stop).to_have_count(0, timeout=SLOW)
+    expect(tab.page.locator("[data-viewer]")).to_contain_text("morselflow's figures")
+
+
 def test_a_row_breakpoint_is_reached_and_read_and_the_query_goes_on(tab):
     stop, panel = tab.page.locator("[data-stop]"), tab.page.get_by_role("tabpanel")
     debug(tab, SALES)

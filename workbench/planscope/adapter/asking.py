@@ -6,7 +6,8 @@ import polars as pl
 from polars._utils.wrap import wrap_df
 
 from planscope.adapter.columns import PolarsSchema
-from planscope.capture.written import Tree, expression_of
+from planscope.adapter.trees import mentions
+from planscope.capture.written import Tree, UnreadableError, expression_of
 
 DELEGATE = "Polars"
 
@@ -45,6 +46,20 @@ class Columns:
         """The name and the type of an expression that gives one column."""
         [only] = self.outputs([tree]).items()
         return only
+
+    def require_as_planned(self, trees: Sequence[Tree]) -> None:
+        """Polars plans the wrong type for some arithmetic, such as a decimal plus null."""
+        if mentions(
+            list(trees), "AnonymousFunction", "callback"
+        ):  # The user's function must not be tried out.
+            return
+        try:
+            query = self._empty.select([expression_of(tree)._pyexpr for tree in trees])
+            given = wrap_df(query.collect("in-memory", None)).schema
+        except pl.exceptions.PolarsError:  # It needs rows.
+            return
+        if given != self.outputs(trees):
+            raise UnreadableError("Polars plans another type for a column than it gives")
 
     def selected(self, selector: Tree) -> list[str]:
         """The names of the columns that a selector stands for."""

@@ -17,7 +17,7 @@ _TAKING_ANY_NUMBER = {
     *("fold", "reduce", "cum_fold_horizontal", "cum_reduce_horizontal"),
     *(f"{name}_horizontal" for name in ("all", "any", "min", "max", "sum", "mean", "cum_sum")),
 }
-_KEY_FIELDS = ("partition_by", "by")
+_KEY_FIELDS = (("partition_by",), ("order_by",), ("by",))
 _SEVERAL = ("Selector", "SelectFields")
 
 
@@ -39,7 +39,8 @@ def expanded(tree: Tree, columns: Columns, selected: Callable[[Tree], list[str]]
 def _calls(call: Call, groups: list[list[Tree]]) -> list[Tree]:
     """Keys and the arguments of some functions take all their columns at once. Others go in step."""
     takes_all = [
-        call.name in _TAKING_ANY_NUMBER or (len(path) == 3 and path[1] in _KEY_FIELDS) for path in call.paths
+        call.name in _TAKING_ANY_NUMBER or (path[1:2] in _KEY_FIELDS and isinstance(path[-1], int))
+        for path in call.paths
     ]
     require(all(group for group, at_once in zip(groups, takes_all, strict=True) if at_once))
     counts = {len(group) for group, at_once in zip(groups, takes_all, strict=True) if not at_once} - {1}

@@ -119,6 +119,8 @@ class Translator:
         require(not any(is_carried(each.dtype) for each in operands[len(moved) :]))
         expression = _bound(native.translations[call.name](*operands, **call.options)._node)
         is_test = expression.dtype == types.BOOLEAN and call.name in ("operator", "is_between", "is_in")
+        if expression.constant and expression.untyped is not None and expression.dtype in _NUMBERS:
+            return Operand(expression, _NUMBERS[expression.dtype](), call.tree, self)  # As Polars folds it.
         dtype = pl.Boolean() if is_test else self.columns.output(call.tree)[1]
         require(engine_type(dtype) == expression.dtype)
         require(not is_carried(dtype) or dtype in [each.dtype for each in moved])
@@ -129,6 +131,8 @@ class Translator:
         self, call: Call, operands: list[Operand] | None, name: str, grouped: bool
     ) -> Operand:
         _, dtype = self.columns.output(call.tree)
+        if call.name == "operator":
+            self.columns.require_as_planned([call.tree])
         expression = delegation.on_operands(call, operands, dtype) if operands else None
         if expression is None:
             expression = delegation.as_a_whole(name, call.tree, self.columns.schema, dtype, grouped=grouped)

@@ -64,7 +64,9 @@ class Step:
         """The expressions of a `select` or a `with_columns`, under the names that Polars gives them."""
         outputs, singles = self.translator.columns.outputs(trees), self.translator.expand(trees)
         operands = [self.translator.translate(tree) for tree in singles]
-        require([each.dtype for each in operands] == list(outputs.values()))
+        if [each.dtype for each in operands] != list(outputs.values()):
+            self.translator.columns.require_as_planned(trees)
+            raise Unsupported
         return [as_argument(operand, name) for operand, name in zip(operands, outputs, strict=True)]
 
 

@@ -124,7 +124,9 @@ def call_of(tree: Tree) -> Call:
         return Call(tree, api_name(kind), _as_options(contents))
     paths = [path for field in _ARGUMENTS[kind] for path in _paths((kind, field), contents[field])]
     if kind == "Over" and contents["order_by"]:
-        paths.append((kind, "order_by", 0))
+        key, path = contents["order_by"][0], (kind, "order_by", 0)
+        is_several = call_of(key).name == "row_encode"  # Polars packs several keys into one.
+        paths += [(*path, *inner) for inner in call_of(key).paths] if is_several else [path]
     options = {name: value for name, value in contents.items() if name not in _ARGUMENTS[kind]}
     return Call(tree, api_name(kind), options, paths)
 

@@ -60,11 +60,14 @@ class RowBreakpoint(Breakpoint):
         errors: list[PolarsError] = []
         for pipe, schema in schemas.items():
             try:
-                self._programs[pipe] = Program([_bound(self._condition, schema)])
+                bound = _bound(self._condition, schema)
             except ColumnNotFoundError:
                 continue
             except PolarsError as error:
                 errors.append(error)
+            else:
+                self._programs[pipe] = Program([bound])
+                self._text = str(condition._node if isinstance(condition, morselflow.Expr) else bound)
         if not self._programs:
             raise errors[0] if errors else _not_carried(self._condition, schemas)
 
@@ -87,7 +90,7 @@ class RowBreakpoint(Breakpoint):
         found = f"{plural(matches.height, 'row')} {'matches' if matches.height == 1 else 'match'}"
         return replace(
             stop,
-            message=f"{found} {printable(str(self._condition), 200)}: {place}.",
+            message=f"{found} {printable(self._text, 200)}: {place}.",
             rows=data_frame(matches, event.node.description.schema),
         )
 

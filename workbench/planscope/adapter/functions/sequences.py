@@ -3,15 +3,13 @@
 from functools import partial
 from typing import Any
 
-import polars as pl
-
 import morselflow
 from morselflow import Expr
 from morselflow.expressions.ops.ordering import RankMethod
 from morselflow.expressions.ops.window import Mapping
 from planscope.adapter.operands import Operand, Translation, chosen, native, require
 from planscope.adapter.options import closed_of, interpolation_of, interval_of, order_of
-from planscope.adapter.trees import variant
+from planscope.adapter.trees import call_of, variant
 from planscope.capture.written import Tree
 
 _MAPPINGS: dict[str, Mapping] = {"GroupsToRows": "group_to_rows", "Join": "join", "Explode": "explode"}
@@ -35,10 +33,12 @@ def _(value: Operand, *keys: Operand, order_by: Tree, mapping: Tree, may_reorder
     strategy = chosen(mapping, _MAPPINGS)
     if order_by is None:
         return value.over(*keys, mapping_strategy=strategy)
-    order = order_of(**order_by[1])
-    if isinstance(keys[-1].dtype, pl.Struct):  # Polars makes one struct of several keys to order by.
-        require(not any(order.values()))
-    return value.over(*keys[:-1], order_by=keys[-1], mapping_strategy=strategy, **order)
+    order, count = order_of(**order_by[1]), 1
+    if (packed := call_of(order_by[0])).name == "row_encode":
+        flags = packed.options["variant"]["Ordered"]
+        require(not any(order.values()) and all(len(set(each)) == 1 for each in flags.values()))
+        order, count = {name: each[0] for name, each in flags.items()}, len(packed.paths)
+    return value.over(*keys[:-count], order_by=keys[-count:], mapping_strategy=strategy, **order)
 
 
 @native("rolling")
