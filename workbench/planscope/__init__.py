@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from planscope.api.recording import Recording
     from planscope.api.watching import watch
     from planscope.data.comparing.compare import compare
+    from planscope.data.comparing.engines import compare_engines
     from planscope.data.tracing.why import why
     from planscope.data.tracing.why_not import why_not
     from planscope.recording.reading import RecordingError
@@ -27,6 +28,7 @@ __all__ = [
     "RecordingError",
     "__version__",
     "compare",
+    "compare_engines",
     "debug",
     "load",
     "record",
@@ -41,6 +43,7 @@ _MODULES = {
     "RecordingError": "planscope.recording.reading",
     "__version__": "morselflow",
     "compare": "planscope.data.comparing.compare",
+    "compare_engines": "planscope.data.comparing.engines",
     "debug": "planscope.api.debugging",
     "load": "planscope.api.functions",
     "record": "planscope.api.functions",

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from planscope.debugging.live import Condition
+from planscope.queries.questions import Question
 from planscope.recording.model import Side
 
 
@@ -57,6 +58,17 @@ class Compare(BaseModel):
     baseline: str
 
 
+class Ask(BaseModel):
+    """Ask about the rows of a document's run, in place of any earlier question."""
+
+    type: Literal["ask"] = "ask"
+    label: str
+    question: Question | None
+    """None only drops the earlier one."""
+    beside: bool = False
+    """After "Both engines": whether it is about the run on morselflow."""
+
+
 class OpenRecording(BaseModel):
     """Turn to one of the recordings of the folder that the page was started on."""
 
@@ -88,7 +100,7 @@ class Forget(BaseModel):
     type: Literal["forget"] = "forget"
 
 
-Action = Show | RunQuery | Compare | OpenRecording | ChooseRuns | Restore | Forget
+Action = Show | RunQuery | Compare | Ask | OpenRecording | ChooseRuns | Restore | Forget
 
 ACTION: TypeAdapter[Action] = TypeAdapter(Annotated[Action, Field(discriminator="type")])
 

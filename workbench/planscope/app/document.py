@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from planscope.analysis.compare import compare
-from planscope.app.actions import Draft
+from planscope.app.actions import Ask, Draft
+from planscope.app.asking import Inquiry, with_digests
 from planscope.app.entries import Entry, LessonQuery, SavedRun, run_at
 from planscope.debugging.live import FailingRows
 from planscope.lessons.lesson import Lesson
@@ -15,6 +16,7 @@ from planscope.recording.reading import RecordingError
 from planscope.render.graphviz.limits import TooLargeError
 from planscope.render.html.live_view import as_running
 from planscope.render.html.view import View
+from planscope.worker.client import Worker
 
 PREVIOUS_RUN = "the previous run"
 ON_MORSELFLOW = "the run on morselflow"
@@ -42,6 +44,9 @@ class Document:
     """The number of its latest run, whether that has ended or not."""
     is_running: bool = False
     """Whether a script is still writing its recording."""
+    inquiry: Inquiry | None = None
+    """The last question about the rows of the view's run."""
+    _compared: Recording | None = None
     _version: tuple[int, bool] | None = None
     _completed: list[Recording] = field(default_factory=list)
     """Its last run that reached its end. "Both engines" leaves two."""
@@ -124,8 +129,20 @@ class Document:
         recordings = [each.recording for each in (view and view.beside, view) if each]
         self._completed = [each for each in recordings if each.outcome.status == "ok"] or self._completed
 
+    def ask(self, action: Ask, worker: Worker, *, is_busy: bool) -> None:
+        """Start on a question, unless that would end a run."""
+        if self.inquiry:
+            self.inquiry.cancel(worker)
+        view = self.view and (self.view.beside if action.beside else self.view)
+        self.inquiry = Inquiry(action.question, action.beside) if action.question and view else None
+        if self.inquiry and is_busy:
+            self.inquiry.refuse("Another query is running. Ask again when it has ended.")
+        elif self.inquiry and view:
+            self.inquiry.start(view.recording, self._compared, worker)
+
     def compare_with(self, label: str, other: Recording | None) -> None:
-        comparison = compare(other, self.recording) if other and self.recording else None
+        ours, self._compared, self.inquiry = self.recording, other, None
+        comparison = compare(with_digests(other), with_digests(ours)) if other and ours else None
         self.baseline = label if comparison else None
         self.view_json = (
             self.view.model_copy(update={"comparison": comparison}).model_dump_json() if self.view else None

@@ -69,6 +69,7 @@ function showRun(host) {
     failure: data.failure,
     rerun: data.can_run && ((choice) => workspace.rerun(label, choice)),
     audit: data.can_run && (() => workspace.runAgain(label, "audit")),
+    ask: data.can_run && ((question, beside = false) => workspace.send({ type: "ask", label, question, beside })),
     baselines: data.baselines,
     baseline: data.baseline,
     compareWith: (baseline) => workspace.send({ type: "compare", label, baseline }),
@@ -93,6 +94,7 @@ function draw(host) {
     else showRun(host);
     [host.view, host.label] = [shown, data.label];
   }
+  viewer.showInquiry(data.inquiry?.text ?? null, data.inquiry?.is_beside);
   viewer.setStale(data.stale);
 }
 

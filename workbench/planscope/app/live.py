@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from planscope.app.asking import Inquiry
 from planscope.app.scripts import read_asset
 from planscope.app.session import Session
 from planscope.debugging.live import Order
@@ -46,6 +47,8 @@ class _LiveFeed:
 
 def draw(session: Session) -> None:
     """Follow the run that is going on, if there is one, even while another query is on show."""
+    if (inquiry := session.document.inquiry) and inquiry.was_shown_running:
+        _await_answer(inquiry)
     if session.running is None:
         return
     _, run = session.running
@@ -75,6 +78,13 @@ def _pass_on_orders(run: Run, worker: Worker) -> None:
         run.reported.clear()
         worker.order(run, order)
         run.reported.wait(_ANSWER_SECONDS)
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _await_answer(inquiry: Inquiry) -> None:
+    if inquiry.was_shown_running and not inquiry.is_running:
+        inquiry.was_shown_running = False
+        st.rerun()
 
 
 def _draw_progress(run: Run, session: Session, too_large: bool, on_show: bool) -> None:

@@ -34,6 +34,7 @@ def draw(session: Session) -> None:
         "can_run": not isinstance(document.entry, SavedRun),
         "job": session.folder.label if session.folder and document.path else None,
         "is_followed": session.is_following,
+        "inquiry": document.inquiry and document.inquiry.for_the_viewer(),
         "baselines": session.baselines,
         "baseline": document.baseline,
     }

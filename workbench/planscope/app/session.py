@@ -6,7 +6,8 @@ from itertools import count, pairwise
 from pathlib import Path
 from uuid import uuid4
 
-from planscope.app.actions import ChooseRuns, Compare, Draft, OpenRecording, Restore, RunQuery, Show
+from planscope.app.actions import Ask, ChooseRuns, Compare, Draft, OpenRecording, Restore, RunQuery, Show
+from planscope.app.asking import note_origin
 from planscope.app.catalog import TableCatalog
 from planscope.app.document import PREVIOUS_RUN, Document
 from planscope.app.entries import (
@@ -114,7 +115,7 @@ class Session:
     def document(self) -> Document:
         return self.documents[self.label]
 
-    def take(self, action: Show | RunQuery | Compare | OpenRecording | ChooseRuns | Restore) -> None:
+    def take(self, action: Show | RunQuery | Compare | Ask | OpenRecording | ChooseRuns | Restore) -> None:
         """Carry out an action of the browser's. A run is only noted here, and `advance` starts it."""
         if isinstance(action, Restore):
             if action.label not in self.documents:
@@ -133,6 +134,8 @@ class Session:
                 self._show(action.label, action.draft)
             case RunQuery():
                 self._wanted, self.message = Request(document, action), None
+            case Ask():
+                document.ask(action, self.worker, is_busy=self.is_busy)
             case Compare():
                 self._compare(document, action.baseline)
 
@@ -278,6 +281,7 @@ class Session:
         document = request.document
         finished = self.catalog.reworded(run.finished, is_sql=document.is_sql)
         self.running = None
+        note_origin(finished.recording, run)
         view: View | None = None
         try:
             view = view_of(finished.recording, finished.results, {run.file.file: run.file.text})

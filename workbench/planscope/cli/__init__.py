@@ -32,7 +32,13 @@ _EXAMPLES: dict[Callable[..., None], list[str]] = {
         "check runs --baseline accepted",
     ],
     fix: ["fix runs", "fix runs --write", "fix report.py --rule in-memory-fallback"],
-    diff: ["diff before.json after.json", "diff runs", "diff runs@1 runs@3 --json"],
+    diff: [
+        "diff before.json after.json",
+        "diff runs",
+        "diff runs@1 runs@3 --json",
+        "diff old.py new.py --on id",
+        "diff report.py --engines",
+    ],
     export: ["export q03.json -o q03.html", "export q03.json -o phase-2.svg --phase 2"],
     lessons: ["lessons -o site", "lessons my-course -o site"],
 }

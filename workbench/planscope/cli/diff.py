@@ -10,9 +10,21 @@ from planscope.analysis.compare import compare
 from planscope.analysis.jobs.comparison import JobComparison, compare_jobs
 from planscope.analysis.jobs.summary import examined
 from planscope.capture.folders import listed_runs, loaded
+from planscope.cli.arguments import DataOption, ScaleOption, TableOption, tables_given
+from planscope.cli.diff_results import (
+    EnginesOption,
+    KeyOption,
+    OrderOption,
+    Terms,
+    ToleranceOption,
+    diff_engines,
+    diff_results,
+    names_a_result,
+)
 from planscope.cli.exits import fail, refusing_bad_input
 from planscope.cli.outputs import for_a_shell, show
 from planscope.cli.recordings import folder_and_number, names_a_folder, run_given
+from planscope.queries.job import Options
 from planscope.recording.runs import Run, SavedQuery, run_before
 from planscope.render.terminal.comparison import comparison_text
 from planscope.render.terminal.jobs import job_comparison_text
@@ -30,12 +42,27 @@ def diff(
         typer.Argument(
             metavar="A [B]...",
             help="From before a change, and from after it: two recordings, two folders, or the files of two "
-            "runs. One folder stands for its last two runs, and DIR@1 for its first.",
+            "runs. One folder stands for its last two runs, and DIR@1 for its first. Or two queries or "
+            "result files, whose rows are compared.",
         ),
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print the comparison as a JSON object.")] = False,
+    on: KeyOption = None,
+    ordered: OrderOption = None,
+    tolerance: ToleranceOption = None,
+    engines: EnginesOption = False,
+    table: TableOption = None,
+    data: DataOption = None,
+    scale: ScaleOption = None,
 ) -> None:
-    """Compare two runs of a query or of a job: what came and went, and how rows, time and memory changed."""
+    """Compare two runs of a query or of a job, or the rows of two queries or result files."""
+    terms = Terms(on or None, ordered, tolerance)
+    with refusing_bad_input():
+        options = Options(scale=scale, tables=tables_given(table, data))
+    if engines or any(map(names_a_result, recordings)):
+        (diff_engines if engines else diff_results)(recordings, terms, options, wants_json=as_json)
+    if terms != Terms(None, None, None) or options != Options():
+        fail("Of the options, only --json is for recordings. The others need two queries or result files.")
     with refusing_bad_input():
         a, b = _sides(recordings)
     if len(recordings) == 2 and not any(map(names_a_folder, recordings)):

@@ -7,6 +7,7 @@ from typing import NoReturn
 import typer
 
 from morselflow.exceptions import ConfigError
+from planscope.data.frames import FrameError
 from planscope.lessons.lesson import LessonError
 from planscope.queries.query_file import UnreadableQueryError
 from planscope.recording.model import Recording
@@ -39,6 +40,7 @@ def refusing_bad_input() -> Iterator[None]:
     except (
         ConfigError,
         DataError,
+        FrameError,
         LessonError,
         RecordingError,
         TooLargeError,

@@ -12,7 +12,7 @@ Frame = Any
 """A LazyFrame or a DataFrame, of either engine."""
 
 
-class DataError(ValueError):
+class FrameError(ValueError):
     """The frames, or what was asked about them, do not allow an answer."""
 
 
@@ -47,6 +47,6 @@ def _exportable(frame: Frame, polars: Any) -> Frame:
     """Arrow has no integers of 128 bits, and no Python objects."""
     for name, dtype in frame.schema.items():
         if dtype == polars.Object:
-            raise DataError(f'The column "{name}" holds Python objects, which cannot be compared. Drop it.')
+            raise FrameError(f'The column "{name}" holds Python objects, which cannot be compared. Drop it.')
     wide = [name for name, dtype in frame.schema.items() if str(dtype) in ("Int128", "UInt128")]
     return frame.cast(dict.fromkeys(wide, polars.Decimal(38, 0))) if wide else frame

@@ -13,7 +13,7 @@ from morselflow.exceptions import PolarsError
 from planscope.analysis.units import duration, size
 from planscope.data.comparing.compare import compare_results
 from planscope.data.comparing.results import Result, result_of
-from planscope.data.frames import DataError
+from planscope.data.frames import FrameError
 
 RUNS = 3
 """Of each version. Their spread is the noise."""
@@ -135,7 +135,7 @@ def _compared_files(a: Path, b: Path, *, is_sink: bool) -> _Compared:
             result_of(each) if is_sink else Result(pa.ipc.open_stream(each).read_all()) for each in (a, b)
         ]
         comparison = compare_results(*results, ordered=True)
-    except (DataError, PolarsError) as error:
+    except (FrameError, PolarsError) as error:
         return _Compared("different", f"The files differ, and their rows cannot be compared: {error}")
     return _Compared(comparison.verdict, comparison.summary)
 

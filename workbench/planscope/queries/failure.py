@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from morselflow.exceptions import PolarsError
 from morselflow.source import Source
+from planscope.data.frames import FrameError
 from planscope.queries.evaluation import NoQueryError
 from planscope_gallery import DataError
 from plantext import did_you_mean, printable
@@ -29,7 +30,7 @@ def explain(error: BaseException, file: str) -> Explanation:
             )
         case SyntaxError(filename=str(broken), lineno=int(line)) if broken == file or place is None:
             cause, place = f"{type(error).__name__}: {error.msg}", Source(broken, line)
-        case PolarsError() | NoQueryError() | DataError():
+        case PolarsError() | NoQueryError() | DataError() | FrameError():
             cause = str(error)
         case _ if isinstance(source := vars(error).get("source"), Source):  # Polars' error, by the adapter.
             cause = str(error).removesuffix(f"\n  at {source}").partition("\n\nResolved plan")[0]

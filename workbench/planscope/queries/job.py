@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, chdir, nullcontext
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
@@ -29,6 +29,8 @@ from planscope.queries.query_file import QueryFile
 from planscope.recording.model import Engine, Outcome, Recording, Side, Status, frames_of, keep_digests
 from planscope.recording.sources import place_text
 from planscope.recording.urls import without_secrets
+
+T = TypeVar("T")
 
 LOADING_KERNELS = "Loading the engine"
 
@@ -72,6 +74,10 @@ class Options(BaseModel):
     """On Polars, a setting that it cannot take gets a note in the recording, in place of an error."""
 
 
+class QueryFailedError(Exception):
+    """Its message names the cause and the user's line."""
+
+
 class Progress(NamedTuple):
     activity: str
     share: float | None = None
@@ -109,6 +115,25 @@ class Job:
 
     def plan(self) -> Recording:
         return self._record(lambda query: polars_plan(query) if is_polars(query) else plan(query))
+
+    @property
+    def file(self) -> QueryFile:
+        return self._file
+
+    def ask(self, question: Callable[[Query], T]) -> T:
+        """What the function makes of the file's query, under the job's settings. Raises QueryFailedError."""
+        answers = []
+
+        def action(query: Query) -> Recording:
+            answers.append(question(query))
+            return ended(None, "not-run", "")
+
+        outcome = self._record(action).outcome
+        if outcome.status == "cancelled":
+            raise KeyboardInterrupt
+        if not answers:
+            raise QueryFailedError(outcome.message)
+        return answers[0]
 
     def progress(self) -> Progress:
         return (

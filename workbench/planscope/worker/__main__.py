@@ -14,11 +14,12 @@ from planscope.capture.processes import kill_family
 from planscope.queries.job import warm_up_process
 from planscope.worker.messages import Cancel, Command, Compiling, Start, Warm, receive, send
 from planscope.worker.query_task import QueryTask
+from planscope.worker.question_task import QuestionTask
 
 
 def main() -> None:
     requests, replies = _take_pipes()
-    tasks: SimpleQueue[QueryTask] = SimpleQueue()
+    tasks: SimpleQueue[QueryTask | QuestionTask] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
     load_kernels(on_compiling=lambda: send(replies, Compiling()))
     warm_up_process()
@@ -39,13 +40,13 @@ def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
     return pipes
 
 
-def _listen(requests: IO[bytes], tasks: SimpleQueue[QueryTask]) -> None:
-    task = None
+def _listen(requests: IO[bytes], tasks: SimpleQueue[QueryTask | QuestionTask]) -> None:
+    task: QueryTask | QuestionTask | None = None
     try:
         for message in receive(requests):
             if isinstance(message, Start):
-                tasks.put(task := QueryTask(message))
-            elif isinstance(message, Command) and task:
+                tasks.put(task := QuestionTask(message) if message.question else QueryTask(message))
+            elif isinstance(message, Command) and isinstance(task, QueryTask):
                 task.handle_order(message.order)
             elif isinstance(message, Cancel) and task:
                 task.cancel()

@@ -12,6 +12,7 @@ from planscope.capture.processes import ended_by, kill_family
 from planscope.debugging.live import Condition, Order
 from planscope.queries.job import LOADING_KERNELS, Options, Progress, ended
 from planscope.queries.query_file import QueryFile
+from planscope.queries.questions import Question
 from planscope.recording.model import Recording, Status
 from planscope.worker.messages import (
     Cancel,
@@ -40,6 +41,7 @@ class Run:
     options: Options
     starts_paused: bool = False
     conditions: list[Condition] = field(default_factory=list)
+    question: Question | None = None
     number: int = field(default_factory=count(1).__next__)
     ordered: int = 0
     """The number of the last order that was passed on."""
@@ -108,6 +110,14 @@ class Worker:
             self._advance()
             return run
 
+    def ask(self, question: Question, file: QueryFile, options: Options) -> Run:
+        """Have a question about a query's rows answered, in place of anything that is running."""
+        with self._lock:
+            self.cancel()
+            run = self._next = Run(file, options, question=question)
+            self._advance()
+            return run
+
     def order(self, run: Run, order: Order) -> None:
         with self._lock:
             run.ordered = order.number
@@ -150,7 +160,13 @@ class Worker:
             self._next = None
             run.progress = Progress(f"Reading {run.file.name}")
             self._send(
-                Start(file=run.file, options=run.options, paused=run.starts_paused, conditions=run.conditions)
+                Start(
+                    file=run.file,
+                    options=run.options,
+                    paused=run.starts_paused,
+                    conditions=run.conditions,
+                    question=run.question,
+                )
             )
 
     def _send(self, message: Message) -> None:

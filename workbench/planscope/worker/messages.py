@@ -9,6 +9,8 @@ from planscope.capture.morselflow.preview import Preview
 from planscope.debugging.live import Condition, FailingRows, Live, Order
 from planscope.queries.job import Options
 from planscope.queries.query_file import QueryFile
+from planscope.queries.questions import Answer, Question
+from planscope.recording.digests import Digest
 from planscope.recording.packing import SentPacked
 
 
@@ -20,6 +22,8 @@ class Start(BaseModel):
     options: Options
     paused: bool = False
     conditions: list[Condition] = []
+    question: Question | None = None
+    """With one, the query is not recorded, and Finished has the answer."""
 
 
 class Command(BaseModel):
@@ -67,6 +71,10 @@ class Finished(BaseModel):
     """What the readers warned of. Unlike the recording's, these quote a value of the data."""
     error_line: int | None = None
     failing_rows: FailingRows | None = None
+    first_rows: list[str] = []
+    """For each result, the rows of its preview as Arrow, by which a question names one."""
+    digests: list[Digest] = []
+    answer: Answer | None = None
 
 
 Message = Start | Command | Cancel | Compiling | Warm | Update | Finished

@@ -15,6 +15,7 @@ from planscope.debugging.remote import Remote
 from planscope.queries.job import Job
 from planscope.recording.model import frames_of
 from planscope.worker.messages import Finished, Start, Update, send
+from planscope.worker.question_task import digest_of, first_rows
 
 UPDATE_SECONDS = 0.35
 # A report holds the GIL, so a large one is sent less often, lest it slow the run that it describes.
@@ -73,6 +74,8 @@ class QueryTask:
         return Finished(
             recording=recording,
             results=[preview(frame) for frame in frames_of(recording)],
+            first_rows=[first_rows(frame) for frame in frames_of(recording)],
+            digests=[digest_of(frame) for frame in frames_of(recording)],
             warnings=list(dict.fromkeys(warned)),
             error_line=self._job.error_line,
             failing_rows=self._remote.failing_rows(),

@@ -26,7 +26,7 @@ def _digest_of(sink: LogicalNode, table: pa.Table) -> Digest:
     assert isinstance(sink, Sink)
     target = sink.target
     if target is None:
-        return attempted(partial(_of_rows, table))
+        return attempted(partial(digest_of_rows, table))
     if not isinstance(target, FileTarget):
         return {"problem": "its batches went to a function, and are gone"}
     options = asdict(target.encoder.args[0]) if target.format == "csv" else {}  # type: ignore[attr-defined]
@@ -35,7 +35,8 @@ def _digest_of(sink: LogicalNode, table: pa.Table) -> Digest:
     return attempted(read_back, written.path)
 
 
-def _of_rows(table: pa.Table) -> Digest:
+def digest_of_rows(table: pa.Table) -> Digest:
+    """The digest of a result that is in memory."""
     digester = Digester(ArrowVectors())
     digester.add(morselflow.DataFrame(table))
     return digester.fields()

@@ -13,7 +13,7 @@ from planscope.data.comparing.order import ties_in
 from planscope.data.comparing.pairing import Pairing, are_equal, pair_up
 from planscope.data.comparing.results import Result, result_of
 from planscope.data.comparing.values import Rows, Values, codes_of, leaves_of
-from planscope.data.frames import DataError, Frame, engine_of, frame_like
+from planscope.data.frames import Frame, FrameError, engine_of, frame_like
 from plantext import did_you_mean, without_repeats
 
 _MOST_KEY_COLUMNS = 6
@@ -46,7 +46,7 @@ def compare(
 def check_tolerance(tolerance: float | None) -> None:
     """Refuse a tolerance that means nothing, before any query runs."""
     if tolerance is not None and not (math.isfinite(tolerance) and 0 <= tolerance < 1):
-        raise DataError(
+        raise FrameError(
             f"The tolerance is a share of a value's size, from 0 to below 1, and not {tolerance}."
         )
 
@@ -105,7 +105,7 @@ def _require_key(on: Sequence[str], schemas: Sequence[types.Schema]) -> None:
     for name in on:
         for side, schema in zip("AB", schemas, strict=True):
             if name not in schema:
-                raise DataError(f'The key "{name}" is not a column of {side}.{did_you_mean(name, schema)}')
+                raise FrameError(f'The key "{name}" is not a column of {side}.{did_you_mean(name, schema)}')
 
 
 def _tolerances(

@@ -12,7 +12,7 @@ from morselflow.api.recipe import resolve
 from morselflow.api.tables import scan_table
 from morselflow.io.formats import format_of
 from morselflow.logical.plan import Sink
-from planscope.data.frames import DataError, Frame, is_lazy, table_of
+from planscope.data.frames import Frame, FrameError, is_lazy, table_of
 from planscope.data.written.reading import as_written
 
 
@@ -52,13 +52,13 @@ def without_sink(query: Frame) -> Frame:
         return query
     output, *others = as_written(query).outputs
     if others:
-        raise DataError("This frame holds several queries. Compare them one by one.")
+        raise FrameError("This frame holds several queries. Compare them one by one.")
     return output.frame
 
 
 def _read(path: Path) -> Result:
     if path.suffix.lower() in (".py", ".sql"):
-        raise DataError(f"{path} is a query's file. Pass its LazyFrame, or use `planscope diff`.")
+        raise FrameError(f"{path} is a query's file. Pass its LazyFrame, or use `planscope diff`.")
     files = path.rglob("*") if path.is_dir() else [path]
     has_types = any(format_of(file) in ("parquet", "ipc") for file in files)
     return Result(scan_table(path).collect().to_arrow(), has_types=has_types)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planscope.data.frames import Frame, table_of
+from planscope.data.places import mentions_of
 from planscope.data.tracing.picking import among
-from planscope.data.tracing.places import mentions_of
 from planscope.data.tracing.replay import looks_only_at_its_parts
 from planscope.data.tracing.tag_tables import under_names
 from planscope.data.tracing.tagging import TaggedQuery
@@ -68,6 +68,13 @@ class Descent:
             {self.number: np.flatnonzero(flags)}, {self.number: self.picks.schema[self.number]}
         )
         return among(frame, numbers)
+
+    def picked_rows(self, flags: Flags, most: int | None = None) -> Frame:
+        """A DataFrame of these picked rows, as they are at the start."""
+        rows = self.only(self.frames[self.start], flags).drop(
+            self.number, *self.query.taggings[self.start].tags
+        )
+        return self.query.written.collect([rows.slice(0, most)])[0]
 
     def beside(self, frame: Frame, rows: Frame, names: Mapping[str, str]) -> Frame:
         """The frame's rows that have the tags of `rows`, with their numbers. `names` renames those tags."""

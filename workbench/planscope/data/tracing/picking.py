@@ -7,30 +7,13 @@ from typing import Any
 import pyarrow as pa
 
 from morselflow import types
-from morselflow.traversal import post_order
 from planscope.analysis.digests import FLOAT32_TOLERANCE, TOLERANCE
-from planscope.data.frames import DataError, Frame, engine_of, is_lazy
+from planscope.data.frames import Frame, engine_of
 from planscope.data.written import operations
-from planscope.data.written.operations import Operation, WrittenQuery
+from planscope.data.written.operations import Operation
 from planscope.data.written.reading import as_written
 
 _MOST_LISTED = 1_000
-
-
-def read_one(query: Frame, function: str) -> WrittenQuery:
-    """The query as it was written, or an error if it is not one LazyFrame."""
-    if not is_lazy(query):
-        hint = ". Pass the frame as it was before `collect()`" if engine_of(query) else ""
-        raise TypeError(f"{function} takes a LazyFrame, not a {type(query).__name__}{hint}")
-    written = as_written(query)
-    if len(written.outputs) > 1:
-        raise DataError(f"This frame holds several queries. Call {function} on one of them.")
-    return written
-
-
-def leading_to(output: Operation) -> list[Operation]:
-    """The operation and all that it is made from, each after its inputs."""
-    return list(post_order([output], lambda operation: operation.inputs))
 
 
 def meeting(engine: Any, operation: Operation, tagged: Frame, condition: Any) -> Frame:

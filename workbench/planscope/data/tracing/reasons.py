@@ -6,8 +6,8 @@ from typing import Any
 import plantext
 from morselflow.compute.python_values import for_display
 from planscope.data.frames import Frame, table_of
+from planscope.data.places import text_of
 from planscope.data.tracing.forward import Descent, Flags
-from planscope.data.tracing.places import text_of
 from planscope.data.written import operations
 from planscope.data.written.operations import Operation
 from planscope.data.written.terms import Term

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
-from planscope.data.frames import DataError, Frame
+from planscope.data.frames import Frame, FrameError
 from planscope.data.tracing.windows import Window
 from planscope.data.written import operations
 from planscope.data.written.operations import Operation, WrittenQuery
@@ -65,7 +65,7 @@ class TaggedQuery:
         for operation in ordered:
             tagging = self.taggings[operation] = self._tagging(operation)
             if len(tagging.tags) > MOST_TAGS:
-                raise DataError(f"A row of this query has more than {MOST_TAGS:,} parts, too many to trace.")
+                raise FrameError(f"A row of this query has more than {MOST_TAGS:,} parts, too many to trace.")
             self.frames[operation] = self.applied(operation, [self.frames[each] for each in operation.inputs])
 
     def new_name(self) -> str:

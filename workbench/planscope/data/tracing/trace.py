@@ -1,13 +1,15 @@
 """What `why` returns: the rows behind some rows of a result, step by step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+
+import numpy as np
 
 import plantext
 from planscope.data.frames import Frame
+from planscope.data.places import Place, mentions_of, place_of, text_of
 from planscope.data.tracing.backward import Ancestry
 from planscope.data.tracing.picking import among
-from planscope.data.tracing.places import Place, mentions_of, place_of, text_of
 from planscope.data.tracing.replay import replayed, rows_of_table
 from planscope.data.tracing.tag_tables import under_names, united
 from planscope.data.written import operations
@@ -67,11 +69,21 @@ class TracedStep:
         return self._trace._frames[self._operation].drop(self._tagging.tags)
 
     @property
+    def is_a_table(self) -> bool:
+        """Whether it reads files, or a table in memory."""
+        return not self._operation.inputs
+
+    @property
     def row_numbers(self) -> list[int] | None:
         """For a table: where the traced rows stand in it, counting from 0."""
-        if self._operation.inputs:
+        if not self.is_a_table:
             return None
-        return [] if self._wanted is None else sorted(self._wanted.to_series().to_list())
+        return [] if self._wanted is None else list(np.sort(self._wanted.to_series().to_numpy()).tolist())
+
+    @property
+    def has_repeats(self) -> bool:
+        """Whether it is a join from which a traced row came out more than once."""
+        return any(part in self._ancestry.repeats for part in self._parts)
 
     @property
     def stops_the_trace(self) -> bool:
@@ -157,7 +169,7 @@ class Trace:
                 parts[key] = [*parts.pop(key, []), operation]
         self.steps = [TracedStep(self, own[-1], own) for own in parts.values()]
         """Each step that the trace reached, after those that feed it. The last has the chosen rows."""
-        scans = {step._operation: step for step in self.steps if not step._operation.inputs}
+        scans = {step._operation: step for step in self.steps if step.is_a_table}
         tables = [own for scan in scans if (own := mentions_of(scan, list(scans)))[0] is scan]
         self.sources = [_TracedTable(self, own) if own[1:] else scans[own[0]] for own in tables]
         """For each table, the rows that it gave. One that gave none is listed too."""
@@ -172,9 +184,10 @@ class Trace:
         """The steps behind which the trace could not go on. If there are any, `sources` is incomplete."""
         return [step for step in self.steps if step.stops_the_trace]
 
-    def heads(self, rows: int) -> list[Frame]:
-        """The first rows of each of the `steps`. They are read in one pass."""
-        return self._ancestry.query.written.collect([step.lazy().head(rows) for step in self.steps])
+    def heads(self, rows: int, steps: Sequence[TracedStep] | None = None) -> list[Frame]:
+        """The first rows of each of the steps, by default of all. They are read in one pass."""
+        chosen = self.steps if steps is None else steps
+        return self._ancestry.query.written.collect([step.lazy().head(rows) for step in chosen])
 
     @cached_property
     def _frames(self) -> dict[Operation, Frame]:

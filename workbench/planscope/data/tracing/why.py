@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from planscope.data.frames import DataError, Frame
+from planscope.data.frames import Frame, FrameError
 from planscope.data.tracing.backward import Ancestry
-from planscope.data.tracing.picking import leading_to, meeting, read_one
+from planscope.data.tracing.picking import meeting
 from planscope.data.tracing.tagging import TaggedQuery
 from planscope.data.tracing.trace import Trace
 from planscope.data.tracing.windows import windows_of
 from planscope.data.written.operations import Operation, WrittenQuery
+from planscope.data.written.reading import leading_to, read_one
 from plantext import did_you_mean
 
 
@@ -34,7 +35,7 @@ def trace_rows(
     """As `why`, for one output of a query that has been read."""
     for name in columns or ():
         if name not in output.schema:
-            raise DataError(f'The result has no column "{name}".{did_you_mean(name, output.schema)}')
+            raise FrameError(f'The result has no column "{name}".{did_you_mean(name, output.schema)}')
     ordered = leading_to(output)
     query = TaggedQuery(written, ordered, windows_of(ordered, output.schema if columns is None else columns))
     chosen = meeting(written.engine, output, query.frames[output], condition)

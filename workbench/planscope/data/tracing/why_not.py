@@ -1,41 +1,38 @@
 """`planscope.why_not`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
 import plantext
-from planscope.data.frames import DataError, Frame, engine_of, is_lazy
+from planscope.data.frames import Frame, FrameError, engine_of, is_lazy
+from planscope.data.places import mentions_of, place_of
 from planscope.data.tracing.forward import Descent, Flags
-from planscope.data.tracing.picking import leading_to, meeting, read_one
-from planscope.data.tracing.places import Place, mentions_of, place_of
+from planscope.data.tracing.picking import meeting
 from planscope.data.tracing.reasons import reason_for
 from planscope.data.tracing.tagging import TaggedQuery
 from planscope.data.tracing.trace import hiding
 from planscope.data.written import operations
 from planscope.data.written.operations import Operation, WrittenQuery
-from planscope.data.written.reading import as_written
+from planscope.data.written.reading import as_written, leading_to, read_one
 from planscope.recording.model import Source
 from plantext import listing, printable
 
 
-@dataclass(repr=False)
 class Loss:
     """The step at which some picked rows were dropped, and why."""
 
-    _place: Place
-    reason: str
-    """The term that was false or the key that found no match, with the rows' values."""
-    count: int
-    picked: int
-    """How many rows were lost here, out of how many."""
-    _read: Callable[[], Frame]
-    is_certain: bool = True
-    """False at a step that hides its rows. They got this far, and may well arrive."""
-    others: list["Loss"] = field(default_factory=list)
-    """The later steps that dropped others of the picked rows."""
+    def __init__(self, descent: Descent, operation: Operation, flags: Flags, reason: str) -> None:
+        self._descent, self._operation, self._flags = descent, operation, flags
+        self._place = place_of(descent.query.written, operation)
+        self.reason = printable(reason)
+        """The term that was false or the key that found no match, with the rows' values."""
+        self.count, self.picked = int(flags.sum()), len(flags)
+        """How many rows were lost here, out of how many."""
+        self.is_certain = operation not in descent.hiding
+        """False at a step that hides its rows. They got this far, and may well arrive."""
+        self.others: list[Loss] = []
+        """The later steps that dropped others of the picked rows."""
 
     @property
     def id(self) -> str | None:
@@ -55,16 +52,18 @@ class Loss:
     @cached_property
     def rows(self) -> Frame:
         """The rows that were lost here, as they are in the frame that they were picked from."""
-        return self._read()
+        return self._descent.picked_rows(self._flags)
+
+    @property
+    def fate(self) -> str:
+        """What the step did, as in "dropped 2 of 6 rows"."""
+        if not self.picked:
+            return "has no such row"
+        rows = "the row" if self.picked == 1 else f"{self.count:,} of {plantext.rows(self.picked)}"
+        return f"{'dropped' if self.is_certain else 'got'} {rows}"
 
     def __repr__(self) -> str:
-        fate = "dropped" if self.is_certain else "hides"
-        head = (
-            f"{self._place} {fate} {self.count:,} of {plantext.rows(self.picked)}"
-            if self.picked
-            else self._place
-        )
-        return "\n".join([f"{head}: {self.reason}", *map(repr, self.others)])
+        return "\n".join(f"{loss._place} {loss.fate}: {loss.reason}" for loss in (self, *self.others))
 
 
 def why_not(query: Frame, source: Frame | str, condition: Any = None) -> Loss | None:
@@ -91,22 +90,16 @@ def follow_rows(written: WrittenQuery, output: Operation, start: Operation, cond
 
 def losses_of(descent: Descent) -> list[Loss]:
     """The steps that drop picked rows, in the query's order, and then those that hide any."""
-    query, picked = descent.query, len(descent.picks)
-
-    def read(flags: Flags) -> Frame:
-        rows = descent.only(descent.frames[descent.start], flags)
-        return query.written.collect([rows.drop(descent.number, *query.taggings[descent.start].tags)])[0]
-
-    def loss(operation: Operation, flags: Flags, reason: str, *, is_certain: bool = True) -> Loss:
-        place = place_of(query.written, operation)
-        return Loss(place, printable(reason), int(flags.sum()), picked, partial(read, flags), is_certain)
-
-    if not picked:
-        return [loss(descent.start, descent.present[descent.start], "No row here meets the condition.")]
-    found = [loss(each, flags, reason_for(descent, each, flags)) for each, flags in descent.losses().items()]
+    if not len(descent.picks):
+        return [
+            Loss(descent, descent.start, descent.present[descent.start], "No row here meets the condition.")
+        ]
+    found = [
+        Loss(descent, at, flags, reason_for(descent, at, flags)) for at, flags in descent.losses().items()
+    ]
     for operation in descent.hiding:
         if (flags := descent.arriving_at(operation)).any():
-            found.append(loss(operation, flags, _why_hidden(operation), is_certain=False))
+            found.append(Loss(descent, operation, flags, _why_hidden(operation)))
     return found
 
 
@@ -132,7 +125,7 @@ def _operation_of(written: WrittenQuery, source: Frame | str) -> Operation:
                 if named
                 else f"reads no {source}. Its files are: {files}"
             )
-            raise DataError(printable(f"The query {problem}. Pass the frame that it was built from."))
+            raise FrameError(printable(f"The query {problem}. Pass the frame that it was built from."))
         return named[0]
     if engine_of(source) is not written.engine:
         raise TypeError(f"the source must be a {written.engine.__name__} frame that the query was built from")
@@ -141,7 +134,7 @@ def _operation_of(written: WrittenQuery, source: Frame | str) -> Operation:
         [own] = as_written(source.lazy()).outputs
         found = next((each for each in tables if _is_same_table(each, own)), None)
     if found is None or found not in written.operations:
-        raise DataError("The query was not built from this frame. Pass the very one that went into it.")
+        raise FrameError("The query was not built from this frame. Pass the very one that went into it.")
     return found
 
 

@@ -6,6 +6,7 @@ import { count, duration, size } from "./format.js";
 import { nodeLink, swatch } from "./marks.js";
 import { sortableTable } from "./table.js";
 import { bounded, isCutShort } from "./times/bounds.js";
+import { sameResults } from "./trace/same-results.js";
 
 const STATUSES = { same: "", changed: "changed", added: "came", removed: "went" };
 
@@ -27,6 +28,7 @@ export function compareView(run, store, order) {
       { class: "compared" },
       html("label", {}, "From ", picker("Compare with", entries, baseline, compareWith), " to this run"),
       comparison && [
+        sameResults(run, store),
         totals(comparison),
         comparison.remark && html("p", { class: "quiet" }, comparison.remark),
         findings("Findings gone", comparison.findings_gone),

@@ -13,6 +13,7 @@ import { results } from "./result.js";
 import { sourceView } from "./source.js";
 import { stepsView } from "./steps/steps-tab.js";
 import { timelineView } from "./timeline.js";
+import { traceView } from "./trace/trace-tab.js";
 import { sum } from "./values.js";
 
 const SCOPES = { run: "Whole run", phase: "This phase" };
@@ -25,6 +26,7 @@ function tabsOf(run) {
     ...(run.live ? LIVE_TABS : []),
     run.host.failure && { name: "Failing rows", draw: failingRows },
     run.view.results.length > 0 && { name: "Result", note: plural(rows, "row"), draw: results },
+    run.host.ask && run.view.results.length > 0 && { name: "Trace", draw: traceView, follows: ["inquiry", "card"] },
     !run.live && { name: "Steps", draw: stepsView, follows: ["selected", "line"] },
     !run.live && {
       name: "Findings",
@@ -38,7 +40,7 @@ function tabsOf(run) {
     { name: "Pipes", draw: pipeTable, follows: figures },
     { name: "Source", draw: sourceView, follows: ["selected", "line"] },
     { name: "Optimizer", draw: optimizerView },
-    run.host.compareWith && { name: "Compare", draw: compareView, follows: ["selected"] },
+    run.host.compareWith && { name: "Compare", draw: compareView, follows: ["selected", "inquiry", "card"] },
   ]
     .filter(Boolean)
     .map((tab) => ({ follows: [], choices: {}, ...tab }));
@@ -87,7 +89,7 @@ export function drawer(run, store) {
     panel.scrollTo(0, 0);
     revealChosen();
   });
-  store.watch(["phase", "selected", "pipe", "line", "scope", "memoryScale"], (_, changed) => {
+  store.watch(["phase", "selected", "pipe", "line", "scope", "memoryScale", "inquiry", "card"], (_, changed) => {
     if (current().follows.some((key) => changed.includes(key))) redraw();
     if (changed.includes("selected") || changed.includes("line")) revealChosen();
   });

@@ -13,6 +13,7 @@ import { OVERVIEW, stepName } from "./overview/step.js";
 import { planNodes } from "./plan-nodes.js";
 import { planPipes } from "./plan-pipes.js";
 import { toolbar } from "./toolbar.js";
+import { lightTrace } from "./trace/lighting.js";
 import { chainOf } from "./waiting.js";
 
 const ZOOM_STEP = 1.25;
@@ -23,6 +24,7 @@ export function plan(run, store) {
   );
   const marks = run.live && liveMarks(run, store);
   const sheet = html("div", { class: "sheet" }, planNodes(run, store), planPipes(run, store), marks, morsels);
+  lightTrace(run, store, sheet);
   const frame = html("div", { class: "frame" }, sheet);
   const canvas = html(
     "div",

@@ -4,6 +4,7 @@ import { totals } from "./compare.js";
 import { choice } from "./controls.js";
 import { html } from "./dom.js";
 import { Store } from "./store.js";
+import { verdicts } from "./trace/same-results.js";
 
 /** `view.beside` is the run on morselflow, and `view` the one on Polars. Returns the two viewers. */
 export function sideBySide(root, view, host, createViewer) {
@@ -18,6 +19,7 @@ export function sideBySide(root, view, host, createViewer) {
       { class: "pair-bar" },
       choice("Show", { both: "Side by side", morselflow: "morselflow", polars: "Polars" }, store, "shown"),
       arePlanned && view.comparison && totals(view.comparison, "morselflow → Polars"),
+      view.comparison && html("p", {}, verdicts(view.comparison.results)),
     ),
     html("div", { class: "panes" }, panes),
   );
@@ -27,7 +29,7 @@ export function sideBySide(root, view, host, createViewer) {
   // The totals above are those of the host's comparison, so no other run may take morselflow's place in it.
   const offered = { ...host, address: undefined, rerun: false, baselines: [host.baseline ?? []].flat() };
   const viewers = panes.map((pane) => createViewer(pane));
-  viewers[0].show(view.beside, { ...offered, compareWith: undefined });
+  viewers[0].show(view.beside, { ...offered, compareWith: undefined, ask: host.ask && ((question) => host.ask(question, true)) });
   viewers[1].show({ ...view, beside: null }, offered);
   return viewers;
 }

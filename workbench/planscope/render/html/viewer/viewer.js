@@ -21,6 +21,7 @@ import { side } from "./side.js";
 import { sideBySide } from "./side-by-side.js";
 import { stepper } from "./stepper.js";
 import { Store } from "./store.js";
+import { inquiryTaker } from "./trace/inquiry.js";
 
 export function createViewer(parent) {
   const root = html("div", { class: "planscope" });
@@ -30,6 +31,7 @@ export function createViewer(parent) {
   // So does the optimizer's step on show, since a click on its rule runs the query again.
   let rule = null;
   let selectLine = null;
+  let takeInquiry = null;
   // While a run is shown live: its number, its store, and the function that takes its news.
   let following = null;
   const showJob = jobSummary(root);
@@ -38,12 +40,14 @@ export function createViewer(parent) {
     /**
      * A host may offer `rerun({rule, enabled} or {join, side})`; `baselines`, `baseline` and `compareWith(label)`;
      * `markLines(sources)`; `pageAroundView`, the two halves of the standalone page; `address`, for which
-     * see address.js; `openLesson(name)`; and `toJob()`, for a query of a job.
+     * see address.js; `openLesson(name)`; `ask(question)`, about the run's rows; and `toJob()`, for a query of a job.
      */
     show(view, host = {}) {
       if (view.beside) {
         const viewers = sideBySide(root, view, host, createViewer);
         selectLine = (source) => viewers.forEach((viewer) => viewer.selectLine(source));
+        takeInquiry = (text, isBeside) =>
+          viewers.forEach((viewer, index) => viewer.showInquiry(isBeside === (index === 0) ? text : null));
         return;
       }
       const run = new Run(view, host);
@@ -76,6 +80,8 @@ export function createViewer(parent) {
         tall: false,
         rule,
         disclosed: new Set(),
+        inquiry: null,
+        card: 0,
         quiz: null,
         presenting: root.classList.contains("presenting"),
         ...REPLAY_STATE,
@@ -102,6 +108,7 @@ export function createViewer(parent) {
       store.watch(["selected"], ({ selected }) =>
         host.markLines?.(selected === null ? [] : run.sourcesOf(selected)),
       );
+      takeInquiry = inquiryTaker(store);
       selectLine = (source) =>
         store.set({ line: source && run.nodesOfLine(lineKey(source)).length > 0 ? lineKey(source) : null });
       // In a frame, such as a notebook's, the focus is somebody else's.
@@ -134,6 +141,11 @@ export function createViewer(parent) {
     /** Mark the nodes that `{file, line}` made. Null takes the marks away. */
     selectLine(source) {
       selectLine?.(source);
+    },
+
+    /** Show the JSON of the question that `host.ask` was last given, with its answer once there is one. */
+    showInquiry(text, isBeside = false) {
+      takeInquiry?.(text, isBeside);
     },
 
     /** Say why there is nothing to show. */
