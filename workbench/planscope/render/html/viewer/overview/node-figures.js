@@ -3,7 +3,8 @@
 import { fill, html } from "../dom.js";
 import { figuresOf } from "./figures.js";
 
-const NOTABLE_SHARE = 0.1;
+/** The least share that reads as 10%. */
+const NOTABLE_SHARE = 0.095;
 
 /**
  * Whether a box has so much of the time that it stands out.
