@@ -118,8 +118,12 @@ def column_of(values: NDArray[Any], dtype: Type, valid: Flags | None = None) -> 
         length //= 2
     else:
         values = np.ascontiguousarray(values, numpy_type(dtype))
-    validity = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    return pa.Array.from_buffers(dtype, length, [validity, pa.py_buffer(values)])
+    return pa.Array.from_buffers(dtype, length, [bitmap_of(valid), pa.py_buffer(values)])
+
+
+def bitmap_of(valid: Flags | None) -> pa.Buffer | None:
+    """Arrow's form of which rows are not null."""
+    return None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
 
 
 def size_of(array: Array) -> int:
@@ -268,6 +272,13 @@ def rows_where(flags: Flags, among: Rows | None = None) -> Rows:
     return rows[: _set_positions(flags.view(np.uint8), _FIRST_ROWS[:0] if among is None else among, rows)]
 
 
+def rows_at(rows: Rows, places: Rows) -> Rows:
+    """`rows[places]`, for which numpy would first convert the places."""
+    chosen = allocate(len(places), np.uint32)
+    _rows_at(rows, places, chosen)
+    return chosen
+
+
 def true_flags(mask: Array) -> Flags:
     """Where a boolean column is true, and not false or null."""
     valid = validity_of(mask)
@@ -277,6 +288,12 @@ def true_flags(mask: Array) -> Flags:
 def rows_where_true(mask: Array) -> Rows:
     """The rows in which a boolean column is true, and not false or null."""
     return rows_where(true_flags(mask))
+
+
+@kernel
+def _rows_at(rows: Rows, places: Rows, chosen: RowsOut) -> None:
+    for number in range(len(places)):
+        chosen[number] = rows[places[number]]
 
 
 @kernel

@@ -15,6 +15,7 @@ from typing import Annotated, Any, ParamSpec, TypeVar, get_args
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from morselflow.compute.fingerprint import fingerprint
@@ -55,11 +56,25 @@ _pending: list[tuple[Any, tuple[Any, ...]]] = []
 _loading = threading.Lock()
 
 
+def records(dtype: np.dtype[Any]) -> Any:
+    """For an annotation: a writable array of records, whose fields a kernel reads as attributes."""
+    return _array(numba.from_dtype(dtype), writable=True)
+
+
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile `function` for the types in its annotations. It does not check bounds."""
+    return _compiled(function, _KERNEL_OPTIONS)
+
+
+def brief_kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """A kernel that keeps the GIL, since it ends sooner than it could get that back."""
+    return _compiled(function, _KERNEL_OPTIONS | {"nogil": False})
+
+
+def _compiled(function: Callable[P, R], options: dict[str, Any]) -> Callable[P, R]:
     annotations = (parameter.annotation for parameter in inspect.signature(function).parameters.values())
     signature = tuple(_SCALARS.get(annotation) or get_args(annotation)[1] for annotation in annotations)
-    compiled = numba.njit(**_KERNEL_OPTIONS)(function)
+    compiled = numba.njit(**options)(function)
     _pending.append((compiled, signature))
 
     @wraps(function)
@@ -79,10 +94,20 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
     return compiled
 
 
+def subroutine(function: Callable[P, R]) -> Callable[P, R]:
+    """Mark a longer function that kernels call. It is compiled once, and not again at each call.
+
+    It cannot make an array. That spares it counting references to those that it is given.
+    """
+    compiled: Callable[P, R] = register_jitable(error_model="numpy", _nrt=False)(function)
+    return compiled
+
+
 def _enable_caching(compiled: Any) -> None:
     """numba's cache goes by a function's name, so the name must tell apart all builds that differ."""
     function = compiled.py_func
-    options = f"{_KERNEL_OPTIONS} {_HELPER_OPTIONS} boundscheck={bool(numba.config.BOUNDSCHECK)}"
+    own_options = {name: compiled.targetoptions[name] for name in _KERNEL_OPTIONS}
+    options = f"{own_options} {_HELPER_OPTIONS} boundscheck={bool(numba.config.BOUNDSCHECK)}"
     function.__qualname__ = f"{function.__name__}_{fingerprint(function, options)}"
     # numba caches beside the source, or failing that in the user's cache folder. Both may be read-only.
     with suppress(RuntimeError):

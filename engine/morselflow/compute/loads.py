@@ -7,6 +7,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from morselflow.compute.jit import Bytes, BytesOut, inlined
@@ -15,9 +16,20 @@ BLOCK = 32
 """The bytes that `places_of` and `copy_block` take in one step."""
 
 
+def address_of(context: Any, builder: Any, array_type: Any, array: Any, index: Any, kind: Any) -> Any:
+    """For an intrinsic: a pointer to a `kind` at an array's index. Where numba checks bounds, so does it."""
+    array = context.make_array(array_type)(context, builder, array)
+    if context.enable_boundscheck:
+        last = builder.add(
+            index, index.type(context.get_abi_sizeof(kind) * 8 // array_type.dtype.bitwidth - 1)
+        )
+        for each in (index, last):
+            cgutils.do_boundscheck(context, builder, each, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [index]), kind.as_pointer())
+
+
 def _load(context: Any, builder: Any, signature: Any, args: Any, kind: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    return builder.load(builder.bitcast(builder.gep(array.data, [args[1]]), kind.as_pointer()), align=1)
+    return builder.load(address_of(context, builder, signature.args[0], args[0], args[1], kind), align=1)
 
 
 def _eight_bytes(_typing_context: Any, data: Any, index: Any) -> Any:
@@ -39,8 +51,8 @@ def _places_of(_typing_context: Any, data: Any, index: Any, byte: Any) -> Any:
 def _copy_block(_typing_context: Any, source: Any, index: Any, target: Any, target_index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         block = _load(context, builder, signature, args, ir.VectorType(ir.IntType(8), BLOCK))
-        place = builder.gep(context.make_array(signature.args[2])(context, builder, args[2]).data, [args[3]])
-        builder.store(block, builder.bitcast(place, block.type.as_pointer()), align=1)
+        place = address_of(context, builder, signature.args[2], args[2], args[3], block.type)
+        builder.store(block, place, align=1)
 
     return numba.void(source, numba.int64, target, numba.int64), generate
 

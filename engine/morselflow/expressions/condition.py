@@ -30,7 +30,7 @@ class Condition:
             else:
                 others.setdefault(term.columns, []).append(term)
         # A range with two ends is likely to leave fewer rows, and text is the slowest to test.
-        self._tests: list[Range | _Test] = [
+        self.tests: list[Range | _Test] = [
             *([_Test(failing)] if failing else []),
             *sorted(ranges.values(), key=lambda each: each.is_open),
             *sorted(map(_Test, others.values()), key=lambda test: test.reads_text),
@@ -38,7 +38,7 @@ class Condition:
 
     def rows(self, frame: Frame) -> Rows:
         rows = buffers.every_row(frame.height)
-        for test in self._tests:
+        for test in self.tests:
             if len(rows):
                 rows = test.narrow(frame, rows)
         return rows
@@ -49,16 +49,16 @@ class _Test:
 
     def __init__(self, parts: Iterable[Expression]) -> None:
         predicate = joined(AND, parts)
-        self._program, self._columns = Program([predicate]), [*predicate.columns]
-        self._may_go_by_entry = len(self._columns) == 1 and not predicate.can_fail
+        self._program, self.columns = Program([predicate]), [*predicate.columns]
+        self._may_go_by_entry = len(self.columns) == 1 and not predicate.can_fail
         self.reads_text = any(types.is_text(node.dtype) for node in predicate.walk())
 
     def narrow(self, frame: Frame, rows: Rows) -> Rows:
-        if self._may_go_by_entry and buffers.worth_doing_by_entry(frame[self._columns[0]]):
-            [name], column = self._columns, frame[self._columns[0]]
+        if self._may_go_by_entry and buffers.worth_doing_by_entry(frame[self.columns[0]]):
+            [name], column = self.columns, frame[self.columns[0]]
             [mask] = self._program.run(Frame({name: column.dictionary}, len(column.dictionary)))
             return narrowing.with_flagged_entry(column, buffers.true_flags(mask), rows)
         if len(rows) < _WORTH_GATHERING * frame.height:
-            [mask] = self._program.run(frame.select(self._columns).take(rows))
+            [mask] = self._program.run(frame.select(self.columns).take(rows))
             return buffers.rows_where(buffers.true_flags(mask), rows)
         return narrowing.flagged(buffers.true_flags(*self._program.run(frame)), rows)

@@ -33,6 +33,10 @@ class Range(NamedTuple):
         return Range(self.name, max(self.low, other.low), min(self.high, other.high))
 
     @property
+    def columns(self) -> list[str]:
+        return [self.name]
+
+    @property
     def is_open(self) -> bool:
         return not {self.low, self.high}.isdisjoint(_ALL_WORDS + _ALL_FLOATS)
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, Self
@@ -15,9 +15,13 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
+from morselflow.compute.jit import Rows
 from morselflow.io import parquet_int96
 from morselflow.io.dataset import Dataset
 from morselflow.io.notes import Notes
+from morselflow.io.pages.chunks import Chunk, IndexedChunk
+from morselflow.io.pages.column import FlatColumn
+from morselflow.io.pages.headers import UnusualPagesError
 from morselflow.io.parquet_statistics import bounds_of
 from morselflow.io.paths import File
 from morselflow.io.reading import Bounds, OpenFile, Split, naming, rows_of_a_part
@@ -45,6 +49,8 @@ class _Footer(NamedTuple):
     leaves: dict[str, list[int]]
     """Parquet numbers the leaves of the schema. A nested column has several, which are adjacent."""
     int96_columns: frozenset[str]
+    stored_schema: pa.Schema
+    """The types as pyarrow reads them."""
 
     @classmethod
     def read(cls, source: pa.NativeFile, wanted: Schema) -> Self:
@@ -66,7 +72,7 @@ class _Footer(NamedTuple):
             else:
                 in_unit = partial(_open_reader, source, metadata=metadata, buffer_size=_STREAM_BUFFER)
                 schema[name] = parquet_int96.inferred_type(name, leaves[name], in_unit)
-        return cls(metadata, schema, leaves, int96_columns)
+        return cls(metadata, schema, leaves, int96_columns, reader.schema_arrow)
 
 
 def _open_reader(source: pa.NativeFile, int96_unit: str = "us", **options: object) -> pq.ParquetReader:
@@ -92,8 +98,22 @@ class _ParquetFile(OpenFile):
             except BaseException:
                 self.close()
                 raise
-        self.metadata, self.schema, self.leaves, self.int96_columns = self.footer
+        self.metadata, self.schema, self.leaves, self.int96_columns, self._stored_schema = self.footer
+        self._size = self._source.size()
+        self._flat_columns: dict[str, FlatColumn | None] = {}
         self.rows, self.groups = self.metadata.num_rows, self.metadata.num_row_groups
+
+    def chunk(self, name: str, group: pq.RowGroupMetaData) -> Chunk | None:
+        """A column's pages in a row group, unless they are of a kind that is left to pyarrow."""
+        leaf = self.leaves[name][0]
+        if name not in self._flat_columns:
+            stored = self._stored_schema.field(name).type
+            self._flat_columns[name] = FlatColumn.of(
+                self.metadata.schema.column(leaf), stored, self.schema[name]
+            )
+        column = self._flat_columns[name]
+        chunk = column and Chunk.of(column, self._source, self._size, group.column(leaf))
+        return chunk if chunk and chunk.height == group.num_rows else None
 
     def reader(
         self, as_dictionaries: Sequence[int], int96_unit: str, buffer_size: int = 0
@@ -147,6 +167,24 @@ class _RowGroup(Split):
         self.rows = self._metadata.num_rows
 
     def read(self, columns: Sequence[str]) -> Frame:
+        return self.read_rows(columns, buffers.every_row(self.rows))
+
+    def read_rows(self, columns: Sequence[str], rows: Rows) -> Frame:
+        decoded = {}
+        with naming(self.file.file, "Parquet"):
+            for name in columns:
+                # If the pages are damaged and not only unusual, pyarrow says how.
+                with suppress(UnusualPagesError):
+                    if chunk := self.chunk(name):
+                        decoded[name] = chunk.decode(rows)
+        if others := [name for name in columns if name not in decoded]:
+            decoded |= self._read_with_pyarrow(others).keep(rows).columns
+        return Frame(decoded, len(rows)).select(columns)
+
+    def chunk(self, name: str) -> Chunk | None:
+        return self.file.chunk(name, self._metadata)
+
+    def _read_with_pyarrow(self, columns: Sequence[str]) -> Frame:
         int96_columns = [name for name in columns if name in self.file.int96_columns]
         with naming(self.file.file, "Parquet"):
             chunks = self._decode(columns, "us")
@@ -186,10 +224,11 @@ class _RowGroup(Split):
 
 
 class _LargeRowGroup:
-    """Pages can only be decoded from a column's start onwards, so each column has a cursor.
+    """A part decodes a flat column from the pages that have its rows.
 
-    Lanes share the work by column. Whichever moves a cursor leaves what it passes with the parts that it
-    belongs to. A part that was skipped, or is finished, is gone by then, and its share is dropped.
+    pyarrow can only decode from a column's start onwards, so each other column has a cursor, and lanes share
+    that work by column. Whichever moves a cursor leaves what it passes with the parts that it belongs to.
+    A part that was skipped, or is finished, is gone by then, and its share is dropped.
     """
 
     def __init__(self, whole: _RowGroup, columns: Sequence[str], part_rows: int) -> None:
@@ -197,11 +236,26 @@ class _LargeRowGroup:
         self._cursors = {name: enumerate(_column_in_parts(whole, name, part_rows)) for name in columns}
         self._locks = {name: threading.Lock() for name in columns}
         self._parts = WeakValueDictionary[int, _Part]()
+        self._indexed: dict[str, IndexedChunk | None] = {}
+
+    def indexed(self, name: str) -> IndexedChunk | None:
+        """None for a column that is left to its cursor."""
+        if name not in self._indexed:
+            with self._locks[name]:
+                if name not in self._indexed:
+                    self._indexed[name] = self._index(name)
+        return self._indexed[name]
+
+    def _index(self, name: str) -> IndexedChunk | None:
+        with suppress(UnusualPagesError):
+            if chunk := self.whole.chunk(name):
+                return IndexedChunk(chunk, self._part_rows)
+        return None
 
     def parts(self) -> Iterator[Split]:
         for number, start in enumerate(range(0, self.whole.rows, self._part_rows)):
             rows = min(self._part_rows, self.whole.rows - start)
-            yield self._parts.setdefault(number, _Part(self, rows, self.whole.group))
+            yield self._parts.setdefault(number, _Part(self, start, rows, self.whole.group))
 
     def decode(self, part: "_Part", columns: Sequence[str]) -> None:
         while missing := [name for name in columns if name not in part.decoded]:
@@ -218,13 +272,22 @@ class _LargeRowGroup:
 @dataclass(eq=False)
 class _Part(Split):
     owner: _LargeRowGroup
+    offset: int
     rows: int
     group: int
     decoded: dict[str, Array] = field(default_factory=dict)
 
     def read(self, columns: Sequence[str]) -> Frame:
-        self.owner.decode(self, columns)
-        return Frame({name: self.decoded[name] for name in columns}, self.rows)
+        return self.read_rows(columns, buffers.every_row(self.rows))
+
+    def read_rows(self, columns: Sequence[str], rows: Rows) -> Frame:
+        with naming(self.owner.whole.file.file, "Parquet"):
+            chunks = {name: self.owner.indexed(name) for name in columns}
+            decoded = {name: chunk.decode(self.offset, rows) for name, chunk in chunks.items() if chunk}
+        others = [name for name in columns if name not in decoded]
+        self.owner.decode(self, others)
+        decoded |= Frame(self.decoded, self.rows).select(others).keep(rows).columns
+        return Frame(decoded, len(rows)).select(columns)
 
 
 def _column_in_parts(group: _RowGroup, name: str, part_rows: int) -> Iterator[Array]:

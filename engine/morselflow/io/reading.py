@@ -6,10 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
+from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
+from morselflow.compute.jit import Rows
 from morselflow.exceptions import ComputeError, DuplicateError
 from morselflow.io.notes import Notes
 from morselflow.io.paths import File
@@ -35,6 +38,10 @@ class Split(ABC):
     def read(self, columns: Sequence[str]) -> Frame:
         """Decode these columns."""
 
+    def read_rows(self, columns: Sequence[str], rows: Rows) -> Frame:
+        """Only these rows, which ascend. A format may be able to leave the others undecoded."""
+        return self.read(columns).keep(rows)
+
     def slice(self, offset: int, rows: int) -> "Split":
         """A split of only some of its rows."""
         return _PartOfSplit(self, offset, rows, self.group)
@@ -48,7 +55,10 @@ class _PartOfSplit(Split):
     group: int
 
     def read(self, columns: Sequence[str]) -> Frame:
-        return self.split.read(columns).slice(self.offset, self.rows)
+        return self.read_rows(columns, buffers.every_row(self.rows))
+
+    def read_rows(self, columns: Sequence[str], rows: Rows) -> Frame:
+        return self.split.read_rows(columns, rows + np.uint32(self.offset))
 
 
 class Bounds(NamedTuple):

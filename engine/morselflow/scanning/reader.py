@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from weakref import WeakSet
 
 import numpy as np
@@ -11,7 +12,7 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
-from morselflow.compute.jit import Flags
+from morselflow.compute.jit import Flags, Rows
 from morselflow.exceptions import ComputeError
 from morselflow.expressions.condition import Condition
 from morselflow.expressions.ops.logic import AND, joined, terms
@@ -22,6 +23,7 @@ from morselflow.io.reading import OpenFile, Split
 from morselflow.logical.plan import Scan
 from morselflow.scanning.key_filter import FilteredColumn, KnownKeys
 from morselflow.scanning.report import ScanReport, Share
+from morselflow.scanning.selection import Selection
 from morselflow.scanning.statistics import can_match
 
 
@@ -54,9 +56,9 @@ class ScanReader:
     def __init__(self, scan: Scan, filtered: Sequence[FilteredColumn] = ()) -> None:
         self._scan, self._dataset, self._filtered = scan, scan.dataset, filtered
         self._conditions = terms(AND, scan.predicate) if scan.predicate else []
-        self._predicate = Condition(scan.predicate) if scan.predicate else None
-        self._predicate_columns = sorted(scan.predicate.columns) if scan.predicate else []
-        self._columns = list(dict.fromkeys([*scan.columns, *self._predicate_columns]))
+        self._tests = Condition(scan.predicate).tests if scan.predicate else []
+        predicate_columns = sorted(scan.predicate.columns) if scan.predicate else []
+        self._columns = list(dict.fromkeys([*scan.columns, *predicate_columns]))
         self._index = scan.row_index[0] if scan.row_index and scan.row_index[0] in self._columns else None
         self._index_conditions = self._conditions_on({self._index}) if self._index else []
         self._start, length = scan.window or (0, None)
@@ -132,7 +134,7 @@ class ScanReader:
         part = split if end - start == split.rows else split.slice(start - first, end - start)
         work = Work(part, opened, file, start)
         if self._index and self._index_conditions:
-            numbers = self._read(work, [self._index])
+            numbers = self._read(work, [self._index], buffers.every_row(part.rows))
             if not self._passes(self._index_conditions, numbers).any():
                 return None
         self._files_handed.add(file)
@@ -176,32 +178,27 @@ class ScanReader:
     def decode(self, work: Work) -> Frame:
         """The rows of a split that pass the filters.
 
-        The filters' columns are decoded first. If no row passes, the others need not be.
+        Each filter's columns are decoded for the rows that the filters before it left, and the others last.
         """
-        frame = self._read(work, self._predicate_columns)
-        rows = self._predicate.rows(frame) if self._predicate else buffers.every_row(frame.height)
+        left = Selection(partial(self._read, work), work.split.rows)
+        for test in self._tests:
+            if left.height:
+                left.keep(test.narrow(left.frame(test.columns), buffers.every_row(left.height)))
         for name, known in self._known_keys():
-            if len(rows):
-                frame = self._with_columns(work, frame, [name])
-                kept = known.narrow(frame[name], rows)
+            if left.height:
+                kept = known.narrow(left.frame([name])[name], buffers.every_row(left.height))
                 # To drop a few rows, all the others would have to be copied.
-                if len(rows) < frame.height or 2 * len(kept) < len(rows):
-                    self._notes.count(Count.ROWS_DROPPED_BY_JOIN_FILTERS, len(rows) - len(kept))
-                    rows = kept
-        if len(rows) == 0:
-            return Frame({}, 0)
-        return self._with_columns(work, frame, self._scan.columns).select(self._scan.columns).keep(rows)
+                if left.height < work.split.rows or 2 * len(kept) < left.height:
+                    self._notes.count(Count.ROWS_DROPPED_BY_JOIN_FILTERS, left.height - len(kept))
+                    left.keep(kept)
+        return left.frame(self._scan.columns) if left.height else Frame({}, 0)
 
-    def _with_columns(self, work: Work, frame: Frame, names: Sequence[str]) -> Frame:
-        more = self._read(work, [name for name in names if name not in frame.columns])
-        return Frame(frame.columns | more.columns, frame.height)
-
-    def _read(self, work: Work, names: Sequence[str]) -> Frame:
+    def _read(self, work: Work, names: Sequence[str], rows: Rows) -> Frame:
         stored = [name for name in names if self._is_in(work.opened, name)]
-        read = work.split.read(stored).columns if stored else {}
-        return Frame(
-            {name: read[name] if name in read else self._made(work, name) for name in names}, work.split.rows
-        )
+        read = work.split.read_rows(stored, rows).columns if stored else {}
+        if made := {name: self._made(work, name) for name in names if name not in read}:
+            read = read | Frame(made, work.split.rows).keep(rows).columns
+        return Frame(read, len(rows))
 
     def _made(self, work: Work, name: str) -> Array:
         """A column that is not in the file: the row index, one from its path, or a missing one."""
