@@ -91,7 +91,7 @@ WRITERS = {
     "pyarrow, dictionaries that overflow": by_pyarrow(dictionary_pagesize_limit=600, compression="zstd"),
     "pyarrow, decimals as integers": by_pyarrow(store_decimal_as_integer=True),
     "pyarrow, the first format": by_pyarrow(
-        version="1.0", store_schema=False, allow_truncated_timestamps=True
+        version="1.0", store_schema=False, coerce_timestamps="us", allow_truncated_timestamps=True
     ),
     "polars zstd": by_polars(),
     "polars snappy": by_polars(compression="snappy", row_group_size=1_000),
@@ -100,7 +100,8 @@ WRITERS = {
 OTHER_WRITERS = {
     "gzip": by_pyarrow(compression="gzip"),
     "lz4": by_polars(compression="lz4"),
-    "deltas and split streams": by_duckdb("parquet_version v2, dictionary_size_limit 20, compression zstd"),
+    "deltas": by_pyarrow(use_dictionary=False, column_encoding={"int64 0": "DELTA_BINARY_PACKED"}),
+    "split streams": by_pyarrow(use_dictionary=False, use_byte_stream_split=["int64 0"]),
 }
 
 
@@ -206,23 +207,23 @@ def test_damaged_pages_give_an_error_or_a_valid_column(codec, version, table, tu
     assert outcomes == {None, pa.ArrowInvalid, UnusualPagesError}
 
 
-def with_last_byte_flipped(path, table, **options):
+def with_last_byte_set(path, table, **options):
     data = bytearray(written(table, compression="none", **options))
-    data[next(chunks_in(bytes(data))).end - 1] ^= 0xFF
+    data[next(chunks_in(bytes(data))).end - 1] = 0xFF
     path.write_bytes(data)
     return pl.scan_parquet(path)
 
 
 def test_a_wrong_checksum_is_an_error_only_where_the_page_is_needed(tmp_path):
     table = pa.table({"x": range(1_000), "id": range(1_000)})
-    scan = with_last_byte_flipped(tmp_path / "t.parquet", table, write_page_checksum=True)
+    scan = with_last_byte_set(tmp_path / "t.parquet", table, write_page_checksum=True)
     assert scan.filter(pl.col("id") < 3).collect()["x"].to_list() == [0, 1, 2]
     with pytest.raises(ComputeError, match=r't.parquet" cannot be read as Parquet: .* match its checksum'):
         scan.collect()
 
 
 def test_an_index_beyond_the_dictionary_is_an_error(tmp_path):
-    scan = with_last_byte_flipped(tmp_path / "t.parquet", pa.table({"x": list("abcde") * 8}))
+    scan = with_last_byte_set(tmp_path / "t.parquet", pa.table({"x": list("abcde") * 8}))
     with pytest.raises(ComputeError, match="refers to an entry that its dictionary does not have"):
         scan.collect()
 
