@@ -60,7 +60,7 @@ class Figures:
         is_exact = basis == "held" and not self._is_bound and sum(size > 0 for size, _ in memories) == 1
         memory_sign = _ABOUT if basis == "growth" else "" if is_exact else _AT_LEAST
 
-        places = {node.source and _place_text(node.source) for node in nodes}
+        places = {_place_text(node.source) if node.source else None for node in nodes}
         return NodeFigures(
             busy_ns=busy_ns,
             share=share,

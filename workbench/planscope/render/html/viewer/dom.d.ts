@@ -7,3 +7,4 @@ export function html(tag: string, attributes?: Attributes, ...children: Child[])
 export function fill(element: Element, ...children: Child[]): void;
 export function svg(tag: string, attributes?: Attributes, ...children: Child[]): SVGElement;
 export function refill(element: Element, children: Child, fallback?: HTMLElement | null): void;
+export function remark(...text: Child[]): HTMLElement;
