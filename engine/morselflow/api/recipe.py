@@ -77,6 +77,6 @@ def resolve_to_sinks(recipes: Sequence[Recipe]) -> list[LogicalNode]:
     return sinks
 
 
-def recipe_of(sink: LogicalNode) -> Recipe | None:
+def recipe_of(sink: LogicalNode) -> Recipe:
     """The one that `resolve_to_sinks` made this plan from."""
-    return _recipes.get(sink)
+    return _recipes[sink]

@@ -172,3 +172,14 @@ def test_run_and_check_take_the_option(command):
     for refused in ("run.json --audit", "q.py --audit --no-run", "q.py --fail-on nulls-made"):
         ended = command(f"check {refused}")
         assert (ended.code, "--audit" in ended.err) == (2, True)
+
+
+def test_polars_frames_that_run_on_morselflow_are_audited_too(command):
+    Path("job.py").write_text(JOB.format(engine="polars") + RUNS)
+    line = [sys.executable, "-m", "planscope", "record", "job.py", "-o", "runs", "--audit"]
+    subprocess.run([*line, "--engine", "morselflow"], capture_output=True, check=True)
+    recordings = [planscope.load(file) for file in Path("runs").iterdir()]
+    assert [(each.engine.name, join_of(each).left.repeated) for each in recordings] == [("morselflow", 2)] * 2
+    with planscope.watch():
+        query = joined(polars).group_by("k").len()
+    assert join_of(planscope.record(query, engine="morselflow", audit=True)).left.repeated == 2

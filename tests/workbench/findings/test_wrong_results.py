@@ -137,6 +137,18 @@ PLANTED = [
     ),
     (
         "arbitrary-row",
+        "gives them no order",
+        "history.sort('customer').unique('customer', keep='first')",
+        "history.sort('customer', 'since').unique('customer', keep='first')",
+    ),
+    (
+        "join-repeats-rows",
+        "repeats 4 rows",
+        "customers.head(20).join(history, on='customer')",
+        "customers.head(20).join(history.filter(col('since') == 0), on='customer')",
+    ),
+    (
+        "arbitrary-row",
         "free to ignore the sort",
         "history.sort('since').unique('customer')",
         "history.sort('since').unique('customer', keep='first')",

@@ -17,11 +17,14 @@ class AuditResult(Part):
 
 def add_audit(recording: Recording, result: AuditResult) -> None:
     """Steps that the recording lacks, since their calls were not traced, come before its own."""
+    audited = {step.id: step for step in result.steps}
+    if any(audited.get(step.id, step).method != step.method for step in recording.steps):
+        recording.notes.append("The query was not audited: its steps are not those of the recording.")
+        return
     recording.audit = result.audit
     recording.notes += result.notes
     if result.audit is None:
         return
-    audited = {step.id: step for step in result.steps}
     known = {step.id for step in recording.steps}
     steps = {step.id: step for step in result.steps if step.id not in known}
     for step in steps.values():

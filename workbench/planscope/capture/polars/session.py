@@ -23,6 +23,11 @@ from plantext import printable
 
 _LONGEST_LINE = 100_000
 _NOTABLE_GROWTH_BYTES = 50_000_000
+_AUDIT_MISSED = {
+    "audit": None,
+    "steps": [],
+    "notes": ["The query was not audited: that needs collect, a sink, or collect_all with a list."],
+}
 _AUDIT_CUT_SHORT = {
     "audit": None,
     "steps": [],
@@ -142,7 +147,9 @@ class Session:
         self._idle_peak = 0
         self._is_verbose = event.get("is_verbose", self._is_verbose)
         self._open[event["query"]] = entry
-        if event.get("awaits_audit"):
+        if event.get("audit") == "missed":
+            entry.audit = _AUDIT_MISSED
+        elif event.get("audit"):
             entry.is_audited = entry.awaits_audit = True
             self._awaiting_audit[event["query"]] = entry
         if event["event"] == "eager":  # It is listed at its end, if it was heavy.

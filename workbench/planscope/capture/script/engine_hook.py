@@ -16,6 +16,7 @@ from planscope.capture.morselflow.recorder import Queries, Recorder
 from planscope.capture.pacing import Pace
 from planscope.capture.tap.auditing import audit_afterwards, expect_audit
 from planscope.capture.tap.calls import current_call
+from planscope.capture.tap.hooks import is_unwatched
 from planscope.capture.tap.wire import Sender
 from planscope.recording.model import Recording, Side, frames_of, keep_digests
 from planscope.recording.writing import to_json
@@ -31,7 +32,7 @@ def attach(sender: Sender, undo: ExitStack, extras: Sequence[str] = ()) -> None:
     usual = engine.prepare
 
     def prepare(sinks: Sequence[LogicalNode], chosen: engine.Engine) -> Run:
-        if chosen == "in-memory":
+        if chosen == "in-memory" or is_unwatched():
             return usual(sinks, chosen)
         if chosen == "streaming":
             usual(sinks, chosen)  # It refuses a query that cannot stream.
@@ -52,10 +53,10 @@ class _Reporter(Recorder):
 
     def report(self, sinks: Sequence[LogicalNode], cancelled: threading.Event | None) -> list[pa.Table]:
         with audit_afterwards():
-            awaits_audit = expect_audit(self._sender, self._key, sinks, "morselflow", self._source)
-            return self._report(cancelled, awaits_audit=awaits_audit)
+            audit = expect_audit(self._sender, self._key, sinks, "morselflow", self._source)
+            return self._report(cancelled, audit=audit)
 
-    def _report(self, cancelled: threading.Event | None, *, awaits_audit: bool) -> list[pa.Table]:
+    def _report(self, cancelled: threading.Event | None, *, audit: str | None) -> list[pa.Table]:
         self._cancelled = cancelled or self._cancelled
         engine.warm_up()
         self._sender.send(
@@ -64,7 +65,7 @@ class _Reporter(Recorder):
             engine="morselflow",
             source=self._source,
             thread=threading.get_ident(),
-            awaits_audit=awaits_audit,
+            audit=audit,
         )
         reporter = threading.Thread(target=self._keep_reporting, name="planscope-reports", daemon=True)
         self.on_start = reporter.start

@@ -46,22 +46,29 @@ class _PendingAudit:
             self._sender.send("audited", query=self._key, result=result)
 
 
-def expect_audit(sender: Sender, key: object, query: Sequence[Any], engine: str, source: Any) -> bool:
-    """Whether a query that is starting will be audited. Those that its own functions run will not."""
-    if sender not in auditors or not query or getattr(_this_thread, "pending", None) != []:
-        return False
+def expect_audit(sender: Sender, key: object, query: Sequence[Any], engine: str, source: Any) -> str | None:
+    """For a query that is starting: whether its audit `follows` or is `missed`. None if none is wanted."""
+    if sender not in auditors:
+        return None
+    if not query or getattr(_this_thread, "pending", None) != []:
+        return "missed"
+    if engine == "morselflow" and _this_thread.frames:  # It is running Polars' frames.
+        query, engine = _this_thread.frames, "polars"
     _this_thread.pending.append(_PendingAudit(sender, key, query, engine, source))
-    return True
+    return "follows"
 
 
 @contextmanager
-def audit_afterwards(*_arguments: object, **_options: object) -> Iterator[None]:
+def audit_afterwards(frames: Any = (), *_arguments: object, **_options: object) -> Iterator[None]:
     """Around a call that runs a query. One that fails is audited too, but not one that is interrupted."""
     if getattr(_this_thread, "pending", None) is not None:
         yield
         return
     pending: list[_PendingAudit] = []
     _this_thread.pending = pending
+    _this_thread.frames = (
+        [frames] if hasattr(frames, "_ldf") else frames if isinstance(frames, Sequence) else ()
+    )
     try:
         yield
     except BaseException as error:
@@ -73,7 +80,7 @@ def audit_afterwards(*_arguments: object, **_options: object) -> Iterator[None]:
             for each in pending:
                 each.send()
         finally:
-            _this_thread.pending = None
+            _this_thread.pending = _this_thread.frames = None
 
 
 def audit_polars(undo: ExitStack) -> None:

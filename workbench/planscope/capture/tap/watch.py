@@ -69,8 +69,11 @@ class Watch:
         self._source, self._frames, self._function = call.source, call.frames, call.function
         self._steps = steps_of(call)
         is_a_query = not (call.function or "").startswith(("read_", "write_"))
-        frames = call.frames if is_a_query else []
-        self._awaits_audit = expect_audit(station.sender, self._number, frames, "polars", call.source)
+        self._audit = (
+            expect_audit(station.sender, self._number, call.frames, "polars", call.source)
+            if is_a_query
+            else None
+        )
         self._handle: Any = None
         self._has_turn = False
         self._collisions = 0
@@ -88,7 +91,7 @@ class Watch:
             source=self._source,
             function=self._function,
             steps=self._steps,
-            awaits_audit=self._awaits_audit,
+            audit=self._audit,
             thread=threading.get_ident(),
             is_verbose=self._is_verbose,
             budget=os.environ.get("POLARS_OOC_MEMORY_BUDGET_MB"),

@@ -19,16 +19,15 @@ def find_choices(state: AuditState, operation: Operation) -> Iterator[Check]:
     """Only the columns count on which a result depends."""
     if not isinstance(operation, ops.Unique | ops.Aggregate | ops.Project):
         return
-    needed, is_ordered = state.lineage.needed[operation], has_an_order(operation.inputs[0])
+    needed = state.lineage.needed[operation]
     if isinstance(operation, ops.Unique):
+        is_ordered = has_an_order(operation.inputs[0], operation.subset)
         follows_the_order = is_ordered and (operation.keep != "any" or operation.keeps_order)
         others = [name for name in operation.schema if name in needed and name not in operation.subset]
         if others and operation.keep != "none" and not follows_the_order:
             about = {"function": "unique", "keys": list(operation.subset), "is_sorted": is_ordered}
             keys, values = ({n: state.pl.col(n) for n in names} for names in (operation.subset, others))
             yield _count(state, operation, list(keys.values()), values, about)
-    elif is_ordered:
-        return
     elif isinstance(operation, ops.Aggregate) and not operation.has_windows:
         terms = [term for name, term in operation.aggregates.items() if name in needed]
         yield from _of_picks(state, operation, list(operation.keys.values()), terms)
@@ -43,7 +42,7 @@ def _of_picks(
 ) -> Iterator[Check]:
     picks = [part for part in walk(terms) if part.function in _PICKS and part.args[0].is_elementwise]
     picks = [pick for pick in picks if pick.columns and not pick.has_own_order]
-    if picks and keys:
+    if picks and keys and not has_an_order(operation.inputs[0], [k.column for k in keys if k.column]):
         values = {min(pick.columns): pick.args[0].expr for pick in picks}
         about = {"function": picks[0].function, "keys": columns_read(keys), "is_sorted": False}
         yield _count(state, operation, [key.expr for key in keys], values, about)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -139,9 +139,11 @@ def ancestors(operation: Operation) -> Iterator[Operation]:
         seen.update(inputs)
 
 
-def has_an_order(operation: Operation) -> bool:
-    """Whether the query says in which order these rows come: by a sort, or by that of a union's inputs."""
-    while not isinstance(operation, ops.Sort | ops.Union | ops.Opaque):
+def has_an_order(operation: Operation, keys: Collection[str]) -> bool:
+    """Whether the query orders the rows of each key: by a sort, or by the order of a union's inputs."""
+    while not isinstance(operation, ops.Union | ops.Opaque):
+        if isinstance(operation, ops.Sort) and any(key.column not in keys for key in operation.keys):
+            return True
         if not operation.inputs:
             return False
         if isinstance(operation, ops.Aggregate) and operation.has_windows:

@@ -17,8 +17,12 @@ from planscope.data.written.operations import Frame
 from planscope.data.written.terms import Term, walk
 
 _TOTALS = ("sum", "mean", "count", "len")
-_DUPLICATES_IN_A_TWIN_TABLE = 0.1
-"""Where the left has each key once too, only so few duplicates tell a lookup from a one-to-many join."""
+_MOST_DUPLICATES = 1 / 10
+_MOST_PAIRS = 1 / 3
+"""Where the left has each key once too, a larger share of repeated keys makes it a one-to-many join.
+
+The share may be higher if no key has more than two rows, since a row's children seldom stop at two.
+"""
 
 
 def find_repeats(state: AuditState, join: ops.Join, side: int) -> Iterator[Check]:
@@ -42,12 +46,10 @@ def _is_a_lookup_with_duplicates(side: int, own: Side, other: Side) -> bool:
     if 2 * other.duplicate_keys > own.matched_keys:
         return False
     if not own.duplicate_keys:
+        share = other.duplicate_keys / own.matched_keys
+        are_pairs = other.rows - other.unmatched == own.matched_keys + other.duplicate_keys
         is_covered = own.unmatched - own.null_keys < own.rows / 2
-        return (
-            side == 0
-            and is_covered
-            and other.duplicate_keys <= _DUPLICATES_IN_A_TWIN_TABLE * own.matched_keys
-        )
+        return side == 0 and is_covered and share <= (_MOST_PAIRS if are_pairs else _MOST_DUPLICATES)
     mine, theirs = ((each.rows - each.unmatched, each.duplicate_keys) for each in (own, other))
     is_a_self_join = mine == theirs and (own.rows, own.keys, own.repeated) == (
         other.rows,

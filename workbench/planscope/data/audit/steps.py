@@ -11,6 +11,9 @@ from planscope.data.audit.state import AuditState
 from planscope.data.written import operations as ops
 from planscope.data.written.operations import Operation, WrittenQuery
 
+_ENGINES_OWN = "__POLARS_"
+"""How the names begin of the columns that Polars adds within one call."""
+
 
 def give_steps_to_all(query: WrittenQuery) -> None:
     """An operation whose call was not traced becomes a step of its own, which has no place."""
@@ -99,6 +102,9 @@ def _column_changes(last: Operation, *, is_sql: bool) -> dict[str, Any]:
     while first.inputs and first.step == last.step:
         first = first.inputs[0]
     before, after = {} if first.step == last.step else first.schema, last.schema
+    before, after = (
+        {n: t for n, t in each.items() if not n.startswith(_ENGINES_OWN)} for each in (before, after)
+    )
     if is_sql:  # Within a statement, a name that is taken gets its table's name or a number.
         titles = {name: re.sub(r"^\w+\.|_\d+$", "", name) for name in (*before, *after)}
         gone = {titles[name]: name for name in before if name not in after}

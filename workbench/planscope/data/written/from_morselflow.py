@@ -73,8 +73,8 @@ def read_morselflow(recipes: Sequence[Recipe], cancelled: threading.Event | None
 
 
 def read_sinks(sinks: Sequence[LogicalNode]) -> WrittenQuery:
-    """The frames that these plans were made from."""
-    return read_morselflow([recipe for sink in sinks if (recipe := recipe_of(sink))])
+    """The frames that these plans were made from. Raises KeyError if they were made in another way."""
+    return read_morselflow([recipe_of(sink) for sink in sinks])
 
 
 class _Reader:

@@ -86,8 +86,12 @@ function stepRow(step, isAudited, run, store) {
     html(
       "td",
       { class: "made" },
-      nodes.slice(0, MOST_LINKS).map((id) => nodeLink(run.nodes.get(id), store, "")),
-      nodes.length > MOST_LINKS && html("span", { class: "quiet" }, `+${nodes.length - MOST_LINKS}`),
+      html(
+        "div",
+        {},
+        nodes.slice(0, MOST_LINKS).map((id) => nodeLink(run.nodes.get(id), store, "")),
+        nodes.length > MOST_LINKS && html("span", { class: "quiet" }, `+${nodes.length - MOST_LINKS}`),
+      ),
     ),
   );
   const details = [
