@@ -22,7 +22,12 @@ auditors: dict[Sender, Auditor] = {}
 """For each tap whose queries are to be audited."""
 
 _SINKS = ("sink_parquet", "sink_ipc", "sink_csv", "sink_ndjson", "sink_batches")
-_this_thread = threading.local()
+_CALL = "planscope_audited_call"
+
+
+def _marks() -> dict[str, Any]:
+    """They are on the thread, since a script's process may have two copies of this package."""
+    return vars(threading.current_thread())
 
 
 class _PendingAudit:
@@ -50,37 +55,36 @@ def expect_audit(sender: Sender, key: object, query: Sequence[Any], engine: str,
     """For a query that is starting: whether its audit `follows` or is `missed`. None if none is wanted."""
     if sender not in auditors:
         return None
-    if not query or getattr(_this_thread, "pending", None) != []:
+    frames, pending = _marks().get(_CALL) or ((), None)
+    if not query or pending is None or pending:  # A query that another one's function runs is missed too.
         return "missed"
-    if engine == "morselflow" and _this_thread.frames:  # It is running Polars' frames.
-        query, engine = _this_thread.frames, "polars"
-    _this_thread.pending.append(_PendingAudit(sender, key, query, engine, source))
+    if engine == "morselflow" and frames:  # It is running Polars' frames.
+        query, engine = frames, "polars"
+    pending.append(_PendingAudit(sender, key, query, engine, source))
     return "follows"
 
 
 @contextmanager
-def audit_afterwards(frames: Any = (), *_arguments: object, **_options: object) -> Iterator[None]:
+def audit_afterwards(given: Any = (), *_arguments: object, **_options: object) -> Iterator[None]:
     """Around a call that runs a query. One that fails is audited too, but not one that is interrupted."""
-    if getattr(_this_thread, "pending", None) is not None:
+    if _CALL in _marks():
         yield
         return
+    frames = [given] if hasattr(given, "_ldf") else given if isinstance(given, Sequence) else ()
     pending: list[_PendingAudit] = []
-    _this_thread.pending = pending
-    _this_thread.frames = (
-        [frames] if hasattr(frames, "_ldf") else frames if isinstance(frames, Sequence) else ()
-    )
+    _marks()[_CALL] = frames, pending
     try:
         yield
     except BaseException as error:
         for each in pending:
-            each.is_wanted &= isinstance(error, Exception)
+            each.is_wanted = isinstance(error, Exception)
         raise
     finally:
         try:
             for each in pending:
                 each.send()
         finally:
-            _this_thread.pending = _this_thread.frames = None
+            del _marks()[_CALL]
 
 
 def audit_polars(undo: ExitStack) -> None:

@@ -167,6 +167,8 @@ class Tracer:
         elif isinstance(owner, self._polars.SQLContext):
             call.inputs = self._tables_in(variables["query"], owner)
             call.options = {"query": [variables["query"]]}
+        elif name == "update":  # It hands on a frame that its own traced calls have made.
+            call.inputs = [self.call_of(variables["result"])]
         else:
             call.inputs = self._inputs(in_polars[:2] if "sink" in name else [builder], made)
             call.expressions, call.options = self._expressions(variables), _options(variables)

@@ -11,7 +11,7 @@ from planscope.capture.tap.tracing import TracedCall
 _KINDS: dict[str, tuple[str | None, ...]] = {
     builder: kinds
     for builders, kinds in {
-        "clone": (),
+        "clone update": (),
         "_filter drop_nulls drop_nans": ("Filter",),
         "select select_seq drop": ("Select",),
         "with_columns with_columns_seq cast": ("HStack",),

@@ -22,7 +22,7 @@ _FAMILIES: dict[str, Family] = {
     **dict.fromkeys(("_filter", "drop_nulls", "drop_nans"), "filter"),
     **dict.fromkeys(("select", "select_seq", "with_columns", "with_columns_seq", "rename"), "compute"),
     **dict.fromkeys(("group_by", "group_by_dynamic", "rolling"), "nothing"),
-    **dict.fromkeys(("cache", "clone", "drop", "set_sorted"), "nothing"),
+    **dict.fromkeys(("cache", "clone", "drop", "set_sorted", "update"), "nothing"),
     "lazy": "table",
     "unique": "unique",
     "collect_all": "sinks",

@@ -1,6 +1,6 @@
 // The overview's sentence: where the time and the memory went.
 
-import { capital, count, duration } from "../format.js";
+import { capital, count, duration, plural } from "../format.js";
 import { hasLowerBounds } from "../times/bounds.js";
 import { percent } from "./figures.js";
 import { rankedBy, unattributedShare } from "./ranking.js";
@@ -18,7 +18,9 @@ export function headline(run) {
   const leadsWithRest = rest !== null && rest > (slowest.figures.share ?? 0);
   const until = hasLowerBounds(run) ? " up to the last report" : "";
   const summed = Number(slowest.figures.busy_ns) > (run.recording.wall_ns ?? Infinity) ? " over all threads" : "";
+  const doubts = run.view.findings.filter(({ step }) => step).length;
   const sentences = [
+    doubts > 0 && `The result may be wrong: see ${plural(doubts, "finding")} under Steps.`,
     leadsWithRest && `${duration(run.view.unattributed.run_ns)} (${percent(rest)}) is in no node's time.`,
     `${capital(called(run, slowest))} took the most${leadsWithRest ? " of the rest" : " time"}${until}: ${time}${summed} (${share}).`,
     fullest && memorySentence(run, fullest, slowest),
