@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import polars
 
 import morselflow
@@ -29,6 +30,22 @@ def blocking_branches(pl, count):
 
 def plain_frames(pl, count):
     return pl.concat([pl.LazyFrame({"a": [number, number + 1]}) for number in range(count)])
+
+
+def hot_key_beside_the_probed_one(rows):
+    build = np.r_[np.zeros(rows // 2, np.int64), 1, np.arange(1, rows // 2) * 20]
+    probe = morselflow.LazyFrame({"k": np.ones(2 * rows, np.int64)})
+    return probe.join(morselflow.LazyFrame({"k": build}), on="k").select(morselflow.len())
+
+
+def fibonacci_steps(rows):
+    return morselflow.LazyFrame({"k": np.arange(rows) * 832_040}).group_by("k").len()
+
+
+def long_is_in(count):
+    """Both the values and the morsels grow."""
+    frame = morselflow.concat([morselflow.DataFrame({"k": np.arange(5_000) * 7})] * (count // 500)).lazy()
+    return frame.filter(morselflow.col("k").is_in(np.arange(count) * 1_001)).select(morselflow.len())
 
 
 def cpu_seconds(work):
@@ -53,6 +70,9 @@ def costs(branches, frames, file):
     planscope.record(query).save(file)
     on_polars = partial(plain_frames, polars, frames)
     return {
+        "join with a hot key": cpu_seconds(hot_key_beside_the_probed_one(2_000 * branches).collect),
+        "keys in Fibonacci steps": cpu_seconds(fibonacci_steps(2_000 * branches).collect),
+        "is_in with many values": cpu_seconds(long_is_in(400 * branches).collect),
         "blocking branches: run": cpu_seconds(query.collect),
         "blocking branches: record": cpu_seconds(lambda: planscope.record(query)),
         "blocking branches: check": cpu_seconds(lambda: findings_of(planscope.load(file))),

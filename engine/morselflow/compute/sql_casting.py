@@ -1,7 +1,5 @@
 """What CAST does to a column, by DuckDB's rules: numbers are rounded, and text may have spaces around it."""
 
-from fractions import Fraction
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,7 +7,7 @@ import pyarrow.compute as pc
 from morselflow import types
 from morselflow.compute import casting
 from morselflow.compute.buffers import Array
-from morselflow.compute.numbers import decimals, number_text, rounding
+from morselflow.compute.numbers import decimals, number_text, rounding, wide_decimals
 from morselflow.compute.text import blobs
 from morselflow.compute.time import time_casts
 from morselflow.exceptions import InvalidOperationError
@@ -108,10 +106,9 @@ def _from_text(texts: Array, target: Type, to_hugeint: bool) -> Array:
     if not (types.is_integer(target) or to_hugeint):
         return numbers
     in_another_base = pc.match_substring_regex(texts, _IN_ANOTHER_BASE).fill_null(False)
-    values = [Fraction(int(text, 0)) for text in texts.filter(in_another_base).to_pylist()]
-    return pc.replace_with_mask(
-        numbers, in_another_base, casting.cast(decimals.from_fractions(values, _WHOLE), target)
-    )
+    values = np.array([int(text, 0) for text in texts.filter(in_another_base).to_pylist()], object)
+    whole = wide_decimals.from_units(values, _WHOLE, np.ones(len(values), np.bool_))
+    return pc.replace_with_mask(numbers, in_another_base, casting.cast(whole, target))
 
 
 def _numbers(texts: Array, target: Type) -> Array:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, strategies as st
 
+import morselflow as pl
 from morselflow import types
 from morselflow.compute import comparison
 from morselflow.compute.aggregation import accumulators
@@ -162,5 +163,14 @@ def test_decimals_are_floor_divided_as_fractions_are(symbol, size):
 
     left, right, divide = column(1), column(3), operator.floordiv if symbol == "//" else operator.mod
     result = decimals.arithmetic(symbol, left, right, pa.decimal128(38, 3))
-    expected = map(divide, decimals.to_fractions(left[1:]), decimals.to_fractions(right[1:]))
-    assert decimals.to_fractions(result) == [None, *expected]
+    expected = map(divide, *(map(Fraction, each[1:].to_pylist()) for each in (left, right)))
+    assert result.to_pylist() == [None, *expected]
+
+
+@pytest.mark.parametrize("nulls_equal", [False, True])
+@pytest.mark.parametrize("convert", [int, float, str, lambda n: Decimal(n) * 10**25, lambda n: n * 832_040])
+def test_a_long_list_is_searched_as_a_short_one_is(convert, nulls_equal):
+    values = [None, *map(convert, range(0, 900, 3))]
+    column = [None, *map(convert, range(-5, 1000))]
+    found = pl.DataFrame({"x": column}).select(pl.col("x").is_in(values, nulls_equal=nulls_equal))
+    assert found["x"].to_list() == [nulls_equal or None, *(each in values for each in column[1:])]

@@ -1,6 +1,5 @@
 """Running totals and extremes, which start afresh in each segment. A null stays null and is passed over."""
 
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from morselflow.compute.aggregation import accumulators
 from morselflow.compute.buffers import Array
 from morselflow.compute.hashing import keys
 from morselflow.compute.jit import NO_ROW, Flags, Floats, FloatsOut, Rows, RowsOut, Words, WordsOut, kernel
-from morselflow.compute.numbers import decimals
+from morselflow.compute.numbers import decimals, wide_decimals
 from morselflow.compute.segments import Segments
 from morselflow.exceptions import ComputeError
 
@@ -37,12 +36,10 @@ def _decimal_sums(column: Segments) -> Array:
     if words is not None and np.abs(words.astype(np.float64)).sum() < 2.0**62:
         units = buffers.column_of(words, types.INT64, buffers.validity_of(column.values))
         return decimals.from_integers(totals(column.with_values(units), multiply=False)).view(dtype)
-    sums: list[Fraction | None] = []
-    by_group: dict[int, Fraction] = {}
-    for group, value in zip(column.groups.ids.tolist(), decimals.to_fractions(column.values), strict=True):
-        by_group[group] = by_group.get(group, Fraction()) + (value or 0)
-        sums.append(None if value is None else by_group[group])
-    result = decimals.from_fractions(sums, dtype)
+    sums, by_group = wide_decimals.units_of(column.values), [0] * column.groups.count
+    for row, group in enumerate(column.groups.ids.tolist()):
+        sums[row] = by_group[group] = by_group[group] + sums[row]
+    result = wide_decimals.from_units(sums, dtype, buffers.valid_flags(column.values))
     if result.null_count > column.values.null_count:
         raise ComputeError(f"a decimal sum has more than {types.MAX_PRECISION} digits")
     return result

@@ -13,7 +13,7 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.hashing import keys
-from morselflow.compute.hashing.keys import GOLDEN
+from morselflow.compute.hashing.keys import spread
 from morselflow.compute.jit import Bytes, Hashes, Rows, RowsOut, Words, WordsOut, inlined, kernel
 from morselflow.compute.loads import same_bytes, word_at
 
@@ -195,7 +195,7 @@ def _number_by_hash(words: Words, slots: RowsOut, shift: int, ids: RowsOut, firs
     """Open addressing: on meeting another key, try the next slot."""
     count, last_slot = 0, np.uint64(len(slots) - 1)
     for row in range(len(words)):
-        slot = (np.uint64(words[row]) * GOLDEN) >> np.uint64(shift)
+        slot = spread(words[row]) >> np.uint64(shift)
         while slots[slot] != 0 and words[first_rows[slots[slot] - np.uint32(1)]] != words[row]:
             slot = (slot + np.uint64(1)) & last_slot
         if slots[slot] == 0:

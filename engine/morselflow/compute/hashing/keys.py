@@ -153,6 +153,12 @@ def _mix(state: np.uint64, word: np.uint64) -> np.uint64:
     return (state ^ (state >> np.uint64(32))) * GOLDEN
 
 
+@inlined
+def spread(word: int) -> np.uint64:
+    """A hash of one word. One multiplication would send keys that step by a Fibonacci number to one place."""
+    return _mix(np.uint64(0), np.uint64(word))
+
+
 @kernel
 def _mix_in(words: Words, hashes: HashesOut) -> None:
     for row in range(len(words)):

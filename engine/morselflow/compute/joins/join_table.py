@@ -2,7 +2,8 @@
 
 A key becomes one word (`join_keys.py`). A word has a *position* in a bitmap (`key_bitmap.py`), which turns
 most probe rows away without touching the table. Neighbouring positions share a *bucket*, which heads a chain
-of build rows.
+of distinct words. The first build row with a word heads a second chain, of the other rows that have it. So a
+probe passes any other word in one step, however many rows have that.
 """
 
 from collections.abc import Iterator
@@ -11,9 +12,9 @@ import numpy as np
 
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
-from morselflow.compute.jit import NO_ROW, BytesOut, Flags, Rows, RowsOut, Unsigned, Words, kernel
+from morselflow.compute.jit import NO_ROW, BytesOut, Flags, Rows, RowsOut, Unsigned, Words, inlined, kernel
 from morselflow.compute.joins.join_keys import JoinKeys
-from morselflow.compute.joins.key_bitmap import KeyBitmap, position_of, set_bit
+from morselflow.compute.joins.key_bitmap import KeyBitmap, has_bit, position_of, set_bit
 
 
 class JoinTable:
@@ -32,7 +33,8 @@ class JoinTable:
         buckets = (8 * len(bitmap.bits) >> self._bucket_shift) + 1
         self._heads = buffers.allocate(buckets * self._has_chains, np.uint32)
         self._heads.fill(NO_ROW)
-        self._next = buffers.allocate(len(self._words) * self._has_chains, np.uint32)
+        self._next = buffers.allocate(2 * len(self._words) * self._has_chains, np.uint32)
+        """For each build row: the next row with the same word, and the row of the bucket's next word."""
 
     @property
     def nbytes(self) -> int:
@@ -88,6 +90,16 @@ class JoinTable:
             size = min(most, 8 * size)
 
 
+@inlined
+def _next_same(row: np.uint32) -> np.uint64:
+    return np.uint64(2) * np.uint64(row)
+
+
+@inlined
+def _next_word(row: np.uint32) -> np.uint64:
+    return np.uint64(2) * np.uint64(row) + np.uint64(1)
+
+
 @kernel
 def _link(
     words: Words,
@@ -105,10 +117,17 @@ def _link(
     for row in rows[::-1]:
         position = position_of(words[row], low, shift)
         if start <= position < end:
-            set_bit(bits, position)
             bucket = position >> np.uint64(bucket_shift)
-            next_rows[row] = heads[bucket]
-            heads[bucket] = row
+            before, same = NO_ROW, heads[bucket] if has_bit(bits, position) else NO_ROW
+            while same != NO_ROW and words[same] != words[row]:
+                before, same = same, next_rows[_next_word(same)]
+            set_bit(bits, position)
+            next_rows[_next_same(row)] = same
+            next_rows[_next_word(row)] = heads[bucket] if same == NO_ROW else next_rows[_next_word(same)]
+            if same == NO_ROW or before == NO_ROW:
+                heads[bucket] = row
+            else:
+                next_rows[_next_word(before)] = row
 
 
 @kernel
@@ -133,15 +152,13 @@ def _probe(
         row = rows[np.uint64(at)]
         if build_row == NO_ROW:
             build_row = heads[position_of(words[row], low, shift) >> np.uint64(bucket_shift)]
+            while build_row != NO_ROW and build_words[build_row] != words[row]:
+                build_row = next_rows[_next_word(build_row)]
         while build_row != NO_ROW:
-            if build_words[build_row] == words[row]:
-                if found == len(probe_out):
-                    return found, at, int(build_row)
-                probe_out[np.uint64(found)], build_out[np.uint64(found)] = row, build_row
-                found += 1
-                if first_only:
-                    break
-            build_row = next_rows[build_row]
-        build_row = NO_ROW
+            if found == len(probe_out):
+                return found, at, int(build_row)
+            probe_out[np.uint64(found)], build_out[np.uint64(found)] = row, build_row
+            found += 1
+            build_row = NO_ROW if first_only else next_rows[_next_same(build_row)]
         at += 1
     return found, at, int(NO_ROW)

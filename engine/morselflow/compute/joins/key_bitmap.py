@@ -10,7 +10,7 @@ import numpy as np
 
 from morselflow.compute import buffers
 from morselflow.compute.hashing import keys
-from morselflow.compute.hashing.keys import GOLDEN
+from morselflow.compute.hashing.keys import spread
 from morselflow.compute.jit import Bytes, BytesOut, FlagsOut, Rows, Unsigned, Words, inlined, kernel
 from morselflow.compute.narrowing import row_at
 
@@ -55,13 +55,19 @@ class KeyBitmap:
 @inlined
 def position_of(word: int, low: int, shift: Unsigned) -> np.uint64:
     """A word's bit: the top of its hash or, with no shift, its distance from the least key."""
-    return (np.uint64(word) * GOLDEN) >> shift if shift else np.uint64(word - low)
+    return spread(word) >> shift if shift else np.uint64(word - low)
 
 
 @inlined
 def set_bit(bits: BytesOut, position: np.uint64) -> None:
     """Set one bit, counted from the lowest of the first byte."""
     bits[position >> np.uint64(3)] |= np.uint8(1) << np.uint8(position & np.uint64(7))
+
+
+@inlined
+def has_bit(bits: Bytes, position: np.uint64) -> np.uint64:
+    """1 if `set_bit` has set it, and otherwise 0."""
+    return (np.uint64(bits[position >> np.uint64(3)]) >> (position & np.uint64(7))) & np.uint64(1)
 
 
 @kernel
@@ -75,5 +81,4 @@ def _look_up(words: Words, rows: Rows, low: int, shift: Unsigned, bits: Bytes, p
     unused = np.uint64(8 * len(bits) - 1)
     for place in range(len(rows)):
         position = min(position_of(words[row_at(rows, place, len(words))], low, shift), unused)
-        byte = np.uint64(bits[position >> np.uint64(3)])
-        passes[place] = (byte >> (position & np.uint64(7))) & np.uint64(1)
+        passes[place] = has_bit(bits, position)

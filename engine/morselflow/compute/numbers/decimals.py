@@ -1,13 +1,10 @@
 """Exact decimal arithmetic. A decimal is a 128-bit integer that counts units of 10**-scale.
 
 Nearly all real values fit 64 bits, so kernels work on the low word and give up when a value or a result
-does not fit. Python's integers then do the same sum, slowly and exactly. Results round half to even.
+does not fit. `wide_decimals` then does the same sum, more slowly. Results round half to even.
 """
 
-import operator
 from collections.abc import Callable, Sequence
-from fractions import Fraction
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,20 +14,14 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.jit import Flags, FlagsOut, Floats, FloatsOut, Rows, Words, WordsOut, inlined, kernel
+from morselflow.compute.numbers import wide_decimals
 from morselflow.exceptions import ComputeError
 from morselflow.types import Type
 
+_HIGH_HALF_LIMIT = 10**types.MAX_PRECISION >> 64
 _LARGEST_POWER = 18
 _LARGEST_FLOAT_POWER = 22
 """A float holds the powers of ten up to this one exactly."""
-_EXACT: dict[str, Callable[[Fraction, Fraction], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "//": operator.floordiv,
-    "%": operator.mod,
-}
 
 
 def arithmetic(symbol: str, left: Value, right: Value, result: Type) -> Array:
@@ -42,7 +33,9 @@ def arithmetic(symbol: str, left: Value, right: Value, result: Type) -> Array:
     operands = (*_stepped(left), *_stepped(right))
     halves = buffers.allocate(2 * length, np.int64)
     done = False
-    if symbol in ("+", "-") and all(0 <= result.scale - scale <= _LARGEST_POWER for scale in scales):
+    if symbol in ("+", "-") and scales == (result.scale, result.scale):
+        done = _add_wide(*operands, symbol == "-", halves)
+    elif symbol in ("+", "-") and all(0 <= result.scale - scale <= _LARGEST_POWER for scale in scales):
         left_factor, right_factor = (10 ** (result.scale - scale) for scale in scales)
         done = _add(*operands, left_factor, right_factor if symbol == "+" else -right_factor, halves)
     elif symbol == "*" and 0 <= (excess := sum(scales) - result.scale) <= _LARGEST_POWER:
@@ -54,15 +47,7 @@ def arithmetic(symbol: str, left: Value, right: Value, result: Type) -> Array:
     if done:
         columns = [value for value in (left, right) if isinstance(value, pa.Array)]
         return buffers.column_of(halves, result, buffers.validity_of(*columns))
-    pairs = zip(*map(to_fractions, buffers.aligned(left, right)), strict=True)
-    try:
-        exact = [None if a is None or b is None else _EXACT[symbol](a, b) for a, b in pairs]
-    except ZeroDivisionError:
-        raise ComputeError("division by zero in decimal arithmetic") from None
-    column = from_fractions(exact, result)
-    if column.null_count > exact.count(None):
-        raise ComputeError(f"the result of decimal {symbol} has more than {result.precision} digits")
-    return column
+    return wide_decimals.arithmetic(symbol, *buffers.aligned(left, right), result)
 
 
 def _floor_divide(symbol: str, columns: Sequence[Array], scale: int, out: WordsOut) -> bool:
@@ -144,23 +129,8 @@ def rescale(column: Array, target: Type) -> Array:
                 fits: Flags = np.abs(scaled[::2]) < 10**target.precision
                 valid = fits if valid is None else valid & fits
             return buffers.column_of(scaled, target, valid)
-    return from_fractions(to_fractions(column), target)
-
-
-def to_fractions(column: Array) -> list[Fraction | None]:
-    """The values as Python's exact numbers, for those that 64 bits cannot hold."""
-    return [None if value is None else Fraction(value) for value in column.to_pylist()]
-
-
-def from_fractions(values: Sequence[Fraction | None], target: Type) -> Array:
-    """Round exact values to `target`. One with too many digits becomes null."""
-    unit, limit = 10**target.scale, 10**target.precision
-    units = [limit if value is None else round(value * unit) for value in values]
-    valid = np.array([abs(count) < limit for count in units], np.bool_)
-    data = b"".join(
-        (count if abs(count) < limit else 0).to_bytes(16, "little", signed=True) for count in units
-    )
-    return buffers.column_of(np.frombuffer(data, np.int64), target, valid)
+    units = wide_decimals.rescaled(wide_decimals.units_of(column), change)
+    return wide_decimals.from_units(units, target, buffers.valid_flags(column))
 
 
 def _stepped(value: Value) -> tuple[Words, int]:
@@ -209,6 +179,20 @@ def _add(a: Words, a_step: int, b: Words, b_step: int, a_factor: int, b_factor: 
 
 
 @kernel
+def _add_wide(a: Words, a_step: int, b: Words, b_step: int, subtracts: bool, out: WordsOut) -> bool:
+    """In 128 bits. To subtract is to add the inverted bits, and 1. False if a value is near the limit."""
+    inverted, one, fits = -np.int64(subtracts), np.uint64(1), True
+    for row in range(len(out) // 2):
+        i, j = np.uint64(row * a_step), np.uint64(row * b_step)
+        partial = np.uint64(a[i]) + np.uint64(b[j] ^ inverted)
+        low = partial + np.uint64(subtracts)
+        carry = (partial < np.uint64(a[i])) | (low < partial)
+        out[2 * row], out[2 * row + 1] = low, a[i + one] + (b[j + one] ^ inverted) + carry
+        fits &= max(abs(a[i + one]), abs(b[j + one])) < _HIGH_HALF_LIMIT // 2
+    return fits
+
+
+@kernel
 def _multiply(a: Words, a_step: int, b: Words, b_step: int, divisor: int, out: WordsOut) -> bool:
     fits = True
     for row in range(len(out) // 2):
@@ -234,9 +218,6 @@ def _less_than(a: Words, a_step: int, b: Words, b_step: int, flags: FlagsOut) ->
         i, j, one = np.uint64(row * a_step), np.uint64(row * b_step), np.uint64(1)
         lower = np.uint64(a[i]) < np.uint64(b[j])
         flags[row] = (a[i + one] < b[j + one]) | ((a[i + one] == b[j + one]) & lower)
-
-
-_HIGH_HALF_LIMIT = 10**types.MAX_PRECISION >> 64
 
 
 @kernel

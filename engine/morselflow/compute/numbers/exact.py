@@ -3,7 +3,6 @@
 The numbers are Int64 where that leaves room to spare, and Python's integers otherwise.
 """
 
-from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,7 +13,7 @@ from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.hashing import keys
 from morselflow.compute.jit import Flags
-from morselflow.compute.numbers import decimals
+from morselflow.compute.numbers import decimals, wide_decimals
 from morselflow.types import Type
 
 Units: TypeAlias = NDArray[Any]
@@ -27,17 +26,13 @@ def units_of(column: Array, *, times: int = 1) -> Units:
         words = np.where(buffers.valid_flags(column), words, 0)
         if max(-int(words.min(initial=0)), int(words.max(initial=1))) * times < 2**62:
             return words
-    unit = 10**column.type.scale
-    return np.array([int((each or 0) * unit) for each in decimals.to_fractions(column)], object)
+    return wide_decimals.units_of(column)
 
 
 def from_units(units: Units, dtype: Type, valid: Flags) -> Array:
     """A decimal column. A value with too many digits becomes null."""
     if units.dtype == object:
-        exact = (Fraction(int(each), 10**dtype.scale) for each in units)
-        return decimals.from_fractions(
-            [x if known else None for x, known in zip(exact, valid, strict=True)], dtype
-        )
+        return wide_decimals.from_units(units, dtype, valid)
     whole = decimals.from_integers(buffers.column_of(units, types.INT64, valid))
     return decimals.rescale(whole.view(types.decimal(dtype.scale)), dtype)
 

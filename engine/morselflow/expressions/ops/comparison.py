@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,6 +11,7 @@ from morselflow import types
 from morselflow.compute import buffers, casting, comparison
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.hashing import keys
+from morselflow.compute.joins.join_table import JoinTable
 from morselflow.compute.python_values import identity
 from morselflow.compute.text import text_search
 from morselflow.exceptions import ComputeError, InvalidOperationError
@@ -21,6 +23,9 @@ from morselflow.expressions.ops.temporal import HalfDays, may_not_fit
 from morselflow.expressions.tree import Elementwise, Expression
 from morselflow.types import Type
 from plantext import listing
+
+_MOST_VALUES_HASHED_ANEW = 256
+"""Arrow's `is_in` makes its set again for each morsel."""
 
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 """The symbol that says the same with its arguments exchanged."""
@@ -108,10 +113,19 @@ class IsIn(Elementwise):
         [column] = args
         if column.type == types.STRING and len(self.values) <= text_search.FEW_TEXTS and not self.nulls_equal:
             return text_search.equals_any(column, self.values.drop_null().to_pylist())
+        if len(self.values) > _MOST_VALUES_HASHED_ANEW and column.type == self.values.type:
+            valid = None if self.nulls_equal else buffers.validity_of(column)
+            return buffers.column_of(self._table.contains([column]), dtype, valid)
         found = pc.is_in(one_spelling(column), self.values)
         if self.nulls_equal or not column.null_count:
             return found
         return buffers.column_of(buffers.values_of(found), dtype, buffers.validity_of(column))
+
+    @cached_property
+    def _table(self) -> JoinTable:
+        table = JoinTable([self.values], nulls_equal=self.nulls_equal, for_pairs=False)
+        table.link(0, 1)
+        return table
 
     def show(self, args: Sequence[str]) -> str:
         values = counted(len(self.values)) if self.from_data else f"[{listing(map(shown, self.values))}]"
