@@ -21,7 +21,7 @@ def draw(session: Session) -> None:
 @st.fragment(run_every=_POLL_SECONDS)
 def _follow(session: Session) -> None:
     assert session.folder
-    if session.label == session.folder.label:
+    if session.label == session.folder.summary_label:
         _feed(key="folder-feed", data={"label": session.label, "job": session.folder.summary_json()})
         return
     session.read(session.document)

@@ -20,8 +20,8 @@ class FolderTab:
     def __init__(self, folder: RunFolder) -> None:
         self.folder = folder
         self._name = folder.path.resolve().name
-        self.label = printable(f"{self._name}/ · the whole job")
-        """Of the summary, in the page's list."""
+        self.summary_label = printable(f"{self._name}/ · the whole job")
+        """What the page's list calls the summary."""
         self._choice = ChooseRuns()
         self._summary: tuple[Listing, ChooseRuns, str] | None = None
 

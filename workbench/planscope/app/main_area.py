@@ -32,7 +32,7 @@ def draw(session: Session) -> None:
         "run": document.run_number,
         "failure": document.failing_rows and document.failing_rows.model_dump(),
         "can_run": not isinstance(document.entry, SavedRun),
-        "job": session.folder.label if session.folder and document.path else None,
+        "job": session.folder.summary_label if session.folder and document.path else None,
         "is_followed": session.is_following,
         "inquiry": document.inquiry and document.inquiry.for_the_viewer(),
         "baselines": session.baselines,

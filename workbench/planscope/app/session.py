@@ -81,7 +81,7 @@ class Session:
         entries = own + [entry for entry in built_in() if address_of(entry) not in taken]
         if self.folder:
             entries[:0] = [
-                SavedRun(self.folder.label),
+                SavedRun(self.folder.summary_label),
                 *map(self.folder.entry_for, self.folder.latest_files()),
             ]
         known = self.documents
@@ -95,7 +95,7 @@ class Session:
         elif self.label in self.documents:
             self.pick(self.label)
         elif self.folder:
-            self.pick(self.folder.label)
+            self.pick(self.folder.summary_label)
         elif isinstance(opening, GalleryQuery):
             self.pick(opening.label)
         else:
@@ -170,7 +170,9 @@ class Session:
         if entry.label not in self.documents:
             listed = list(self.documents.items())
             last = max(
-                at for at, (label, each) in enumerate(listed) if each.path or label == self.folder.label
+                at
+                for at, (label, each) in enumerate(listed)
+                if each.path or label == self.folder.summary_label
             )
             listed.insert(last + 1, (entry.label, Document(entry)))
             self.documents = dict(listed)
@@ -189,7 +191,9 @@ class Session:
     @property
     def is_following(self) -> bool:
         """Whether what is on show changes with the folder."""
-        return self.folder is not None and (self.label == self.folder.label or self.document.is_running)
+        return self.folder is not None and (
+            self.label == self.folder.summary_label or self.document.is_running
+        )
 
     def pick(self, label: str, *, run: bool = False) -> None:
         """Have the browser turn to a document. With `run`, it then asks for a run."""

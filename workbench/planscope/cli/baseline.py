@@ -103,7 +103,6 @@ def show_regressions(regressions: Sequence[Found], run: Run[JobQuery], limits: L
         rest = "." if run.status == "not-run" else f": no new finding, {growth} or within its noise."
         typer.echo(f"Nothing is new or worse than in the baseline{rest}")
         return
-    verb = "is" if len(regressions) == 1 else "are"
-    show(Text(f"{plural(len(regressions), 'thing')} {verb} new or worse than in the baseline", "bold"))
+    show(Text(f"{plural(len(regressions), 'change')} for the worse since the baseline", "bold"))
     for number, (finding, query) in enumerate(regressions, 1):
         show(numbered_findings([finding], (query or run.queries[0]).recording, number))

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 from planscope.analysis.compare import compare
-from planscope.analysis.jobs.comparison import JobComparison, compare_jobs
+from planscope.analysis.jobs.comparison import JobComparison, QueryChange, compare_jobs
 from planscope.analysis.jobs.summary import examined
 from planscope.capture.folders import listed_runs, loaded
 from planscope.cli.arguments import DataOption, ScaleOption, TableOption, tables_given
@@ -37,15 +37,18 @@ class _Side(NamedTuple):
 
 
 def diff(
-    recordings: Annotated[
-        list[Path],
+    first: Annotated[
+        Path,
         typer.Argument(
-            metavar="A [B]...",
-            help="From before a change, and from after it: two recordings, two folders, or the files of two "
-            "runs. One folder stands for its last two runs, and DIR@1 for its first. Or two queries or "
-            "result files, whose rows are compared.",
+            metavar="A",
+            help="From before a change: a recording, a folder, or DIR@1 for a folder's first run. A folder "
+            "alone stands for its last two runs. Or a query or a result file, whose rows are compared.",
         ),
     ],
+    others: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[B]...", help="From after it. Several files are sorted into their two runs."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the comparison as a JSON object.")] = False,
     on: KeyOption = None,
     ordered: OrderOption = None,
@@ -56,6 +59,7 @@ def diff(
     scale: ScaleOption = None,
 ) -> None:
     """Compare two runs of a query or of a job, or the rows of two queries or result files."""
+    recordings = [first, *(others or ())]
     terms = Terms(on or None, ordered, tolerance)
     with refusing_bad_input():
         options = Options(scale=scale, tables=tables_given(table, data))
@@ -121,18 +125,13 @@ def _last_two_runs(given: Path) -> tuple[_Side, _Side]:
 
 
 def _most_changed(jobs: JobComparison) -> tuple[Path, Path] | None:
-    """A query that ended early in either run, or else the one whose time changed most."""
-    candidates = [
-        (
-            each.statuses != ("ok", "ok"),
-            abs(each.wall_ns.delta or 0),
-            each.before.main_file,
-            each.after.main_file,
-        )
-        for each in jobs.queries
-        if each.before and each.after
-    ]
-    if not candidates:
-        return None
-    _, _, before, after = max(candidates)
-    return Path(before), Path(after)
+    """A query that ended early in either run, or whose findings changed, or else whose time changed most."""
+
+    def interest(query: QueryChange) -> tuple[bool, bool, int]:
+        has_other_findings = bool(query.findings_new or query.findings_gone)
+        return query.statuses != ("ok", "ok"), has_other_findings, abs(query.wall_ns.delta or 0)
+
+    for query in sorted(jobs.queries, key=interest, reverse=True):
+        if query.before and query.after:
+            return Path(query.before.main_file), Path(query.after.main_file)
+    return None
