@@ -28,6 +28,8 @@ _CHECK_SECONDS = 0.01
 _LAST_WORDS_SECONDS = 0.02
 _SHARE_FOR_NODES = 0.25
 """Of `--max-memory`: where morselflow starts to spill, if it shares the process with Polars."""
+_DIGEST_BYTES = 24_000_000
+"""Room for a digest's batches, and for the parts of Polars that it loads. They do not count as the job's."""
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 
 
@@ -86,7 +88,8 @@ class ScriptProcess:
     def wait(self, is_in_a_query: Callable[[], bool]) -> int:
         """The exit code, which is negative for a signal."""
         assert self._popen
-        limit = None if self._max_memory is None else MemoryLimit(self._popen.pid, self._max_memory)
+        ours = _DIGEST_BYTES if "digest" in self._extras else 0
+        limit = None if self._max_memory is None else MemoryLimit(self._popen.pid, self._max_memory + ours)
         while limit and self._popen.poll() is None:
             if limit.is_passed():
                 self._stop(ask_where=not is_in_a_query())
