@@ -13,6 +13,7 @@ import morselflow as pl
 import planscope
 from planscope.cli import main
 from tests.promises.surface import commands
+from tests.workbench.jobs.building import joined, query, save_run
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -80,8 +81,10 @@ def shell(readers_folder, monkeypatch, capfd):
 
 @pages_with("python")
 def test_its_python_runs(page, readers_folder):
-    for example in blocks(page, "python"):
-        exec(compile(example, page.name, "exec"), {})
+    for number, example in enumerate(blocks(page, "python")):
+        file = Path(f"example_{number}.py").resolve()  # A recording reads the lines of its query.
+        file.write_text(example, encoding="utf-8")
+        exec(compile(example, file, "exec"), {})
 
 
 @pages_with("sh")
@@ -95,6 +98,8 @@ def test_a_commands_help_has_examples_that_run(name, shell):
     recording = planscope.record(pl.LazyFrame({"n": [2, 1]}).sort("n"))
     for file in ("q03.json", "before.json", "after.json"):
         recording.save(file)
+    for folder in ("accepted", "runs", "runs", "runs"):
+        save_run(folder, query(joined()))
     examples = shell(f"planscope {name} --help").partition("Examples:")[2].strip().splitlines()
     assert {example.split()[1] for example in examples} == {name}
     for example in examples:
