@@ -90,7 +90,7 @@ def test_a_recording_of_a_failed_run_is_said_to_be_one(command):
         ("check .", "cut.json is cut off"),
         ("diff run.json cut.json", "cut.json is cut off"),
         ("diff newer.json run.json", "newer.json is a newer recording"),
-        ("diff run.json q.py", "q.py is not a recording"),
+        ("diff run.json q.py", "run.json is neither a query nor a result file"),
     ],
 )
 def test_wrong_usage_gets_one_message(command, line, message):

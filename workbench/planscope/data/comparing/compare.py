@@ -8,11 +8,12 @@ import pyarrow as pa
 
 from morselflow import types
 from planscope.analysis.digests import FLOAT32_TOLERANCE, TOLERANCE
+from planscope.data.codes import Rows, codes_of
 from planscope.data.comparing.comparison import ResultComparison
 from planscope.data.comparing.order import ties_in
 from planscope.data.comparing.pairing import Pairing, are_equal, pair_up
 from planscope.data.comparing.results import Result, result_of
-from planscope.data.comparing.values import Rows, Values, codes_of, leaves_of
+from planscope.data.comparing.values import Values, leaves_of
 from planscope.data.frames import Frame, FrameError, engine_of, frame_like
 from plantext import did_you_mean, without_repeats
 

@@ -7,9 +7,10 @@ import pyarrow as pa
 
 from morselflow.types import unused_name
 from planscope.analysis.digests import TOLERANCE
+from planscope.data.codes import Rows
 from planscope.data.comparing.pairing import are_equal
 from planscope.data.comparing.results import Result
-from planscope.data.comparing.values import Rows, Values
+from planscope.data.comparing.values import Values
 from planscope.data.frames import table_of
 from planscope.data.written import operations
 from planscope.data.written.operations import Operation, WrittenQuery

@@ -7,7 +7,8 @@ import networkx as nx
 import numpy as np
 import pyarrow as pa
 
-from planscope.data.comparing.values import Flags, Floats, Rows, Values, codes_of
+from planscope.data.codes import Rows, codes_of
+from planscope.data.comparing.values import Flags, Floats, Values
 
 _MOST_CANDIDATES = 1_000_000
 """Of the pairs that are tried one by one, in crowds of rows that all lie within the tolerance of another."""

@@ -7,7 +7,6 @@ lists and structs, since they need only be close. All that is left must be equal
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,10 +14,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from morselflow import types
-from morselflow.compute import buffers
-from morselflow.compute.hashing.grouping import group_rows
+from planscope.data.codes import Rows, codes_of, offsets_of, plain_type
 
-Rows = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Reals = NDArray[np.float64]
 
@@ -58,7 +55,7 @@ class Values:
 
     def __init__(self, a: pa.ChunkedArray, b: pa.ChunkedArray, tolerance: float) -> None:
 
-        a, b = _in_one_type(_plain(a), _plain(b))
+        a, b = _in_one_type(a.cast(plain_type(a.type)), b.cast(plain_type(b.type)))
         column = pa.concat_arrays([pa.array([], a.type), *a.chunks, *b.chunks])
         self.floats: list[Floats] = []
         self._tolerance = tolerance
@@ -84,21 +81,13 @@ class Values:
             self.floats.append(Floats(values, offsets, self._tolerance, scale))
             return pc.if_else(is_finite, pa.scalar(0, dtype), column)
         if types.is_list(dtype):
-            starts = np.append(0, np.cumsum(pc.list_value_length(column).fill_null(0).to_numpy()))
+            starts = offsets_of(column)
             items = self._without_floats(column.flatten(), starts if offsets is None else starts[offsets])
             return pa.LargeListArray.from_arrays(starts, items, mask=column.is_null())
         if types.is_struct(dtype):
             fields = [column.is_null(), *(self._without_floats(each, offsets) for each in column.flatten())]
             return pa.array(codes_of(fields))
         return column
-
-
-def codes_of(columns: list[Any]) -> Rows:
-    """A number for each row, which is the same where all the columns are. Null equals null, and NaN NaN."""
-    if len(columns[0]) == 0:
-        return np.zeros(0, np.int64)
-    arrays = [pa.array(each) if isinstance(each, np.ndarray) else buffers.imported(each) for each in columns]
-    return group_rows(arrays)[0].ids.astype(np.int64)
 
 
 def leaves_of(dtype: pa.DataType) -> Iterator[pa.DataType]:
@@ -108,22 +97,6 @@ def leaves_of(dtype: pa.DataType) -> Iterator[pa.DataType]:
             yield from leaves_of(dtype.field(index).type)
     else:
         yield dtype
-
-
-def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """With text in place of categories, and one kind of list."""
-    return column.cast(_plain_type(column.type))
-
-
-def _plain_type(dtype: pa.DataType) -> pa.DataType:
-    if pa.types.is_dictionary(dtype):
-        return types.STRING
-    if pa.types.is_map(dtype):
-        entry = pa.struct({"key": _plain_type(dtype.key_type), "value": _plain_type(dtype.item_type)})
-        return pa.large_list(entry)
-    if types.is_struct(dtype):
-        return pa.struct({field.name: _plain_type(field.type) for field in dtype})
-    return pa.large_list(_plain_type(dtype.value_type)) if types.is_nested(dtype) else dtype
 
 
 def _in_one_type(a: pa.ChunkedArray, b: pa.ChunkedArray) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:

@@ -97,11 +97,15 @@ class Descent:
             self.hiding.append(operation)
             return
         frames = [self._through(operation, side, self.frames[operation.inputs[side]]) for side in sides]
-        self.frames[operation] = self._engine.concat(frames, how="diagonal") if frames[1:] else frames[0]
+        self.frames[operation] = (
+            self._engine.concat(frames, how="diagonal") if frames[1:] else frames[0]
+        ).cache()
 
     def _through(self, operation: Operation, side: int, rows: Frame) -> Frame:
         query, tagging = self.query, self.query.taggings[operation]
         whole = query.frames[operation]
+        if isinstance(operation, operations.Sort):
+            return rows
         if side in tagging.carried:
             if not _works_on_a_part(operation):
                 return self.beside(whole, rows, tagging.carried[side])
@@ -148,9 +152,9 @@ def _keeps_every_row(operation: Operation) -> bool:
 
 def _works_on_a_part(operation: Operation) -> bool:
     """Whether it does the same to some rows of an input, however many others that input has."""
-    if isinstance(operation, operations.Join) and operation.validation:
-        return False  # A row may be there once for each picked row that it comes from.
-    chooses = isinstance(operation, operations.Slice | operations.Unique | operations.Sort)
+    if isinstance(operation, operations.Join) and (operation.validation or operation.how == "asof"):
+        return False  # The rows are in no order here, and each is there once for each picked row behind it.
+    chooses = isinstance(operation, operations.Slice | operations.Unique)
     return not chooses and looks_only_at_its_parts(operation)
 
 

@@ -13,7 +13,8 @@ def replayed(ancestry: Ancestry) -> dict[Operation, Frame]:
     frames: dict[Operation, Frame] = {}
     for operation in query.ordered:
         if operation in ancestry.wanted:
-            frames[operation] = _rows_at(ancestry, operation, frames)
+            # Without the cache, Polars would run all that is below a step once more for each step above it.
+            frames[operation] = _rows_at(ancestry, operation, frames).cache()
     return frames
 
 
@@ -59,5 +60,5 @@ def looks_only_at_its_parts(operation: Operation) -> bool:
             return not operation.has_windows and all(key.is_elementwise for key in operation.keys.values())
         case operations.Join():
             terms = [*operation.keys[0], *operation.keys[1], *operation.conditions]
-            return operation.how != "asof" and all(term.is_elementwise for term in terms)
+            return all(term.is_elementwise for term in terms)
     return not isinstance(operation, operations.Opaque)

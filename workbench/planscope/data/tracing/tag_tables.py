@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 import morselflow
-from planscope.data.comparing.values import Rows, codes_of
+from planscope.data.codes import Rows, codes_of
 from planscope.data.frames import Frame, engine_of, table_of
 
 
