@@ -149,6 +149,14 @@ def test_a_python_function_is_called_once_for_each_value_and_is_named():
     assert [each for node in recording.nodes for each in node.traits.python or ()] == ["map_elements(double)"]
 
 
+def test_a_long_chain_of_branches_is_translated():
+    branches = pl.when(k == 0).then(0)
+    for number in range(1, 150):
+        branches = branches.when(k == number).then(k * number)
+    query = numbers().select(branches)
+    assert_frame_equal(query.collect(engine=MorselflowEngine(strict=True)), query.collect())
+
+
 def test_two_draws_are_not_taken_for_one():
     drawn = numbers(200).select(a=k.shuffle(), b=k.shuffle()).collect(engine=ENGINE)
     assert sorted(drawn["a"]) == list(range(200))
@@ -214,6 +222,7 @@ day = pl.col("day")
         pl.col("inf").rolling_median(2),
         pl.col("x").sample(2, seed=3),
         pl.col("d") + None,
+        day.cast(pl.String).cast(pl.Enum(["9999-12-31"]), strict=False).fill_null("9999-12-31"),
     ],
     ids=str,
 )

@@ -2,12 +2,14 @@
 
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import polars as pl
 import pytest
 
 import morselflow
 import planscope
+from planscope.adapter.script import run_on_morselflow
 from planscope.queries.job import Job, Options
 from planscope.queries.query_file import QueryFile
 from planscope.recording.redaction import redacted
@@ -124,6 +126,19 @@ def test_an_unchanged_script_runs_on_morselflow_and_spills(tmp_path, monkeypatch
     fullest = max(first.nodes, key=lambda node: node.metrics.spilled_bytes)
     assert (fullest.kind, fullest.source.line) == ("sort", 8)
     assert fullest.metrics.spilled_bytes > 0
+
+
+def test_in_a_script_a_large_table_is_not_serialized(monkeypatch):
+    table = pl.DataFrame({"k": range(200_000)})
+    monkeypatch.setattr(pl.DataFrame, "deserialize", lambda _: pl.DataFrame())
+    with ExitStack() as undo, planscope.watch() as seen:
+        run_on_morselflow(undo)
+        query = table.lazy().select(pl.col("k").sum())
+        table[0, "k"] = 5
+        assert query.collect(engine="in-memory").item() == sum(range(200_000))
+        assert table.filter(pl.col("k") == 5).height == 2
+    [recording] = seen.recordings
+    assert (recording.nodes[0].kind, recording.nodes[0].steps) == ("in-memory-source", ["s1"])
 
 
 def test_a_python_without_the_adapter_is_refused_before_the_script_runs(tmp_path):

@@ -87,6 +87,11 @@ def test_a_long_query_is_read_without_recursion():
     assert root.schema.names() == ["a", "c"]
 
 
+def test_a_table_of_several_blocks_is_read_whole():
+    table = pl.DataFrame({"byte": [204, 204, 204, 7, 255] * 300_000}, schema={"byte": pl.UInt8})
+    assert_frame_equal(read_frames([table.lazy()])[0].table, table)
+
+
 def test_python_objects_cannot_be_read():
     with pytest.raises(UnreadableError, match="Object"):
         read_frames([pl.LazyFrame({"o": [object()]})])

@@ -10,6 +10,7 @@ from planscope.adapter.trees import mentions
 from planscope.capture.written import Tree, UnreadableError, expression_of
 
 DELEGATE = "Polars"
+_CALLBACKS = ("AnonymousFunction", "callback", "Map", "MapFieldNames")
 
 
 def collected(frame: pl.LazyFrame) -> pl.DataFrame:
@@ -48,7 +49,7 @@ class Columns:
         return only
 
     def require_as_planned(self, trees: Sequence[Tree]) -> None:
-        """Polars plans the wrong type for some arithmetic, such as a decimal plus null."""
+        """Polars plans the wrong type for some calls, such as `fill_null` of an Enum with text."""
         if mentions(
             list(trees), "AnonymousFunction", "callback"
         ):  # The user's function must not be tried out.

@@ -29,7 +29,7 @@ from planscope.adapter.differences import may_differ
 from planscope.adapter.expansion import expanded
 from planscope.adapter.operands import Operand, Unsupported, native, require
 from planscope.adapter.trees import Call, call_of, column_tree, columns_in, mentions
-from planscope.capture.written import Tree, expression_of
+from planscope.capture.written import Tree, expression_of, tree_of
 
 DECLINED = (Unsupported, PolarsError, TypeError, LookupError, ValueError, OverflowError)
 """How a translation can end without a result. Python's own errors come of options in a form not known."""
@@ -42,6 +42,7 @@ _NOT_LOOKING_INSIDE = {
 }
 """These only move or count the values of their first operand, so that may have a carried type."""
 _MOST_WRITTEN = 200
+_DEEP = 8
 
 
 @dataclass(frozen=True, repr=False)
@@ -121,7 +122,7 @@ class Translator:
         is_test = expression.dtype == types.BOOLEAN and call.name in ("operator", "is_between", "is_in")
         if expression.constant and expression.untyped is not None and expression.dtype in _NUMBERS:
             return Operand(expression, _NUMBERS[expression.dtype](), call.tree, self)  # As Polars folds it.
-        dtype = pl.Boolean() if is_test else self.columns.output(call.tree)[1]
+        dtype = pl.Boolean() if is_test else self.columns.output(_shallow(call, operands))[1]
         require(engine_type(dtype) == expression.dtype)
         require(not is_carried(dtype) or dtype in [each.dtype for each in moved])
         require(not may_differ(call.name, operands, dtype))
@@ -131,7 +132,7 @@ class Translator:
         self, call: Call, operands: list[Operand] | None, name: str, grouped: bool
     ) -> Operand:
         _, dtype = self.columns.output(call.tree)
-        if call.name == "operator":
+        if columns_in(call.tree) or call.name == "operator":
             self.columns.require_as_planned([call.tree])
         expression = delegation.on_operands(call, operands, dtype) if operands else None
         if expression is None:
@@ -185,6 +186,18 @@ class Translator:
             )
         except (ValueError, OverflowError):  # Python cannot hold every date.
             return False
+
+
+def _shallow(call: Call, operands: Sequence[Operand]) -> Tree:
+    """A tree of the call's type. Resolving all of a long chain at each link would take too long."""
+
+    def stand_in(operand: Operand) -> Tree:
+        number = operand._node.untyped
+        return tree_of(pl.lit(None, operand.dtype) if number is None else pl.lit(number))
+
+    if call.name not in ("operator", "when"):
+        return call.tree
+    return call.with_args([stand_in(each) if each._node.depth > _DEEP else each.tree for each in operands])
 
 
 def _integer(digits: bytes) -> int:

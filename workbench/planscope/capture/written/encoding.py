@@ -21,6 +21,7 @@ Tree = Any
 
 _MAP_START = b"\x83\xa4root"
 _LONGEST_HEADER = 256
+_BLOCK_BYTES = 1 << 20
 _BYTE_MARK = b"\xcc"
 """In MessagePack it comes before each number from 128 to 255."""
 
@@ -79,7 +80,7 @@ class Graft:
     def __init__(self, frame: pl.LazyFrame, origin: object = None) -> None:
         self.frame = frame
         self.origin = origin
-        """The step that the frame was made from, if there is one."""
+        """The step or the table that the frame was made from, if there is one."""
 
     def __call__(self, _inputs: object) -> object:
         return self.frame._ldf
@@ -176,18 +177,30 @@ def _tables(unpacker: Any, data: memoryview) -> list[pl.DataFrame | None]:
         table = None
         for _ in range(unpacker.read_map_header()):
             if unpacker.unpack() == "value" and slot:
-                chunks = [_next_bytes(unpacker, data) for _ in range(unpacker.read_array_header())]
-                table = pl.DataFrame.deserialize(io.BytesIO(b"".join(chunks)))
+                table = _next_table(unpacker, data)
             else:
                 unpacker.skip()
         tables.append(table)
     return tables
 
 
-def _next_bytes(unpacker: Any, data: memoryview) -> bytes:
+def _next_table(unpacker: Any, data: memoryview) -> pl.DataFrame:
+    encoded = io.BytesIO()
+    for _ in range(unpacker.read_array_header()):
+        _copy_bytes(unpacker, data, encoded)
+    encoded.seek(0)
+    return pl.DataFrame.deserialize(encoded)
+
+
+def _copy_bytes(unpacker: Any, data: memoryview, into: io.BytesIO) -> None:
+    """The next list of numbers as bytes, a block at a time."""
     start = unpacker.tell()
     unpacker.skip()
-    header_length = {0xDC: 3, 0xDD: 5}.get(data[start], 1)
-    numbers = bytes(data[start + header_length : unpacker.tell()])
-    # Two marks in a row are the number that equals the mark.
-    return _BYTE_MARK.join(part.translate(None, _BYTE_MARK) for part in numbers.split(_BYTE_MARK * 2))
+    start, end = start + {0xDC: 3, 0xDD: 5}.get(data[start], 1), unpacker.tell()
+    while start < end:
+        block = bytes(data[start : min(start + _BLOCK_BYTES, end)])
+        if (len(block) - len(block.rstrip(_BYTE_MARK))) % 2:  # It ends between a mark and its number.
+            block = block[:-1]
+        start += len(block)
+        # Two marks in a row are the number that equals the mark.
+        into.write(_BYTE_MARK.join(part.translate(None, _BYTE_MARK) for part in block.split(_BYTE_MARK * 2)))

@@ -94,6 +94,8 @@ class _Reader:
     def _resolved(self, node: Written) -> Written:
         """The steps that a `pipe_with_schema` stands for."""
         callback = target_in(node.fields["callback"])
+        if isinstance(callback, Graft) and isinstance(callback.origin, pl.DataFrame):
+            return Written("DataFrameScan", {"df": callback.origin, "schema": None}, call=node.call)
         if isinstance(callback, Graft):
             return callback.origin if isinstance(callback.origin, Written) else self.read([callback.frame])[0]
         try:
