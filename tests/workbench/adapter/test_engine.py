@@ -99,6 +99,7 @@ def test_a_call_that_goes_row_by_row_streams_and_any_other_is_red():
     [node] = [node for node in red.nodes if node.delegated]
     assert [cause.type for cause in node.fallback_causes] == ["delegated"]
     assert "Polars evaluates peak_max" in node.reason
+    assert f"for a query of Polars {pl.__version__}" in red.to_dot()
 
 
 def test_a_group_by_goes_to_polars_with_only_its_columns():

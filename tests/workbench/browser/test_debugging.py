@@ -50,7 +50,7 @@ def test_a_polars_query_is_debugged_on_morselflow(tab):
     tab.button("Remove the breakpoint").click()
     tab.button("Resume").click()
     expect(stop).to_have_count(0, timeout=SLOW)
-    expect(tab.page.locator("[data-viewer]")).to_contain_text("morselflow's figures")
+    expect(tab.page.get_by_text("figures, for a Polars").first).to_be_visible(timeout=SLOW)
 
 
 def test_a_row_breakpoint_is_reached_and_read_and_the_query_goes_on(tab):

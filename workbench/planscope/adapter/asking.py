@@ -8,6 +8,7 @@ from polars._utils.wrap import wrap_df
 from planscope.adapter.columns import PolarsSchema
 from planscope.adapter.trees import mentions
 from planscope.capture.written import Tree, UnreadableError, expression_of
+from planscope.capture.written.node import without_rows
 
 DELEGATE = "Polars"
 _CALLBACKS = ("AnonymousFunction", "callback", "Map", "MapFieldNames")
@@ -34,7 +35,7 @@ class Columns:
 
     def __init__(self, schema: PolarsSchema) -> None:
         self.schema = schema
-        self._empty = pl.DataFrame(schema=schema)._df.lazy()
+        self._empty = without_rows(schema)._ldf
 
     def outputs(self, trees: Sequence[Tree]) -> PolarsSchema:
         """The names and types of the columns that the expressions give."""
@@ -50,9 +51,7 @@ class Columns:
 
     def require_as_planned(self, trees: Sequence[Tree]) -> None:
         """Polars plans the wrong type for some calls, such as `fill_null` of an Enum with text."""
-        if mentions(
-            list(trees), "AnonymousFunction", "callback"
-        ):  # The user's function must not be tried out.
+        if mentions(list(trees), *_CALLBACKS):  # The user's function must not be tried out.
             return
         try:
             query = self._empty.select([expression_of(tree)._pyexpr for tree in trees])

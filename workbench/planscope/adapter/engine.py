@@ -61,7 +61,7 @@ class MorselflowEngine(pl.Engine):
         """`explain` and `show_graph` are Polars' own, and show the plan of its streaming engine."""
         return "streaming"
 
-    def collect(  # type: ignore[override]
+    def collect(
         self,
         lf: pl.LazyFrame,
         *,

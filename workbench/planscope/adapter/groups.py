@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import polars as pl
-
 from morselflow.api.arguments import as_interval
 from morselflow.api.expr.sequences import over_time
 from morselflow.compute.time.time_windows import WindowGrid
@@ -17,6 +15,7 @@ from planscope.adapter.operands import chosen, require
 from planscope.adapter.options import closed_of, interval_of
 from planscope.adapter.steps import Step, translates
 from planscope.capture.written import Tree
+from planscope.capture.written.node import without_rows
 
 _LABELS: dict[str, ordered.Label] = {"Left": "left", "Right": "right", "DataPoint": "datapoint"}
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -61,7 +60,7 @@ def _aggregate(step: Step, tree: Tree, name: str) -> Expression:
 def _selected(step: Step, selector: Tree) -> list[str]:
     """Among the aggregates, most selectors leave out the keys. So Polars is asked in that very place."""
     marked = {"RenameAlias": {"function": {"Prefix": _MARK}, "expr": {"Selector": selector}}}
-    probe = step.written.on(pl.LazyFrame(schema=step.given), aggs=[marked], predicates=[])
+    probe = step.written.on(without_rows(step.given), aggs=[marked], predicates=[])
     return [name.removeprefix(_MARK) for name in probe.collect_schema() if name.startswith(_MARK)]
 
 

@@ -32,10 +32,10 @@ def explain(error: BaseException, file: str) -> Explanation:
             cause, place = f"{type(error).__name__}: {error.msg}", Source(broken, line)
         case PolarsError() | NoQueryError() | DataError() | FrameError():
             cause = str(error)
-        case _ if isinstance(source := vars(error).get("source"), Source):  # Polars' error, by the adapter.
-            cause = str(error).removesuffix(f"\n  at {source}").partition("\n\nResolved plan")[0]
-            line = source.line if source.file == file else place and place.line
-            return Explanation(_safe(f"{cause}\n  at {source}"), line)
+        case _ if isinstance(step := vars(error).get("source"), Source):  # Polars' error, by the adapter.
+            cause = str(error).removesuffix(f"\n  at {step}").partition("\n\nResolved plan")[0]
+            own_line = step.line if step.file == file else place and place.line
+            return Explanation(_safe(f"{cause}\n  at {step}"), own_line)
         case SystemExit():
             cause = "The file called exit() before its end"
         case _:

@@ -82,7 +82,7 @@ class Graft:
         self.origin = origin
         """The step or the table that the frame was made from, if there is one."""
 
-    def __call__(self, _inputs: object) -> object:
+    def __call__(self, _inputs: object) -> PyLazyFrame:
         return self.frame._ldf
 
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
+from polars._plr import PyDataFrame
 
 from planscope.capture.tap.tracing import TracedCall
-from planscope.capture.written.encoding import Graft, Tree, Writer
+from planscope.capture.written.encoding import Graft, Tree, Writer, untraced
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Written:
             return self._source.collect_schema()
         for node in nodes_of(self.inputs, stop=lambda node: "schema" in vars(node)):
             _ = node.schema  # Inputs first, so that a long query does not recurse.
-        return self.on(*(pl.LazyFrame(schema=each.schema) for each in self.inputs)).collect_schema()
+        return self.on(*(each._stand_in for each in self.inputs)).collect_schema()
 
     def frame(self) -> pl.LazyFrame:
         """The query up to and including this step."""
@@ -80,6 +81,10 @@ class Written:
         return writer.frame(self._plan(writer, plans, fields))
 
     @functools.cached_property
+    def _stand_in(self) -> pl.LazyFrame:
+        return without_rows(self.schema)
+
+    @functools.cached_property
     def _source(self) -> pl.LazyFrame:
         """Of a step without inputs. It is made once, since it remembers what it finds out about its files."""
         return self.on()
@@ -95,6 +100,16 @@ class Written:
             for name, value in fields.items()
         }
         return {self.kind: contents | {name: filled(shape) for name, shape in self.slots.items()}}
+
+
+def without_rows(schema: Mapping[str, pl.DataType]) -> pl.LazyFrame:
+    """As `pl.LazyFrame(schema=schema)`, which takes longer than resolving a step on it does."""
+    return untraced(PyDataFrame([_empty_column(name, dtype) for name, dtype in schema.items()]).lazy())
+
+
+@functools.lru_cache(maxsize=4096)
+def _empty_column(name: str, dtype: pl.DataType) -> Any:
+    return pl.Series(name, dtype=dtype)._s
 
 
 def nodes_of(roots: Iterable[Written], stop: Callable[[Written], bool] = lambda _: False) -> list[Written]:

@@ -145,6 +145,8 @@ class _Picture:
     def _heading(self) -> str:
         recording = self._recording
         engine = f"{recording.engine.name} {recording.engine.version or ''}".rstrip()
+        if library := recording.engine.adapted_from:
+            engine += f", for a query of {library}"
         time = None if recording.wall_ns is None else duration(recording.wall_ns)
         return " · ".join(filter(None, (recording.name, engine, time))) or "Plan"
 

@@ -179,4 +179,13 @@ def _summary(recording: Recording) -> Text:
     time = "an unknown time" if recording.wall_ns is None else duration(recording.wall_ns)
     threads = recording.engine.threads
     on = f" on {plural(threads, 'thread')}" if threads else ""
-    return Text(f"{phases} in {time}{on}")
+    return Text(f"{phases} in {time}{on}{_whose_figures(recording)}")
+
+
+def _whose_figures(recording: Recording) -> str:
+    engine = recording.engine
+    if engine.adapted_from is None:
+        return ""
+    library, count = printable(engine.adapted_from), sum(bool(node.delegated) for node in recording.nodes)
+    helped = f", which evaluates calls in {plural(count, 'node')}" if count else ""
+    return f". The figures are {printable(engine.name)}'s, for a query of {library}{helped}"

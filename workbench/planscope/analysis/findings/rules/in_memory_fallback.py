@@ -48,6 +48,8 @@ def _advice(plan: Plan, node: Node) -> str:
     causes = node.fallback_causes
     if causes and all(cause.polars_streams for cause in causes):
         return "Polars streams this, so for Polars leave it as it is. Only morselflow holds the input."
+    if causes and all(cause.type == "delegated" for cause in causes):
+        return "This may be a gap of morselflow's alone. Record the query on Polars before you rewrite it."
     if any(cause.type == "unknown-schema" for cause in causes):
         return "Give map_batches its schema=, and leave validate_output_schema on."
     if isinstance(node.op, Join) and node.op.validation:
