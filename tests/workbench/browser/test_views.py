@@ -22,7 +22,7 @@ from tests.workbench.runs import (
 )
 from tests.workbench.waiting import until
 
-TABS = ["Findings", "Memory", "Timeline", "Nodes", "Pipes", "Source", "Optimizer"]
+TABS = ["Findings", "Steps", "Memory", "Timeline", "Nodes", "Pipes", "Source", "Optimizer"]
 
 
 @pytest.fixture

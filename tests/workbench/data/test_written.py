@@ -90,3 +90,9 @@ def test_sql_keeps_the_written_order_of_its_joins_and_filters_after_them():
     first, second, where = (each for each in written.operations if isinstance(each, Join | Filter))
     assert (first.how, list(first.inputs[0].schema), second.how) == ("inner", ["k", "v"], "right")
     assert (written.methods[where.step], where.inputs) == ("WHERE", [second])
+
+
+def test_a_frame_that_sql_uses_as_a_table_keeps_its_last_step():
+    a, b = tables(morselflow)
+    written = as_written(morselflow.sql("select v from t", {"t": a.join(b, on="k")}))
+    assert [written.methods[each.step] for each in written.operations if isinstance(each, Join)] == ["join"]

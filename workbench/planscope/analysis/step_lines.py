@@ -75,7 +75,7 @@ def step_lines(recording: Recording, findings: Sequence[Finding]) -> list[StepLi
             code=_code(step, code),
             nodes=nodes[step.id],
             rows_in=_rows_in(step, steps) if recording.audit else [],
-            rows_out=step.rows if step.columns else None,
+            rows_out=step.rows if step.columns or step.method.isupper() else None,
             changes=[*_changes(step), *grown.get(step.id, [])],
             joins=[_picture(join) for join in step.joins],
             findings=titles.get(step.id, []),

@@ -100,8 +100,14 @@ class _Reader:
         self.operations[node] = operation
 
     def _step_of(self, node: LogicalNode, inputs: Sequence[Operation]) -> str | None:
-        """SQL names the result's columns last of all. That then counts as a part of its last clause."""
-        own = [self._written.id_of(step) for step in node.source.steps[:1]] if node.source else []
+        """SQL names the result's columns last of all. That then counts as a part of its last clause.
+
+        The last node of a frame that SQL uses as a table has that clause's step too, but stays the frame's.
+        """
+        steps = node.source.steps if node.source else []
+        own = [
+            self._written.id_of(step) for step in [s for s in steps if not s.place.is_sql][:1] or steps[:1]
+        ]
         ids = [*own, *(each.step for each in inputs if each.step)]
         return max(ids, key=self._order.__getitem__, default=None)
 

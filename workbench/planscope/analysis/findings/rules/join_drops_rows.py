@@ -46,17 +46,17 @@ def _cause(lost: Loss) -> str:
 
 
 def _evidence(name: str, side: JoinSide, lost: Loss) -> str:
+    keys, missing = names(side.keys), side.unmatched - side.null_keys
     sentences = [f"{part_of(side.unmatched, side.rows, 'row')} on the {name} met no row."]
     if lost.null_keys:
-        sentences.append(f"In {lost.null_keys:,}, {names(side.keys)} is null, and a null matches nothing.")
+        sentences.append(f"In {side.null_keys:,}, {keys} is null, and a null matches nothing.")
     if lost.missing:
         such_as = f", such as {examples(side.samples.unmatched)}" if side.samples else ""
-        sentences.append(
-            f"In {lost.missing:,}, {names(side.keys)} has a value that the other side lacks{such_as}."
-        )
+        count = max(missing, lost.missing)
+        sentences.append(f"In {count:,}, {keys} has a value that the other side lacks{such_as}.")
         sentences += filter(None, [near_miss_sentence(side)])
-    if lost.null_keys + lost.missing < side.unmatched:
-        sentences.append("The rest look to be dropped on purpose.")
+    if rest := side.unmatched - lost.null_keys - lost.missing:
+        sentences.append(f"Of them all, {rest:,} seem meant to go, as where a filter rules them out.")
     return " ".join(sentences)
 
 
