@@ -22,7 +22,7 @@ from tests.workbench.runs import (
 )
 from tests.workbench.waiting import until
 
-TABS = ["Findings", "Steps", "Memory", "Timeline", "Nodes", "Pipes", "Source", "Optimizer"]
+TABS = ["Findings", "Memory", "Timeline", "Nodes", "Pipes", "Source", "Optimizer"]
 
 
 @pytest.fixture
@@ -282,7 +282,7 @@ def test_the_keyboard_alone_reaches_everything(opened, q03):
 def every_view(tab):
     """The viewer's text with each tab open."""
     texts = {}
-    for name in TABS:
+    for name in ("Steps", *TABS):
         tab.show_table(name)
         texts[name] = tab.page.locator(".planscope").text_content()
         assert not re.search(r"NaN|undefined|Infinity|\[object", tab.page.locator(".planscope").inner_html())

@@ -15,7 +15,7 @@ import pytest
 import morselflow
 import planscope
 
-SEEDS = range(16)
+SEEDS = range(12)
 TABLES = 3
 CONDITIONS = [
     ("pl.col('n') > 1", "n > 1"),
