@@ -22,7 +22,9 @@ def command(command):
 def test_check_prints_a_finding_and_fails_only_for_a_named_rule(command):
     code, out, _ = command("check ranked.py")
     assert code == 0
-    assert all(part in out for part in ("in-memory-fallback", "ranked.py:3", "Cost: ", "Try: ", "lf.sort("))
+    assert all(
+        part in out for part in ("in-memory-fallback", "ranked.py:3", "Cost: ", "Try: ", "Fix: ", ".sort(")
+    )
     assert command("check ranked.py --fail-on cross-join,full-sort").code == 0
     for rules in ("cross-join,in-memory-fallback", "all", "in-memory-fallback --fail-on full-sort"):
         code, _, err = command(f"check ranked.py --fail-on {rules}")

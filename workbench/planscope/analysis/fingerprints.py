@@ -27,6 +27,7 @@ _PICKS_A_ROW = ("first", "last", "max_by", "min_by")
 _LEAST_LIKENESS = 0.6
 _LEAST_ON_OTHER_INPUTS = 0.8
 _MUCH_THE_SAME_WORK = 0.6
+_PIECE = re.compile(r"\.?pieces?-\w+")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -49,6 +50,13 @@ class Fingerprint:
     result_rows: int | None
     call_site: tuple[str, int] | None
     """Only for finding the loops within one run."""
+    ending: str = ""
+    """The code of the call that ran it, such as `sink_csv(path)`."""
+
+    @property
+    def reads_pieces(self) -> bool:
+        """Whether it reads files that a fix had an earlier query write, which now does part of its work."""
+        return any(_PIECE.fullmatch(table) for table in self.tables)
 
     @property
     def shape(self) -> Hashable:
@@ -82,7 +90,17 @@ def fingerprint_of(recording: Recording) -> Fingerprint:
         has_plan=bool(recording.nodes),
         result_rows=result_rows(recording),
         call_site=(recording.source.file, recording.source.line) if recording.source else None,
+        ending=_ending(recording),
     )
+
+
+def _ending(recording: Recording) -> str:
+    """A fix may turn `collect().write_csv(path)` into a sink, and that is still the same output."""
+    text = {(line.file, line.line): line.text for line in recording.code}
+    for step in recording.steps[-1:]:
+        line = text.get((step.source.file, step.source.line), "") if step.source else ""
+        return re.sub("^write_", "sink_", step.method + line.rpartition(step.method)[2])
+    return ""
 
 
 def result_rows(recording: Recording) -> int | None:

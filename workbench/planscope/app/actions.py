@@ -86,6 +86,17 @@ class ChooseRuns(BaseModel):
     """None for the one before, and 0 for none."""
 
 
+class ProveFix(BaseModel):
+    """Run the text of the run on show with and without a finding's fix, in place of any such runs."""
+
+    type: Literal["prove"] = "prove"
+    label: str
+    run: int | None
+    """The number of the run whose finding it is."""
+    finding: int | None
+    """Its place among the findings. None only ends the runs that are going on."""
+
+
 class Restore(BaseModel):
     """List a query that the browser has a draft of, and the server no longer knows."""
 
@@ -100,7 +111,7 @@ class Forget(BaseModel):
     type: Literal["forget"] = "forget"
 
 
-Action = Show | RunQuery | Compare | Ask | OpenRecording | ChooseRuns | Restore | Forget
+Action = Show | RunQuery | Compare | Ask | ProveFix | OpenRecording | ChooseRuns | Restore | Forget
 
 ACTION: TypeAdapter[Action] = TypeAdapter(Annotated[Action, Field(discriminator="type")])
 

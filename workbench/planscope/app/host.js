@@ -57,6 +57,29 @@ function showFolder(host, { label, job, view }) {
 
 const toJob = ({ job }) => job && (() => workspace.pick(job));
 
+/** Apply and Undo on a finding: see `Fixing` in the viewer's fixes/fix.js. */
+function fixing(host, view) {
+  const { label, run, fixed } = host.data;
+  const [ran] = Object.values(view.files);
+  host.fixControls = new Map();
+  return {
+    facts(finding) {
+      const proof = host.data.proof?.finding === finding ? host.data.proof : null;
+      return { editor: workspace.text, ran, fixed: fixed[finding] ?? null, proof };
+    },
+    apply(finding) {
+      workspace.offerText(fixed[finding], "The fix was applied.");
+      workspace.send({ type: "prove", label, run, finding });
+    },
+    undo() {
+      if (workspace.edits.undo) workspace.undo();
+      else workspace.offerText(ran, "The fix was undone.");
+      workspace.send({ type: "prove", label, run, finding: null });
+    },
+    watch: (finding, draw) => host.fixControls.set(finding, draw),
+  };
+}
+
 function showRun(host) {
   const { data } = host;
   const { label } = data;
@@ -70,6 +93,7 @@ function showRun(host) {
     rerun: data.can_run && ((choice) => workspace.rerun(label, choice)),
     audit: data.can_run && (() => workspace.runAgain(label, "audit")),
     ask: data.can_run && ((question, beside = false) => workspace.send({ type: "ask", label, question, beside })),
+    fixing: data.can_run && fixing(host, view),
     baselines: data.baselines,
     baseline: data.baseline,
     compareWith: (baseline) => workspace.send({ type: "compare", label, baseline }),
@@ -81,6 +105,7 @@ function showRun(host) {
 
 function draw(host) {
   const { data, viewer } = host;
+  host.fixControls?.forEach((drawControls) => drawControls());
   // What the server drew before it had taken the user's last action is out of date already.
   if (workspace.isWaiting || data.label !== workspace.shown) return viewer.setStale(true);
   if (data.stale && globalThis.planscopeNews?.run === data.run) return showNews(host);

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from planscope.app.asking import Inquiry
+from planscope.app.fixing import Proof
 from planscope.app.scripts import read_asset
 from planscope.app.session import Session
 from planscope.debugging.live import Order
@@ -49,6 +50,8 @@ def draw(session: Session) -> None:
     """Follow the run that is going on, if there is one, even while another query is on show."""
     if (inquiry := session.document.inquiry) and inquiry.was_shown_running:
         _await_answer(inquiry)
+    if session.proof and session.proof.was_shown_running:
+        _await_verdict(session.proof)
     if session.running is None:
         return
     _, run = session.running
@@ -69,6 +72,13 @@ def _follow(feed: _LiveFeed, session: Session, on_show: bool) -> None:
         _feed_component(key="feed", data=data, default={"orders": None}, on_orders_change=lambda: None)
     else:
         _draw_progress(run, session, feed.too_large, on_show)
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _await_verdict(proof: Proof) -> None:
+    if proof.was_shown_running and not proof.is_running:
+        proof.was_shown_running = False
+        st.rerun()
 
 
 def _pass_on_orders(run: Run, worker: Worker) -> None:

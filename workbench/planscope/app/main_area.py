@@ -5,6 +5,7 @@ import json
 import streamlit as st
 
 from planscope.app.entries import SavedRun, address_of
+from planscope.app.fixing import fixed_texts
 from planscope.app.scripts import client_script, read_asset
 from planscope.app.session import Session
 from planscope.render.html.assets import stylesheet, viewer_script
@@ -35,7 +36,18 @@ def draw(session: Session) -> None:
         "job": session.folder.summary_label if session.folder and document.path else None,
         "is_followed": session.is_following,
         "inquiry": document.inquiry and document.inquiry.for_the_viewer(),
+        "fixed": fixed_texts(document.view),
+        "proof": _proof_on_show(session),
         "baselines": session.baselines,
         "baseline": document.baseline,
     }
     _viewer(key="viewer", data=data)
+
+
+def _proof_on_show(session: Session) -> dict[str, object] | None:
+    proof = session.proof
+    if proof is None or proof.view is not session.document.view:
+        return None
+    proof.was_shown_running = is_running = proof.is_running
+    verdict = proof.verdict and proof.verdict.model_dump()
+    return {"finding": proof.finding, "is_running": is_running, "verdict": verdict}

@@ -6,7 +6,17 @@ from itertools import count, pairwise
 from pathlib import Path
 from uuid import uuid4
 
-from planscope.app.actions import Ask, ChooseRuns, Compare, Draft, OpenRecording, Restore, RunQuery, Show
+from planscope.app.actions import (
+    Ask,
+    ChooseRuns,
+    Compare,
+    Draft,
+    OpenRecording,
+    ProveFix,
+    Restore,
+    RunQuery,
+    Show,
+)
 from planscope.app.asking import note_origin
 from planscope.app.catalog import TableCatalog
 from planscope.app.document import PREVIOUS_RUN, Document
@@ -22,9 +32,11 @@ from planscope.app.entries import (
     is_ours,
     own_lessons,
 )
+from planscope.app.fixing import Proof, fixed_texts
 from planscope.app.folder_tab import FolderTab
 from planscope.app.folders import RunFolder
 from planscope.lessons.lesson import Lesson
+from planscope.queries.job import Options
 from planscope.queries.query_file import QueryFile
 from planscope.render.graphviz.limits import TooLargeError
 from planscope.render.html.view import View, view_of
@@ -64,6 +76,8 @@ class Session:
         self.label = ""
         self.picked = Pick(0, "")
         self.running: tuple[Request, Run] | None = None
+        self.proof: Proof | None = None
+        """Of the fix that was last applied."""
         self.message: str | None = None
         """What the user should know of the last action, such as why a file was refused."""
         self.folder = FolderTab(opening) if isinstance(opening, RunFolder) else None
@@ -115,7 +129,9 @@ class Session:
     def document(self) -> Document:
         return self.documents[self.label]
 
-    def take(self, action: Show | RunQuery | Compare | Ask | OpenRecording | ChooseRuns | Restore) -> None:
+    def take(
+        self, action: Show | RunQuery | Compare | Ask | ProveFix | OpenRecording | ChooseRuns | Restore
+    ) -> None:
         """Carry out an action of the browser's. A run is only noted here, and `advance` starts it."""
         if isinstance(action, Restore):
             if action.label not in self.documents:
@@ -138,6 +154,17 @@ class Session:
                 document.ask(action, self.worker, is_busy=self.is_busy)
             case Compare():
                 self._compare(document, action.baseline)
+            case ProveFix():
+                self._prove(document, action)
+
+    def _prove(self, document: Document, action: ProveFix) -> None:
+        if self.proof:
+            self.proof.cancel()
+        view, index = document.view, action.finding
+        if index is None or not (view and document.ran) or action.run != document.run_number:
+            return
+        if dict(enumerate(fixed_texts(view))).get(index) is not None:
+            self.proof = Proof(view, index, *self._query_of(document, document.ran))
 
     def _show(self, label: str, draft: Draft | None) -> None:
         """A query from the gallery runs if it is unchanged, and that run is not on show already."""
@@ -265,8 +292,7 @@ class Session:
         self.running, request.document.run_number = (request, run), run.number
         return run
 
-    def _start(self, request: Request) -> Run:
-        document, draft, mode = request.document, request.action.draft, request.action.mode
+    def _query_of(self, document: Document, draft: Draft) -> tuple[QueryFile, Options]:
         assert not isinstance(document.entry, SavedRun)
         file = document.entry.file
         is_edited = document.is_changed_by(draft) and isinstance(document.entry, GalleryQuery | LessonQuery)
@@ -275,6 +301,13 @@ class Session:
         file = file.model_copy(update={"name": name, "text": draft.text, "reads_tpch": reads_tpch})
         options = self.catalog.added_to(document.options_for(draft))
         options.notes_unused_settings = True
+        return file, options
+
+    def _start(self, request: Request) -> Run:
+        draft, mode = request.action.draft, request.action.mode
+        if self.proof:  # Its times would be those of a busy machine.
+            self.proof.cancel()
+        file, options = self._query_of(request.document, draft)
         options.audit = mode == "audit"
         if mode == "both":
             options.engine = "polars" if request.beside else "morselflow"
@@ -320,5 +353,7 @@ class Session:
 
     def close(self) -> None:
         """End the worker, and delete the uploads."""
+        if self.proof:
+            self.proof.cancel()
         self.worker.close()
         self.catalog.close()

@@ -109,8 +109,8 @@ def _fix_query(query: str, options: Options, rules: set[str], *, write: bool) ->
             f"{printable(query)} sets no `query`, and `fix` never runs a script. "
             f"Record it first: planscope record {printable(query)} -o runs, and then planscope fix runs"
         )
-    with TemporaryDirectory(prefix="planscope-") as scratch:
-        trials, total = Trials(file, options, Path(scratch)), 1
+    with TemporaryDirectory(prefix="planscope-") as scratch, Trials(file, options, Path(scratch)) as trials:
+        total = 1
         with showing(lambda: Progress(f"Running {file.name}", trials.finished / total)):
             if error := trials.run({}).error:
                 fail(error, QUERY_FAILED)

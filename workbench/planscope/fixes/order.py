@@ -1,7 +1,5 @@
 """Whether another order of a step's rows could change the values that later steps compute."""
 
-from collections.abc import Collection
-
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.operators import computed_by, is_operation, is_row_by_row
 from planscope.recording.expressions import Call, Choice, Column, Expression, Literal, Over, Values, walk
@@ -32,14 +30,14 @@ _OTHERS = {
 }
 
 
-def reader_of_order(plan: Plan, node: Node, own_steps: Collection[str], *, past_sorts: bool) -> Node | None:
-    """The first later node whose values may depend on the order in which this one sends its rows.
+def readers_of_order(plan: Plan, node: Node, *, past_sorts: bool) -> list[Node]:
+    """The later nodes whose values may depend on the order in which this one sends its rows.
 
     A sort passes that order on only among rows that tie, which matters if it had been promised.
     """
 
     def is_own(each: Node) -> bool:
-        return each.id == node.id or (bool(each.steps) and set(each.steps) <= set(own_steps))
+        return each.id == node.id or (bool(each.steps) and set(each.steps) <= set(node.steps))
 
     def passes_order_on(each: Node) -> bool:
         if isinstance(each.op, Aggregate):
@@ -50,7 +48,7 @@ def reader_of_order(plan: Plan, node: Node, own_steps: Collection[str], *, past_
         return is_own(sender) or passes_order_on(sender)
 
     later = plan.downstream(node, lambda pipe: follows(plan.nodes[pipe.sender]))
-    return next((each for each in later if not is_own(each) and not _ignores_order(each, past_sorts)), None)
+    return [each for each in later if not is_own(each) and not _ignores_order(each, past_sorts)]
 
 
 def is_repeatable(node: Node) -> bool:

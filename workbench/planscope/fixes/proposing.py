@@ -65,15 +65,19 @@ class Fixes:
             if any(name in each.file_digests and has_changed(each, name, text) for each in self._recordings)
         ]
 
-    @cached_property
+    @property
     def texts(self) -> dict[str, str]:
-        """The files that are as they were recorded, to which the edits apply."""
+        """The files to which the edits apply. A module that only spells out an expression is among them."""
+        return {file.name: file.text for file in self._project.files} | self._unchanged
+
+    @cached_property
+    def _unchanged(self) -> dict[str, str]:
         recorded = {name for each in self._recordings for name in each.file_digests} - set(self.changed_files)
         return {name: text for name, text in self._all_texts.items() if name in recorded}
 
     @cached_property
     def _project(self) -> Project:
-        return Project(self.texts, reads_imports=self._given is None)
+        return Project(self._unchanged, reads_imports=self._given is None, changed=self.changed_files)
 
     @cached_property
     def _plans(self) -> dict[int, Plan]:
@@ -106,6 +110,10 @@ class Fixes:
                     proposal = self._with_later_steps(plan, node, proposal)
                 is_inferred = not is_setting and node.source is not None and node.source.inferred
                 return self._edited(finding, proposal, is_inferred=is_inferred)
+            if any(
+                is_in_pieces(call) for _, call in self._calls(_likeliest_first(node, plan.recording.steps))
+            ):
+                return finding
             if made_up := _in_made_up_code(
                 plan, node, fixers, "collect()" if is_setting else step_code(plan, node)
             ):
@@ -117,7 +125,7 @@ class Fixes:
     def _why_no_edit(self, source: Source | None) -> str:
         if source and source.file in self.changed_files:
             return "The file has changed since it was recorded."
-        if source and source.file in self.texts:
+        if source and source.file in self._unchanged:
             return "The code does not show that an edit would be safe for each of its uses."
         return "The source is not at hand."
 
@@ -130,7 +138,7 @@ class Fixes:
 
     def _for_sql(self, plan: Plan, finding: Finding, node: Node) -> _Proposal | None:
         file = finding.source.file if finding.source else ""
-        for fixer in SQL_FIXERS.get(finding.rule, ()) if file in self.texts else ():
+        for fixer in SQL_FIXERS.get(finding.rule, ()) if file in self._unchanged else ():
             if found := fixer(SqlSite(plan, node, file, self.texts[file])):
                 return _Proposal(*found)
         return None
@@ -139,9 +147,8 @@ class Fixes:
         self, plan: Plan, node: Node, fixers: Sequence[Fixer], *, at_the_end: bool = False
     ) -> _Proposal | None:
         steps = plan.recording.steps
-        for step in steps[-1:] if at_the_end else _likeliest_first(node, steps):
-            if step.source is None or (call := call_at(self._project, step.source, step.method)) is None:
-                continue
+        for step, call in self._calls(steps[-1:] if at_the_end else _likeliest_first(node, steps)):
+            assert step.source
             alike = self._nodes_by_place.get((*_place(step.source), node.family), [])
             elsewhere = [use for use in alike if not (use[0] is plan and step.id in use[1].steps)]
             site = Site(plan, node, call, elsewhere)
@@ -150,6 +157,11 @@ class Fixes:
             if proposal := _first_of(fixers, site):
                 return proposal
         return None
+
+    def _calls(self, steps: Sequence[Step]) -> Iterator[tuple[Step, Call]]:
+        for step in steps:
+            if step.source and (call := call_at(self._project, step.source, step.method)):
+                yield step, call
 
     def _with_later_steps(self, plan: Plan, node: Node, proposal: _Proposal) -> _Proposal:
         """The steps that would fill memory next, with the same rows, are mended in the same round."""

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from planscope.analysis.findings.finding import Edit, Effect
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.naming import name_of
-from planscope.fixes.order import is_repeatable, reader_of_order
-from planscope.fixes.python.chains import Call
+from planscope.fixes.order import is_repeatable, readers_of_order
+from planscope.fixes.python.chains import Call, call_at
 from planscope.fixes.python.editing import Editor
-from planscope.fixes.python.project import PythonFile
+from planscope.fixes.python.project import Project, PythonFile
+from planscope.fixes.python.properties import takes_any_order
 from planscope.fixes.python.values import is_reached_once
 from planscope.recording.model import Node
 from planscope.recording.sources import place_text
@@ -38,14 +39,19 @@ def changing(idea: str, difference: str) -> Remedy:
     return Remedy(idea, "differs", difference, keeps_result=False)
 
 
-def reordering(idea: str, uses: Sequence[Use], *, broken_promise: str | None = None) -> Remedy:
+def reordering(
+    idea: str, uses: Sequence[Use], *, broken_promise: str | None = None, project: Project | None = None
+) -> Remedy:
     """For an edit after which a step sends the same rows in another order.
 
     That keeps the result only if the step had promised no order, and no later step goes by it.
     `broken_promise` is a sentence on the order that is lost, if there was one.
     """
     for plan, node in uses:
-        if reader := reader_of_order(plan, node, node.steps, past_sorts=broken_promise is not None):
+        readers = readers_of_order(plan, node, past_sorts=broken_promise is not None)
+        if reader := next(
+            (each for each in readers if not (project and _is_order_free(project, plan, each))), None
+        ):
             place = f" {place_text(reader.source)}" if reader.source else ""
             lost = broken_promise or "The step's rows are the same, but may come in another order."
             return changing(idea, f"{lost} The values of {name_of(reader)}{place} can depend on that order.")
@@ -53,6 +59,17 @@ def reordering(idea: str, uses: Sequence[Use], *, broken_promise: str | None = N
         return Remedy(idea, "order", f"The rows are the same. {broken_promise}", keeps_result=False)
     return Remedy(
         idea, "order", "The rows are the same. Their order, which the step never promised, may not be."
+    )
+
+
+def _is_order_free(project: Project, plan: Plan, node: Node) -> bool:
+    """The source may show what the plan leaves out, such as the method of a `rank` in a window."""
+    steps = [step for step in plan.recording.steps if step.id in node.steps]
+    calls = [step.source and call_at(project, step.source, step.method) for step in steps]
+    is_placed = node.source is not None and not node.source.inferred and bool(calls)
+    return is_placed and all(
+        isinstance(call, Call) and call.method == "with_columns" and all(map(takes_any_order, call.terms()))
+        for call in calls
     )
 
 
@@ -87,6 +104,13 @@ class Site:
     def uses(self) -> list[Use]:
         """Its node, and those elsewhere."""
         return [(self.plan, self.node), *self.elsewhere]
+
+    def reordering(
+        self, idea: str, uses: Sequence[Use] | None = None, *, broken_promise: str | None = None
+    ) -> Remedy:
+        """For an edit after which its step sends the same rows in another order."""
+        uses = self.uses if uses is None else uses
+        return reordering(idea, uses, broken_promise=broken_promise, project=self.call.project)
 
     def uses_after(self, count: int) -> list[Use]:
         """The same for an edit of `count` steps in a row, of which its own is the first."""

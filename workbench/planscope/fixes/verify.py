@@ -165,5 +165,5 @@ def _help(time: Change, memory: Change) -> str | None:
         case ("less", _) | (_, "less"):
             return "It helps."
         case None, None:
-            return "It does not help on this data."
+            return "It does not help on this data, or by less than the noise."
     return "It does not help: on this data it makes the query worse."

@@ -1,4 +1,8 @@
-"""The process of one trial: it runs a query's file once, measures it, and leaves its results in a folder."""
+"""The process that runs trials. Each measures one run, and leaves its results in a folder.
+
+It reads the folders' names from stdin, and answers each with a line. Loading the engine takes seconds, so on
+Linux it does that once and forks for each trial. Elsewhere it runs one trial and ends.
+"""
 
 import os
 import sys
@@ -37,19 +41,37 @@ class _TimedJob(Job):
         return super()._execute(query)
 
 
-def run_trial(folder: Path) -> Trial:
-    """Carry out the order in the folder."""
-    order = Order.model_validate_json((folder / ORDER).read_bytes())
+def main(scratch: Path) -> None:
+    """Serve until stdin is closed."""
+    orders, answers = open(os.dup(0)), open(os.dup(1), "w")  # noqa: SIM115, PTH123
+    with Path(os.devnull).open("r+") as nowhere:  # The query's file may read and print.
+        os.dup2(nowhere.fileno(), 0)
+        os.dup2(nowhere.fileno(), 1)
+    for line in orders:
+        folder = scratch / line.strip()
+        order = Order.model_validate_json((folder / ORDER).read_bytes())
+        if not _is_on_polars(order):
+            warm_up_process()
+        if sys.platform != "linux" or not (child := os.fork()):
+            (folder / TRIAL).write_text(_trial(order, folder).model_dump_json(), encoding="utf-8")
+            return
+        os.waitpid(child, 0)
+        print("done", file=answers, flush=True)
+
+
+def _is_on_polars(order: Order) -> bool:
+    return order.options.engine == "polars" or (not order.file.is_sql and "polars" in order.file.text)
+
+
+def _trial(order: Order, folder: Path) -> Trial:
     _import_instead(order.modules)
     sinks = ScratchSinks(folder)
     with ExitStack() as undo:
         sinks.redirect(morselflow)
         on_import(undo, "polars", lambda: sinks.redirect(sys.modules["polars"]))
-        if order.options.engine == "polars" or "polars" in order.file.text:
+        if _is_on_polars(order):  # Its threads would not outlast a fork.
             with suppress(ImportError):  # The file's own import then says what is missing.
                 __import__("polars")
-        else:
-            warm_up_process()
         job = _TimedJob(order.file, order.options)
         with _watching_memory() as sizes:
             start = time.perf_counter_ns()
@@ -87,11 +109,11 @@ def _import_instead(modules: dict[str, str]) -> None:
 def _watching_memory() -> Iterator[list[int]]:
     """Gives the process's size at the start, and each larger one after that."""
     process, is_over = psutil.Process(), threading.Event()
-    sizes = [process.memory_info().rss]
+    sizes = [_held_by(process)]
 
     def watch() -> None:
         while not is_over.wait(_SAMPLE_SECONDS):
-            if (resident := process.memory_info().rss) > sizes[-1]:
+            if (resident := _held_by(process)) > sizes[-1]:
                 sizes.append(resident)
 
     thread = threading.Thread(target=watch, daemon=True)
@@ -103,6 +125,11 @@ def _watching_memory() -> Iterator[list[int]]:
         thread.join()
 
 
+def _held_by(process: psutil.Process) -> int:
+    """Less the pages of files where the system counts them, since a fork has to map its libraries anew."""
+    memory = process.memory_info()
+    return int(memory.rss - getattr(memory, "shared", 0))
+
+
 if __name__ == "__main__":
-    _folder = Path(sys.argv[1]).absolute()
-    (_folder / TRIAL).write_text(run_trial(_folder).model_dump_json(), encoding="utf-8")
+    main(Path(sys.argv[1]).absolute())

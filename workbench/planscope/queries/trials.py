@@ -1,14 +1,17 @@
-"""Running versions of a query's file, each in a new process, with its sinks sent to a scratch folder."""
+"""Running versions of a query's file, each in its own process, with its sinks sent to a scratch folder."""
 
 import subprocess
 import sys
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel
 
 from morselflow.exceptions import QueryCancelledError
 from planscope.capture.opening import load
+from planscope.capture.processes import kill_family
 from planscope.fixes.verify import Texts, Trial
 from planscope.queries.job import Options
 from planscope.queries.query_file import QueryFile
@@ -17,6 +20,7 @@ from plantext import printable
 
 ORDER, TRIAL, RECORDING = "order.json", "trial.json", "recording.json"
 """The files in a trial's folder."""
+_ERRORS = "stderr.txt"
 
 
 class Order(BaseModel):
@@ -29,7 +33,7 @@ class Order(BaseModel):
 
 
 class Trials:
-    """The runs of one query. Their results stay in `scratch`, which the caller deletes."""
+    """The runs of one query, for a `with` block. Their results stay in `scratch`."""
 
     def __init__(self, file: QueryFile, options: Options, scratch: Path) -> None:
         self._file, self._options, self._scratch = file, options, scratch
@@ -40,6 +44,13 @@ class Trials:
         self.finished = 0
         """How many runs have ended."""
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.cancel()
+        self._stop()
+
     def run(self, texts: Texts) -> Trial:
         """Run the query with these texts in place of its files'. Raises QueryCancelledError."""
         self._folder = folder = self._scratch / str(next(self._numbers))
@@ -48,21 +59,34 @@ class Trials:
         modules = {name: text for name, text in texts.items() if name != file.file}
         order = Order(file=file, options=self._options, modules=modules)
         (folder / ORDER).write_text(order.model_dump_json(), encoding="utf-8")
-        command = [sys.executable, "-P", "-m", "planscope.queries.trial_process", str(folder)]
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-        with subprocess.Popen(command, text=True, errors="replace", **pipes) as process:  # type: ignore[call-overload]
-            self._process = process
-            try:
-                errors = "" if self._is_cancelled else process.communicate()[1]
-            finally:
-                process.kill()
+        process = self._process = self._process or self._start()
+        assert process.stdin and process.stdout
+        if not self._is_cancelled:
+            with suppress(BrokenPipeError):
+                print(folder.name, file=process.stdin, flush=True)
+            if not process.stdout.readline():  # It could not fork, and has ended with its one trial.
+                self._stop()
         if self._is_cancelled:
             raise QueryCancelledError("The runs were cancelled.")
         self.finished += 1
         if not (folder / TRIAL).exists():
-            last_words = printable(errors.strip().rpartition("\n")[2], 300)
-            return Trial(error=f"its process ended with code {process.returncode}. {last_words}".rstrip())
+            last_words = (self._scratch / _ERRORS).read_text(errors="replace").strip().rpartition("\n")[2]
+            return Trial(
+                error=f"its process ended early, as for want of memory. {printable(last_words, 300)}"
+            )
         return Trial.model_validate_json((folder / TRIAL).read_bytes())
+
+    def _start(self) -> subprocess.Popen[str]:
+        command = [sys.executable, "-P", "-m", "planscope.queries.trial_process", str(self._scratch)]
+        with (self._scratch / _ERRORS).open("w") as errors:
+            return subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, text=True
+            )
+
+    def _stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.communicate()
 
     def last_recording(self) -> Recording:
         """Of the latest run, if that ended without an error."""
@@ -71,5 +95,5 @@ class Trials:
     def cancel(self) -> None:
         """End the run that is under way, from another thread."""
         self._is_cancelled = True
-        if self._process:
-            self._process.kill()
+        if (process := self._process) and process.poll() is None:
+            kill_family(process.pid)

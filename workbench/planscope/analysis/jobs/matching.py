@@ -47,6 +47,7 @@ def match_fingerprints(before: Sequence[Fingerprint], after: Sequence[Fingerprin
     gone = {ones: _whole(before, ones) for ones, others in sorted(groups) if not others}
     new = {others: _whole(after, others) for ones, others in sorted(groups) if not ones}
     groups = [(ones, others) for ones, others in groups if ones and others]
+    groups += _take_split(gone, new)
     groups += _take_alike(gone, new, lambda query: query.shape)
     groups += _take_alike(gone, new, lambda _: None)
     groups += [(loop, ()) for loop in gone] + [((), loop) for loop in new]
@@ -105,6 +106,21 @@ def _whole(run: Sequence[Fingerprint], loop: _Loop) -> Fingerprint:
         table_marks=frozenset().union(*(each.table_marks for each in rounds)),
         result_rows=total(each.result_rows for each in rounds),
     )
+
+
+def _take_split(gone: dict[_Loop, Fingerprint], new: dict[_Loop, Fingerprint]) -> list[tuple[_Loop, _Loop]]:
+    """A query that a fix has split into pieces is known by its end: the same call, with the same columns."""
+    pairs: list[tuple[_Loop, _Loop]] = []
+    for end in dict.fromkeys((each.ending, each.outputs) for each in new.values() if each.reads_pieces):
+        ones, others = (
+            [loop for loop, query in side.items() if (query.ending, query.outputs) == end]
+            for side in (gone, new)
+        )
+        if len(ones) == len(others) and not any(gone[one].reads_pieces for one in ones):
+            pairs += zip(ones, others, strict=True)
+    for one, other in pairs:
+        del gone[one], new[other]
+    return pairs
 
 
 def _take_alike(

@@ -14,7 +14,7 @@ from planscope.fixes.python.properties import (
     output_name,
 )
 from planscope.fixes.python.terms import Term, term_of
-from planscope.fixes.site import Remedy, Site, reordering
+from planscope.fixes.site import Remedy, Site
 from planscope.recording.model import Node
 from planscope.recording.operators import Join
 
@@ -101,7 +101,9 @@ def inner_join(site: Site) -> Remedy | None:
         return None
     site.editor.set_option(join, "how", '"inner"')
     idea = "The filter drops the rows that found no match, so make the join an inner one. It can then pass."
-    return reordering(idea, [(site.plan, node)]) if join.option("maintain_order") is None else Remedy(idea)
+    return (
+        site.reordering(idea, [(site.plan, node)]) if join.option("maintain_order") is None else Remedy(idea)
+    )
 
 
 def own_columns(site: Site, join: Node, port: int) -> set[str]:

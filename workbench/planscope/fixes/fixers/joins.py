@@ -5,7 +5,7 @@ from planscope.fixes.fixers.filters import conditions_of, own_columns
 from planscope.fixes.python.chains import Call
 from planscope.fixes.python.properties import are_names, column_names
 from planscope.fixes.python.terms import Term
-from planscope.fixes.site import Remedy, Site, reordering
+from planscope.fixes.site import Remedy, Site
 from planscope.recording.spelling import quoted
 
 
@@ -41,7 +41,7 @@ def smaller_build_side(site: Site) -> Remedy | None:
         idea += " It is collected first, since both inputs come from the same rows, which would have to wait."
     if promise is None or join.argument("build_side"):
         editor.set_option(join, "build_side", f'"force_{side}"')
-    return Remedy(idea) if order == streamed else reordering(idea, site.uses, broken_promise=promise)
+    return Remedy(idea) if order == streamed else site.reordering(idea, broken_promise=promise)
 
 
 def _is_larger(side: str, rows: list[int] | None) -> bool:
@@ -80,7 +80,7 @@ def range_as_key(site: Site) -> Remedy | None:
                 if side == "right":
                     editor.set_option(join, "points_on", '"right"')
                 idea = "Cut the values into buckets, and join on the bucket too, to make fewer pairs."
-                return reordering(idea, site.uses)
+                return site.reordering(idea)
     return None
 
 

@@ -23,7 +23,7 @@ from planscope.fixes.python.properties import (
     only_name,
 )
 from planscope.fixes.python.terms import Term
-from planscope.fixes.site import Remedy, Site, reordering
+from planscope.fixes.site import Remedy, Site
 from planscope.recording.operators import Scan, Sort
 from planscope.recording.spelling import quoted
 
@@ -74,7 +74,12 @@ def _keep_order(site: Site, first: Call, last: Call, row: str, count: int) -> No
 def groups_in_pieces(site: Site) -> Remedy | None:
     """For a group-by. Its keys may be computed, each from its own row."""
     group_by, summary, editor = site.call, site.call.chained(), site.editor
-    if group_by.method != "group_by" or summary is None or group_by.hides_options:
+    if (
+        group_by.method != "group_by"
+        or summary is None
+        or summary.method == "having"
+        or group_by.hides_options
+    ):
         return None
     keys = group_by.terms(but=["maintain_order"])
     by = _piece_number(site, editor.arguments(group_by, but=["maintain_order"]), keys)
@@ -91,7 +96,7 @@ def groups_in_pieces(site: Site) -> Remedy | None:
         _keep_order(site, group_by, summary, row, count)
         return Remedy(idea)
     promise = "The groups no longer come in the order of their first rows." if is_ordered else None
-    return reordering(idea, site.uses, broken_promise=promise)
+    return site.reordering(idea, broken_promise=promise)
 
 
 def unique_in_pieces(site: Site) -> Remedy | None:
@@ -117,7 +122,7 @@ def unique_in_pieces(site: Site) -> Remedy | None:
     if is_ordered:
         _keep_order(site, unique, unique, site.new_column("_row"), count)
         return Remedy(idea)
-    return reordering(idea, site.uses_after(len(calls) if call == calls[0] else 1))
+    return site.reordering(idea, site.uses_after(len(calls) if call == calls[0] else 1))
 
 
 def windows_in_pieces(site: Site) -> Remedy | None:
@@ -194,7 +199,7 @@ def join_in_pieces(site: Site) -> Remedy | None:
     promise = (
         None if order in (None, "none") else "They no longer come in the order that maintain_order asked for."
     )
-    return reordering(idea, site.uses, broken_promise=promise)
+    return site.reordering(idea, broken_promise=promise)
 
 
 def asof_join_in_pieces(site: Site) -> Remedy | None:
@@ -244,4 +249,4 @@ def more_pieces(site: Site) -> Remedy | None:
         if isinstance(count, int):
             site.editor.replace(node, str(count * _MORE_PIECES))
     idea = f"Make {_MORE_PIECES} times as many pieces. That cannot help if one key alone has too many rows."
-    return reordering(idea, []) if counts else None
+    return site.reordering(idea, []) if counts else None

@@ -14,7 +14,7 @@ from planscope.fixes.python.properties import (
     output_name,
 )
 from planscope.fixes.python.terms import Term, term_of
-from planscope.fixes.site import Remedy, Site, reordering
+from planscope.fixes.site import Remedy, Site
 from planscope.recording.spelling import quoted
 
 
@@ -103,7 +103,7 @@ def rank_by_sorting(site: Site) -> Remedy | None:
     idea = f"Sort, keep the best {best:,} rows, and number those." if best else "Sort, and number the rows."
     if best and _is_sorted_by(step, only.name):
         return Remedy(idea)
-    return reordering(idea, site.uses, broken_promise="They come out sorted by rank.")
+    return site.reordering(idea, broken_promise="They come out sorted by rank.")
 
 
 def _ranks_kept(step: Call, name: str | None) -> int | None:

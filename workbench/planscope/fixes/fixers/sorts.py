@@ -9,7 +9,7 @@ from planscope.fixes.python.properties import (
     is_text,
 )
 from planscope.fixes.python.terms import Term
-from planscope.fixes.site import Remedy, Site, reordering
+from planscope.fixes.site import Remedy, Site
 
 SORT_OPTIONS = ("descending", "nulls_last", "maintain_order", "multithreaded")
 _GROUP_SUMMARIES = ("len", "sum", "mean", "min", "max", "n_unique")
@@ -43,11 +43,11 @@ def needless_sort(site: Site) -> Remedy | None:
     idea, uses = "Leave the sort out.", [(site.plan, following)]
     uses += [(plan, later) for plan, node in site.elsewhere if (later := plan.next_operation(node))]
     if reader.method == "join" and reader.option("maintain_order") in (None, "none"):
-        remedy = reordering(idea, uses, broken_promise="Another engine may have kept the sort's order.")
+        remedy = site.reordering(idea, uses, broken_promise="Another engine may have kept the sort's order.")
     elif reader.method == "select" and all(map(is_any_order_reduction, reader.terms())):
         remedy = Remedy(idea)
     elif _groups_in_any_order(reader):
-        remedy = reordering(idea, uses)
+        remedy = site.reordering(idea, uses)
     else:
         return None
     site.editor.remove(site.call)
@@ -149,5 +149,5 @@ def best_row_per_key(site: Site) -> Remedy | None:
     editor.replace_call(sort, editor.laid_out("pipe", [*arguments, *options], sort))
     editor.remove(unique)
     idea = "Keep each key's best row with max_by() or min_by(), in place of sorting every row."
-    remedy = Remedy(idea) if in_order else reordering(idea, site.uses_after(2))
+    remedy = Remedy(idea) if in_order else site.reordering(idea, site.uses_after(2))
     return remedy.noting("Among rows that tie, it keeps the one that a stable sort would.")

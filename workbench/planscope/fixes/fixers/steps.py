@@ -3,7 +3,7 @@
 from planscope.fixes.fixers.expressions import ROW_BY_ROW
 from planscope.fixes.python.chains import Call
 from planscope.fixes.python.properties import are_names, column_names
-from planscope.fixes.site import Remedy, Site, changing, reordering
+from planscope.fixes.site import Remedy, Site, changing
 from planscope.recording.spelling import quoted
 
 
@@ -40,7 +40,7 @@ def sorted_groups(site: Site) -> Remedy | None:
         "The groups come in the order of their keys, and not of their first rows." if was_ordered else None
     )
     idea = "Sort by the keys first. The groups then pass one after another."
-    return reordering(idea, site.uses, broken_promise=promise)
+    return site.reordering(idea, broken_promise=promise)
 
 
 def truncated_windows(site: Site) -> Remedy | None:
@@ -66,7 +66,7 @@ def truncated_windows(site: Site) -> Remedy | None:
     start = f"{site.editor.pl}.col({quoted(index)}).dt.truncate({quoted(every)})"
     site.editor.replace_call(call, f"group_by({', '.join(map(quoted, names))}, {start})")
     idea = "The windows do not overlap, so group by the start of each."
-    return reordering(idea, site.uses, broken_promise="A key's windows no longer come in the order of time.")
+    return site.reordering(idea, broken_promise="A key's windows no longer come in the order of time.")
 
 
 def numbered_unique(site: Site) -> Remedy | None:
@@ -101,4 +101,4 @@ def sorted_asof_join(site: Site) -> Remedy | None:
     site.editor.insert_before(call, left)
     site.editor.replace(other, f"{site.editor.operand(other)}.{right}")
     idea = "Sort both inputs by the `by` keys and then by the ordered key."
-    return reordering(idea, site.uses, broken_promise="They come in that order, and not in the left input's.")
+    return site.reordering(idea, broken_promise="They come in that order, and not in the left input's.")

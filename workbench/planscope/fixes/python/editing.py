@@ -12,7 +12,7 @@ from asttokens.util import replace
 
 from planscope.analysis.findings.finding import Edit
 from planscope.fixes.python.chains import Call
-from planscope.fixes.python.helpers import definitions_for, hides_a_builtin
+from planscope.fixes.python.helpers import Dialect, definitions_for, hides_a_builtin
 from planscope.fixes.python.project import Project, PythonFile, bound_name
 from planscope.fixes.python.values import ENGINES, engine_name
 from planscope.fixes.texts import edit_at
@@ -35,7 +35,7 @@ class Editor:
     """Gathers one fix's changes to one file."""
 
     def __init__(self, project: Project, file: PythonFile, *, can_hash: bool) -> None:
-        if project.recorded.get(file.name) is not file:
+        if not project.may_edit(file):
             raise CannotEditError
         self.file = file
         self._project, self._can_hash = project, can_hash
@@ -81,7 +81,8 @@ class Editor:
 
     def helper(self, name: str) -> str:
         """Add one of the functions in `helpers.txt` to the file, unless it is there. Returns its name."""
-        names, texts = definitions_for(name, self.file, self.pl, self.unused_name, can_hash=self._can_hash)
+        dialect = Dialect(self._engine(), self.pl, self._can_hash)
+        names, texts = definitions_for(name, self.file, dialect, self.unused_name)
         if hides_a_builtin(self.file, texts):
             raise CannotEditError
         for text in texts:
@@ -287,7 +288,7 @@ class Editor:
         if text not in self._definitions:
             self._definitions.append(text)
 
-    def _import(self) -> tuple[ast.stmt, str] | None:
+    def _import(self) -> tuple[ast.alias, str] | None:
         for statement in self.file.tree.body:
             for alias in statement.names if isinstance(statement, ast.Import) else ():
                 name = alias.asname or alias.name
@@ -299,10 +300,12 @@ class Editor:
                 ]
                 is_hidden = any(getattr(each, "name", None) != alias.name for each in bindings)
                 if alias.name in ENGINES and not is_hidden:
-                    return statement, name
+                    return alias, name
         return None
 
     def _engine(self) -> str:
+        if found := self._import():
+            return found[0].name
         for file in (self.file, *self._project.files):
             for node in file.parents:
                 modules = [getattr(node, "module", None) if isinstance(node, ast.ImportFrom) else None]
@@ -315,7 +318,11 @@ class Editor:
         """The start of the line after the imports at the top, or those around the engine's."""
         body = self.file.tree.body
         found = self._import()
-        count = body.index(found[0]) if found else int(ast.get_docstring(self.file.tree) is not None)
+        count = (
+            body.index(self.file.statement_of(found[0]))
+            if found
+            else int(ast.get_docstring(self.file.tree) is not None)
+        )
         while count < len(body) and isinstance(body[count], ast.Import | ast.ImportFrom):
             count += 1
         if count == 0:

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from planscope.fixes.python.project import PythonFile
 
@@ -26,25 +27,40 @@ def is_helper(name: str) -> bool:
     return name.rstrip("_") in _templates()
 
 
+class Dialect(NamedTuple):
+    """How a file speaks to its engine."""
+
+    package: str
+    alias: str
+    can_hash: bool
+
+
 def definitions_for(
-    helper: str, file: PythonFile, alias: str, unused_name: Callable[[str], str], *, can_hash: bool
+    helper: str, file: PythonFile, dialect: Dialect, unused_name: Callable[[str], str]
 ) -> tuple[dict[str, str], list[str]]:
     """The names that a helper and those that it calls have in a file, and the definitions that it lacks."""
     present = {_shape(each): each.name for each in file.tree.body if isinstance(each, ast.FunctionDef)}
-    names, missing = {"pl": alias}, []
+    names, missing = {"pl": dialect.alias}, []
     for name, template in _templates().items():  # Each comes after those that it calls.
         if name not in _needed_by(helper):
             continue
-        if alias != "pl":  # The user's name for the module may be that of a variable here.
-            template = re.sub(rf"(?<![\w.]){re.escape(alias)}\b", f"{alias}_", template)
-        if not can_hash:
-            template = template.replace(".hash()", ".cast(pl.Int64).fill_null(0)")
+        template = _in_dialect(template, dialect)
         [function] = ast.parse(_renamed(template, names)).body
         assert isinstance(function, ast.FunctionDef)
         names[name] = present.get(_shape(function)) or unused_name(name)
         if _shape(function) not in present:
             missing.append(_renamed(template, names))
     return names, missing
+
+
+def _in_dialect(template: str, dialect: Dialect) -> str:
+    if dialect.alias != "pl":  # The user's name for the module may be that of a variable here.
+        template = re.sub(rf"(?<![\w.]){re.escape(dialect.alias)}\b", f"{dialect.alias}_", template)
+    if not dialect.can_hash:
+        template = template.replace(".hash()", ".cast(pl.Int64).fill_null(0)")
+    if dialect.package == "morselflow":
+        template = re.sub(r"size_? = os.*\n.*", "with pl.Config(morsel_rows=5_000):", template)
+    return template
 
 
 def hides_a_builtin(file: PythonFile, definitions: list[str]) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -144,13 +144,16 @@ def _parsed(name: str, text: str) -> PythonFile | None:
 class Project:
     """The files that a run's queries were written in, and the modules beside them that they import."""
 
-    def __init__(self, texts: Mapping[str, str], *, reads_imports: bool = True) -> None:
+    def __init__(
+        self, texts: Mapping[str, str], *, reads_imports: bool = True, changed: Collection[str] = ()
+    ) -> None:
         self._texts, self._reads_imports = texts, reads_imports
+        self._changed = {Path(name).resolve() for name in changed}
         self._imported: dict[Path, PythonFile | None] = {}
 
     @cached_property
     def recorded(self) -> dict[str, PythonFile]:
-        """The files that may be edited, by the names that the recordings have for them."""
+        """The files that steps were written in, by the names that the recordings have for them."""
         files = (
             _parsed(name, text) for name, text in self._texts.items() if not name.lower().endswith(".sql")
         )
@@ -160,6 +163,10 @@ class Project:
     def files(self) -> list[PythonFile]:
         """All that have been read."""
         return [*self.recorded.values(), *filter(None, self._imported.values())]
+
+    def may_edit(self, file: PythonFile) -> bool:
+        """Any file but one that is known to have changed since it was recorded."""
+        return Path(file.name).resolve() not in self._changed
 
     def file_of(self, node: ast.AST) -> PythonFile:
         """The file whose tree has the node."""
@@ -196,12 +203,13 @@ class Project:
             folders = [*dict.fromkeys(Path(name).absolute().parent for name in self.recorded)]
         places = [folder.joinpath(*dotted.split(".")) for folder in folders]
         paths = [path for place in places for path in (Path(f"{place}.py"), place / "__init__.py")]
-        found = [file for path in paths if (file := self._file_at(path))]
-        return found[0] if len(found) == 1 else None
+        found = {file for path in paths if (file := self._file_at(path))}
+        return found.pop() if len(found) == 1 else None
 
     def _file_at(self, path: Path) -> PythonFile | None:
+        path = path.resolve()
         for file in self.recorded.values():
-            if Path(file.name).absolute() == path:
+            if Path(file.name).resolve() == path:
                 return file
         if self._reads_imports and path not in self._imported:
             text = read_text(path)

@@ -35,7 +35,21 @@ _NEVER_FAIL = {
 }
 _ELEMENTWISE = {
     *_NEVER_FAIL,
-    *("**", "selector", "exclude", "cast", "round", "floor", "ceil", "clip", "sqrt", "log", "log10", "log1p"),
+    *(
+        "**",
+        "dict",
+        "selector",
+        "exclude",
+        "cast",
+        "round",
+        "floor",
+        "ceil",
+        "clip",
+        "sqrt",
+        "log",
+        "log10",
+        "log1p",
+    ),
     *("exp", "pow", "sign", "add", "sub", "mul", "truediv", "floordiv", "mod", "and_", "or_", "xor", "hash"),
     *("is_nan", "is_not_nan", "is_finite", "is_infinite", "fill_nan", "replace", "replace_strict", "cut"),
     *(
@@ -116,6 +130,18 @@ def is_any_order_reduction(term: Term) -> bool:
     parts = list(across_rows([term]))
     reduces = all(each.function in ANY_ORDER and all(map(is_elementwise, each.children)) for each in parts)
     return bool(parts) and reduces and not _has_bare_column(term)
+
+
+def takes_any_order(term: Term) -> bool:
+    """Whether each row gets the same value, in whatever order the rows come."""
+    if term.function == "rank":
+        methods = [*term.args[1:], *(each for name, each in term.options.items() if name != "descending")]
+        is_free = all(each.value in ("average", "min", "max", "dense") for each in methods)
+    elif term.function == "over":
+        is_free = "mapping_strategy" not in term.options
+    else:
+        is_free = is_elementwise_call(term) or term.function in (*ANY_ORDER, "median", "quantile")
+    return is_free and all(map(takes_any_order, operands(term)))
 
 
 def _has_bare_column(term: Term) -> bool:

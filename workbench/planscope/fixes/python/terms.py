@@ -54,8 +54,9 @@ _KINDS = {"str": Some.TEXT, **dict.fromkeys(("int", "float", "bool", "len", "dat
 class Term:
     """A call of `function` on `args`. A method's first argument is what it is called on.
 
-    Five functions are not the API's: `value` is a Python value, `list` has exactly its arguments, `many` is a
-    list with any number of each, `either` is one of them, and `unknown` may be anything.
+    Six functions are not the API's: `value` is a Python value, `list` has exactly its arguments, `many` is a
+    list with any number of each, `dict` has them as values, `either` is one of them, and `unknown` may be
+    anything.
     """
 
     function: str
@@ -115,11 +116,11 @@ class _Reader:
             case ast.List() | ast.Tuple() | ast.Set():
                 return Term("list", node, self._all(node.elts))
             case ast.Dict() if None not in node.keys:
-                return Term("many", node, self._all(node.values))
+                return Term("dict", node, self._all(node.values))
             case ast.ListComp() | ast.GeneratorExp():
                 return Term("many", node, [self.read(node.elt)])
             case ast.DictComp():
-                return Term("many", node, [self.read(node.value)])
+                return Term("dict", node, [self.read(node.value)])
             case ast.IfExp():
                 return _either(node, self._all([node.body, node.orelse]))
             case ast.BinOp():
@@ -173,7 +174,7 @@ class _Reader:
 
     def _with_later_items(self, term: Term, uses: list[ast.expr]) -> Term | None:
         """A list may be added to after it is made."""
-        if term.function not in ("list", "many"):
+        if term.function not in ("list", "many", "dict"):
             return term
         added: list[ast.expr] = []
         for use in uses:
@@ -200,7 +201,7 @@ class _Reader:
         if isinstance(owner, ast.Attribute) and owner.attr in NAMESPACES:
             method, owner = f"{owner.attr}.{method}", owner.value
         operand = self.read(owner)
-        if operand.function in ("value", "list", "many", "unknown"):
+        if operand.function in ("value", "list", "many", "dict", "unknown"):
             return None
         return Term(method, call, [operand, *self._all(call.args)], self._options(call))
 

@@ -80,6 +80,9 @@ def _sinking(sender: Sender | None, format: str, call: Intercepted) -> Iterator[
     if is_reporting() or target is None or not (sender or call.options.get("lazy")):
         yield
         return
+    if isinstance(target, str) and ".pieces-" in target:  # A file of a fix's, which is no result.
+        yield
+        return
     output: BatchOutput | FileOutput
     if format == "batches":
         output = BatchOutput()

@@ -1,6 +1,7 @@
 // What is wrong with the run, the costliest first, and what to try.
 
 import { html, remark } from "./dom.js";
+import { fixView } from "./fixes/fix.js";
 import { duration, unbroken } from "./format.js";
 import { nodeLink } from "./marks.js";
 import { matchText } from "./steps/steps.js";
@@ -10,7 +11,7 @@ const COST = "The busy time of the node and of those that the fault gives work t
 export function findingsView(run, store) {
   if (run.view.findings.length === 0) return remark("No rule found a fault in what this recording holds.");
   const cost = run.total(duration);
-  const cards = run.view.findings.map(({ rule, node, source, title, evidence, advice, rewrite, cost_ns, step }) =>
+  const cards = run.view.findings.map(({ rule, node, source, title, evidence, advice, cost_ns, step }, index) =>
     html(
       "li",
       { "data-finding": rule, class: node !== null && node === store.state.selected ? "chosen" : null },
@@ -27,7 +28,7 @@ export function findingsView(run, store) {
         {},
         html("p", {}, unbroken(evidence)),
         html("p", {}, html("b", {}, "Try: "), unbroken(advice)),
-        rewrite && html("pre", {}, rewrite),
+        fixView(run.view.findings[index], index, run.host.fixing),
       ),
     ),
   );
