@@ -104,7 +104,7 @@ def run(script, limit, data, folder, python=sys.executable):
 def run_mended(job, killed, data, folder, python=sys.executable):
     """The exit code of the job, under the same limit, once the advice on its recording has been taken."""
     if job.mended == FIXED:
-        fixes = Fixes([killed])
+        fixes = Fixes([killed], from_disk=True)
         offers = offers_for(fixes.findings(killed))
         edits = [edit for offer in offers if offer.status == "chosen" for edit in offer.fix.edits]
         write_edits(edits, fixes.texts)

@@ -1,4 +1,5 @@
 import json
+import linecache
 import sys
 from pathlib import Path
 
@@ -126,6 +127,7 @@ def test_names_stay_text_in_every_command(command, monkeypatch):
     )
     command("run ranked.py --record a.json")
     for line in ("run odd.py --record b.json", "plan odd.py", "check b.json", "diff a.json b.json"):
+        linecache.clearcache()  # As in a new process, which has not read the source.
         code, out, _ = command(line)
         assert code == 0
         assert AWKWARD_SHOWN[:36] in out

@@ -169,7 +169,7 @@ def test_without_the_source_there_is_complete_code_with_the_user_s_columns(engin
     head = HEAD.format(engine=engine)
     recording = recording_of(f"{head}query = rows.{step}")
     finding = findings_with_fixes(as_killed(recording, killed_in) if killed_in else recording, {})[0]
-    assert finding.fix.edits == [] and "source is not at hand" in finding.fix.why_no_edit
+    assert finding.fix.edits == [] and "source was not read" in finding.fix.why_no_edit
     by_hand = recording_of(f"{head}lf = rows\n{finding.rewrite}\nquery = lf")
     assert planscope.compare(recording.result, by_hand.result, ordered=killed_in == "sort").same
 

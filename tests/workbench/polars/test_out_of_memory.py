@@ -9,7 +9,7 @@ import pytest
 
 import planscope
 from planscope.analysis.compare import compare
-from planscope.fixes import findings_with_fixes
+from planscope.fixes import Fixes, findings_with_fixes
 from planscope.fixes.texts import edited
 from planscope.recording.redaction import redacted
 from tests.workbench.serving import PLANSCOPE
@@ -73,7 +73,7 @@ lf.select(pl.all().max()).collect()
 """
     script = PAIRS.replace("30_000", "2_600") + joins
     run = record(script, *LIMIT)
-    blame, sample, *_ = findings_with_fixes(*run.recordings)
+    blame, sample, *_ = Fixes(run.recordings, from_disk=True).findings(*run.recordings)
     assert blame.title.startswith("The join on g ") and "see the finding large-join-sample" in blame.advice
     assert (sample.rule, sample.node) == ("large-join-sample", blame.node)
     assert "in the query at job.py:11" in run.err

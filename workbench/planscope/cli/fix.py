@@ -85,7 +85,7 @@ def fix(
 
 def _fix_recordings(subjects: list[str], rules: set[str], *, write: bool) -> None:
     recordings = [query.recording for query in run_given(subjects).queries]
-    fixes = Fixes(recordings)
+    fixes = Fixes(recordings, from_disk=True)
     recordings.sort(key=lambda each: each.outcome.status == "ok")  # What ended the job comes first.
     findings = [finding for recording in recordings for finding in fixes.findings(recording)]
     places = {each.source.file for each in findings if each.source}
@@ -117,7 +117,9 @@ def _fix_query(query: str, options: Options, rules: set[str], *, write: bool) ->
             recording = trials.last_recording()
             if options.scale is not None and recording.tpch_scale is None:
                 fail(f"--scale sizes the gallery's data, which {file.file} does not read.")
-            fixes = Fixes([recording], None if file.folder else {file.file: file.text})
+            fixes = Fixes(
+                [recording], None if file.folder else {file.file: file.text}, from_disk=bool(file.folder)
+            )
             findings = fixes.findings(recording)
             offers = offers_for(findings, rules)
             tried = [

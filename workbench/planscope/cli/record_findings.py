@@ -13,7 +13,7 @@ from planscope.analysis.unreported import unreported
 from planscope.capture.opening import load
 from planscope.capture.script.running import ScriptRun
 from planscope.cli.outputs import for_a_shell, show
-from planscope.fixes import findings_with_fixes
+from planscope.fixes import Fixes
 from planscope.recording.model import Recording
 from planscope.recording.reading import RecordingError
 from planscope.render.terminal.findings import findings_text, numbered_findings
@@ -57,7 +57,7 @@ def _checked(files: list[Path]) -> Iterator[_Checked]:
             recording = load(file)
         except (OSError, RecordingError):  # The script may have changed the folder. Its exit code stands.
             continue
-        yield _Checked(file, recording, findings_with_fixes(recording))
+        yield _Checked(file, recording, Fixes([recording], from_disk=True).findings(recording))
 
 
 def _show_the_costliest(queries: list[_Checked], succeeded: int) -> None:
@@ -92,6 +92,8 @@ def _show_of_killed(query: _Checked) -> None:
     if query.findings:
         typer.echo(err=True)
         show(findings_text(query.findings[:_SHOWN_OF_KILLED], query.recording), to_stderr=True)
+    if any(each.fix and each.fix.edits and each.fix.keeps_result for each in query.findings):
+        typer.echo(f"\nTo make the fixes: planscope fix {for_a_shell(query.file.parent)} --write", err=True)
     if len(query.findings) > _SHOWN_OF_KILLED:
         typer.echo(f"\nFor all {len(query.findings)}: planscope check {for_a_shell(query.file)}", err=True)
 

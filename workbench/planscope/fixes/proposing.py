@@ -15,14 +15,15 @@ from planscope.analysis.operators import is_operation, is_row_by_row
 from planscope.analysis.units import plural
 from planscope.fixes.catalog import FEWER_ROWS, SQL_FIXERS, cause_of, fixers_for
 from planscope.fixes.examples import example_for
-from planscope.fixes.fixers.pieces import is_in_pieces, more_pieces
+from planscope.fixes.fixers.pieces import more_pieces
 from planscope.fixes.python.chains import Call, call_at
 from planscope.fixes.python.editing import CannotEditError
+from planscope.fixes.python.helpers import is_in_pieces
 from planscope.fixes.python.project import Project
 from planscope.fixes.reconstruct import step_code
 from planscope.fixes.site import Fixer, Remedy, Site, Use
 from planscope.fixes.sql import SqlSite
-from planscope.fixes.texts import edited, has_changed, overlap, texts_on_disk, unified
+from planscope.fixes.texts import edited, has_changed, overlap, source_texts, unified
 from planscope.recording.model import Node, Recording, Source, Step
 
 _MADE_UP = "the step.py"
@@ -39,7 +40,8 @@ class _Proposal(NamedTuple):
 def findings_with_fixes(recording: Recording, texts: Mapping[str, str] | None = None) -> list[Finding]:
     """The recording's findings, each with its fix if one is known.
 
-    `texts` are the user's files by name. Without it they are read from the disk.
+    `texts` are the user's files by name. Without it, only a query that this process ran has its source at
+    hand: no file is read because a recording names it.
     """
     return Fixes([recording], texts).findings(recording)
 
@@ -47,13 +49,19 @@ def findings_with_fixes(recording: Recording, texts: Mapping[str, str] | None = 
 class Fixes:
     """The fixes for the queries of one run. A line that several of them share must suit them all."""
 
-    def __init__(self, recordings: Sequence[Recording], texts: Mapping[str, str] | None = None) -> None:
-        self._recordings, self._given = recordings, texts
+    def __init__(
+        self,
+        recordings: Sequence[Recording],
+        texts: Mapping[str, str] | None = None,
+        *,
+        from_disk: bool = False,
+    ) -> None:
+        self._recordings, self._given, self._from_disk = recordings, texts, from_disk
 
     @cached_property
     def _all_texts(self) -> dict[str, str]:
         if self._given is None:
-            return texts_on_disk(self._recordings)
+            return source_texts(self._recordings, from_disk=self._from_disk)
         return {name: unified(text) for name, text in self._given.items()}
 
     @cached_property
@@ -77,7 +85,7 @@ class Fixes:
 
     @cached_property
     def _project(self) -> Project:
-        return Project(self._unchanged, reads_imports=self._given is None, changed=self.changed_files)
+        return Project(self._unchanged, reads_imports=self._from_disk, changed=self.changed_files)
 
     @cached_property
     def _plans(self) -> dict[int, Plan]:
@@ -127,6 +135,12 @@ class Fixes:
             return "The file has changed since it was recorded."
         if source and source.file in self._unchanged:
             return "The code does not show that an edit would be safe for each of its uses."
+        if (
+            source
+            and not self._from_disk
+            and any(source.file in each.file_digests for each in self._recordings)
+        ):
+            return "The source was not read. `planscope fix` reads it, and may be able to make the edit."
         return "The source is not at hand."
 
     def _edited(self, finding: Finding, proposal: _Proposal, *, is_inferred: bool = False) -> Finding:

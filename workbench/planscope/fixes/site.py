@@ -11,6 +11,7 @@ from planscope.analysis.naming import name_of
 from planscope.fixes.order import is_repeatable, readers_of_order
 from planscope.fixes.python.chains import Call, call_at
 from planscope.fixes.python.editing import Editor
+from planscope.fixes.python.helpers import is_in_pieces
 from planscope.fixes.python.project import Project, PythonFile
 from planscope.fixes.python.properties import takes_any_order
 from planscope.fixes.python.values import is_reached_once
@@ -55,11 +56,20 @@ def reordering(
             place = f" {place_text(reader.source)}" if reader.source else ""
             lost = broken_promise or "The step's rows are the same, but may come in another order."
             return changing(idea, f"{lost} The values of {name_of(reader)}{place} can depend on that order.")
+        if project and _feeds_a_helper(project, plan):
+            lost = broken_promise or "The step's rows are the same, but may come in another order."
+            return changing(idea, f"{lost} The steps after it run in other queries, and may depend on that.")
     if broken_promise:
         return Remedy(idea, "order", f"The rows are the same. {broken_promise}", keeps_result=False)
     return Remedy(
         idea, "order", "The rows are the same. Their order, which the step never promised, may not be."
     )
+
+
+def _feeds_a_helper(project: Project, plan: Plan) -> bool:
+    """Whether the query is only the first part of one that an earlier fix has split."""
+    calls = (call_at(project, step.source, step.method) for step in plan.recording.steps[-1:] if step.source)
+    return any(call and is_in_pieces(call) for call in calls)
 
 
 def _is_order_free(project: Project, plan: Plan, node: Node) -> bool:

@@ -41,18 +41,20 @@ def _decoded(path: Path) -> tuple[str, str]:
     return content.decode(encoding), encoding
 
 
-def texts_on_disk(recordings: Iterable[Recording]) -> dict[str, str]:
-    """Today's text of the files that the recordings name, but for installed libraries."""
+def source_texts(recordings: Iterable[Recording], *, from_disk: bool) -> dict[str, str]:
+    """The text of the files that the recordings name, but for installed libraries.
+
+    Unless it is to come from the disk, it is what this process has kept of the queries that it ran.
+    """
     names = dict.fromkeys(name for recording in recordings for name in recording.file_digests)
-    texts = {
-        name: read_text(Path(name)) or _kept_text(name) for name in names if not _is_installed(Path(name))
-    }
+    own = (name for name in names if not _is_installed(Path(name)))
+    texts = {name: read_text(Path(name)) if from_disk else _kept_text(name) for name in own}
     return {name: text for name, text in texts.items() if text}
 
 
 def _kept_text(name: str) -> str | None:
-    """Python keeps the text of code that has no file, such as a notebook's cell or a query of the gallery."""
-    return unified("".join(linecache.getlines(name))) if name in linecache.cache else None
+    is_read = len(linecache.cache.get(name, ())) > 1
+    return unified("".join(linecache.getlines(name))) if is_read else None
 
 
 def _is_installed(path: Path) -> bool:

@@ -13,7 +13,7 @@ from planscope.fixes.fixers.joins import join_keys
 from planscope.fixes.fixers.sorts import SORT_OPTIONS, unique_after
 from planscope.fixes.fixers.steps import asof_keys
 from planscope.fixes.python.chains import Call
-from planscope.fixes.python.helpers import is_helper
+from planscope.fixes.python.helpers import helper_at
 from planscope.fixes.python.properties import (
     across_rows,
     are_names,
@@ -24,7 +24,8 @@ from planscope.fixes.python.properties import (
 )
 from planscope.fixes.python.terms import Term
 from planscope.fixes.site import Remedy, Site
-from planscope.recording.operators import Scan, Sort
+from planscope.recording.model import Node
+from planscope.recording.operators import Join, Scan, Sort, Window
 from planscope.recording.spelling import quoted
 
 ON_DISK = "The rows pass through files in the working directory, which are deleted at exit."
@@ -35,11 +36,23 @@ _MORE_PIECES = 4
 
 def piece_count(site: Site) -> int:
     """A step needs several times its rows' memory to finish, so a piece has far fewer than had fitted."""
-    scans = [each for each in site.plan.upstream(site.node) if isinstance(each.op, Scan)]
-    whole = sum(most_rows_to_come(site.plan, each) or 0 for each in scans)
-    read = sum(each.metrics.rows_out or 0 for each in scans)
-    times_too_large = max(1, whole / read) if read else 1
+    upstream = site.plan.upstream(site.node)
+    scans = [each for each in upstream if isinstance(each.op, Scan)]
+    progress = [
+        (
+            sum(most_rows_to_come(site.plan, each) or 0 for each in scans),
+            sum(each.metrics.rows_out or 0 for each in scans),
+        ),
+        *((each.metrics.rows_in, each.metrics.rows_out) for each in upstream if _gathers_every_row(each)),
+    ]
+    times_too_large = max([1, *(whole / sent for whole, sent in progress if whole and sent)])
     return min(_MOST_PIECES, math.ceil(_FEWEST_PIECES * times_too_large))
+
+
+def _gathers_every_row(node: Node) -> bool:
+    """Such a node has all its rows before it sends any, so its counts tell how far the query had come."""
+    is_asof = isinstance(node.op, Join) and node.op.how == "asof"
+    return is_asof or isinstance(node.op, Window) or node.kind == "sort"
 
 
 def _idea(count: int, what: str) -> str:
@@ -177,7 +190,7 @@ def _can_number(site: Site, sides: list[list[str] | None]) -> bool:
     """An engine without a hash splits only by whole numbers."""
     if site.can_hash:
         return True
-    keys = [(name, port) for port, names in enumerate(sides) for name in names or [None]]
+    keys = [(name, port) for port, names in enumerate(sides) for name in names or [""]]
     return site.is_only_use and all(site.has_type(name, "Int", "UInt", port=port) for name, port in keys)
 
 
@@ -219,26 +232,12 @@ def asof_join_in_pieces(site: Site) -> Remedy | None:
     return Remedy(_idea(count, "each with its own share of the `by` keys, and put the rows back in order"))
 
 
-def is_in_pieces(call: Call) -> bool:
-    """Whether an earlier fix wrote the call, or split it."""
-    return any(_helper_at(each) for each in call.file.ancestors(call.node))
-
-
-def _helper_at(node: ast.AST) -> str | None:
-    match node:
-        case ast.FunctionDef(name=name) if is_helper(name):
-            return name
-        case ast.Lambda(args=ast.arguments(args=[ast.arg(arg=piece)])) if piece.rstrip("_") == "piece":
-            return "in_pieces"
-    return None
-
-
 def more_pieces(site: Site) -> Remedy | None:
     """For a step that is in pieces already, and has outgrown memory again."""
     file = site.call.file
-    inner = next(each for each in file.ancestors(site.call.node) if _helper_at(each))
+    inner = next(each for each in file.ancestors(site.call.node) if helper_at(each))
     calls = [file.parents[inner]] if isinstance(inner, ast.Lambda) else []
-    calls = calls or [file.parents[each] for each in file.mentions[_helper_at(inner) or ""]]
+    calls = calls or [file.parents[each] for each in file.mentions[helper_at(inner) or ""]]
     counts = [
         (keyword.value, keyword.value.value)
         for call in calls

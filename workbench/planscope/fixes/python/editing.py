@@ -310,8 +310,8 @@ class Editor:
             for node in file.parents:
                 modules = [getattr(node, "module", None) if isinstance(node, ast.ImportFrom) else None]
                 modules += [each.name for each in node.names] if isinstance(node, ast.Import) else []
-                if found := {(each or "").partition(".")[0] for each in modules}.intersection(ENGINES):
-                    return min(found)
+                if packages := {(each or "").partition(".")[0] for each in modules}.intersection(ENGINES):
+                    return min(packages)
         raise CannotEditError
 
     def _after_imports(self) -> int:

@@ -12,6 +12,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from planscope.fixes.python.chains import Call
 from planscope.fixes.python.project import PythonFile
 
 
@@ -25,6 +26,21 @@ def _templates() -> dict[str, str]:
 def is_helper(name: str) -> bool:
     """Whether a function of this name is one that a fix has added."""
     return name.rstrip("_") in _templates()
+
+
+def is_in_pieces(call: Call) -> bool:
+    """Whether an earlier fix wrote the call, or split it."""
+    return any(helper_at(each) for each in call.file.ancestors(call.node))
+
+
+def helper_at(node: ast.AST) -> str | None:
+    """The helper that the node defines, or for which it is the step."""
+    match node:
+        case ast.FunctionDef(name=name) if is_helper(name):
+            return name
+        case ast.Lambda(args=ast.arguments(args=[ast.arg(arg=piece)])) if piece.rstrip("_") == "piece":
+            return "in_pieces"
+    return None
 
 
 class Dialect(NamedTuple):

@@ -18,13 +18,13 @@ import { stateOf, toneOf } from "./fix-state.js";
  */
 export function fixView({ fix, rewrite }, index, fixing) {
   if (!fix) return null;
-  const sentences = [fix.idea, fix.difference, fixing && fix.why_no_edit].filter(Boolean).join(" ");
+  const sentences = [fix.idea, fix.difference, fix.why_no_edit].filter(Boolean).join(" ");
   return html(
     "div",
     { class: "fix", "data-effect": fix.effect },
     html("p", {}, html("b", {}, fix.edits.length > 0 ? "Fix: " : "By hand: "), sentences),
-    html("pre", {}, rewrite),
     fixing && controls(index, fixing),
+    html("pre", {}, rewrite),
   );
 }
 
@@ -54,7 +54,7 @@ function controls(index, fixing) {
     remark.textContent = REMARKS[state];
     const verdict = facts.proof?.verdict;
     if (verdict) fill(outcome, verdictView(verdict));
-    else fill(outcome, facts.proof?.is_running && html("p", { class: "verdict" }, "Running both versions…"));
+    else fill(outcome, facts.proof?.is_running && html("p", { class: "fix-verdict" }, "Running both versions…"));
   }
 
   fixing.watch(index, draw);
@@ -74,7 +74,7 @@ function verdictView(verdict) {
   const [first, ...others] = verdict.sentences;
   return html(
     "div",
-    { class: `verdict ${toneOf(verdict)}`, "data-verdict": verdict.result },
+    { class: `fix-verdict ${toneOf(verdict)}`, "data-verdict": verdict.result },
     html("p", {}, html("b", {}, first)),
     others.map((sentence) => html("p", {}, sentence)),
   );
