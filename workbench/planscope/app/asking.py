@@ -91,7 +91,9 @@ class Inquiry:
         if self._run.cancelled:
             return Answer(error="The question was cancelled.")
         finished = self._run.finished
-        return finished and (finished.answer or Answer(error=finished.recording.outcome.message))
+        if finished is None:
+            return None
+        return finished.answer or Answer(error=finished.recording.outcome.message)
 
     def for_the_viewer(self) -> dict[str, object]:
         """The arguments of the viewer's `showInquiry`."""

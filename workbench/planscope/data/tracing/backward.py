@@ -95,7 +95,7 @@ class Ancestry:
         for side, own in names.items():
             parts, times = counted(under_names(wanted, {name: name for name in own}))
             if repeated := int((times > 1).sum()):
-                repeats.append(Repeats(side, repeated, len(parts), taken(parts, times.argmax(keepdims=True))))
+                repeats.append(Repeats(side, repeated, len(parts), taken(parts, np.array([times.argmax()]))))
             yield side, under_names(parts, own)
         # The rows of a lookup table are meant to be met many times. If the left side's repeat, the side with
         # the smaller share of such rows is the one that was not meant to.

@@ -19,7 +19,7 @@ def windows_of(ordered: Sequence[Operation], columns: Collection[str]) -> dict[O
     """The windows that decide which rows the last operation gives, or their values in these columns."""
     needed: dict[Operation, set[str]] = {operation: set() for operation in ordered}
     needed[ordered[-1]] |= set(columns)
-    found = {}
+    found: dict[Operation, list[Window]] = {}
     for operation in reversed(ordered):
         wanted = needed[operation]
         terms = _terms_needed(operation, wanted)
