@@ -90,6 +90,7 @@ def test_a_polars_frame_that_was_built_unwatched_is_traced_without_lines():
     ("steps", "reason"),
     [
         ("unique('cust', keep='first')", "Another row with cust = 2 was kept."),
+        ("with_columns(n=pl.lit(None, pl.Int64)).drop_nulls()", 'col("n").is_not_null() is false'),
         ("sort('id').head(2)", "The step keeps only the first 2 rows."),
         ("join(customers, on='cust', how='anti')", "The key cust = 2 has a match on the right"),
         ("join_where(customers, pl.col('id') < pl.col('cust_right'))", 'col("id") < col("cust_right") true'),
@@ -151,6 +152,13 @@ def test_selectors_and_conditions_do_not_see_the_tags(pl):
     query = rows.with_columns(total=pl.sum_horizontal(pl.all()))
 
     assert numbers(planscope.why(query, pl.all_horizontal(pl.all() == 0))) == [[0, 1]]
+
+
+@ENGINES
+def test_a_name_that_looks_like_a_pattern_is_a_name(pl):
+    query = pl.LazyFrame({"^a.$": [1, 2, 1], "ab": [0, 0, 0]}).unique(maintain_order=True).head(1)
+
+    assert numbers(planscope.why(query)) == [[0, 2]]
 
 
 @ENGINES

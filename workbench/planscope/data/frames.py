@@ -1,5 +1,6 @@
 """What the frames of morselflow and of Polars have in common, and the way from either to Arrow and back."""
 
+import re
 import sys
 from types import ModuleType
 from typing import Any
@@ -50,3 +51,9 @@ def _exportable(frame: Frame, polars: Any) -> Frame:
             raise FrameError(f'The column "{name}" holds Python objects, which cannot be compared. Drop it.')
     wide = [name for name, dtype in frame.schema.items() if str(dtype) in ("Int128", "UInt128")]
     return frame.cast(dict.fromkeys(wide, polars.Decimal(38, 0))) if wide else frame
+
+
+def column_named(engine: Any, name: str) -> Any:
+    """`col`, also for a name that it would take for a pattern."""
+    is_a_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
+    return engine.col(f"^{re.escape(name)}$" if is_a_pattern else name)

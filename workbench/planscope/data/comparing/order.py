@@ -22,7 +22,8 @@ _Chain = list[tuple[Operation, int]]
 
 def ties_in(result: Result) -> Rows | None:
     """A number for each row, which the rows share that its query's last sort ties. None if it has none."""
-    if result.query is None:
+    # Reading a Polars plan copies its tables, which is not needed to see that it has no sort.
+    if result.query is None or "sort" not in result.query.explain(optimized=False).lower():
         return None
     written = as_written(result.query)
     sort, chain = _last_sort(written.outputs[0])

@@ -10,6 +10,7 @@ import morselflow
 from morselflow.api.lazyframe import recipes_of
 from morselflow.api.recipe import resolve
 from morselflow.api.tables import scan_table
+from morselflow.exceptions import PolarsError
 from morselflow.io.formats import format_of
 from morselflow.logical.plan import Sink
 from planscope.data.frames import Frame, FrameError, is_lazy, table_of
@@ -61,4 +62,8 @@ def _read(path: Path) -> Result:
         raise FrameError(f"{path} is a query's file. Pass its LazyFrame, or use `planscope diff`.")
     files = path.rglob("*") if path.is_dir() else [path]
     has_types = any(format_of(file) in ("parquet", "ipc") for file in files)
-    return Result(scan_table(path).collect().to_arrow(), has_types=has_types)
+    try:
+        return Result(scan_table(path).collect().to_arrow(), has_types=has_types)
+    except PolarsError as error:
+        error.source = None  # It would be the line above.
+        raise

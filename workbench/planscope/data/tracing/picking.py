@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from morselflow import types
 from planscope.analysis.digests import FLOAT32_TOLERANCE, TOLERANCE
-from planscope.data.frames import Frame, engine_of
+from planscope.data.frames import Frame, column_named, engine_of
 from planscope.data.written import operations
 from planscope.data.written.operations import Operation
 from planscope.data.written.reading import as_written
@@ -37,7 +37,7 @@ def same_values(engine: Any, row: pa.Table) -> Any:
     values = engine.from_arrow(row)
     terms = []
     for field in row.schema:
-        column, cell = engine.col(field.name), row[field.name][0]
+        column, cell = column_named(engine, field.name), row[field.name][0]
         if not cell.is_valid:
             terms.append(column.is_null())
         elif types.is_float(field.type) and math.isfinite(size := cell.as_py()):

@@ -5,7 +5,7 @@ from typing import Any
 
 import plantext
 from morselflow.compute.python_values import for_display
-from planscope.data.frames import Frame, table_of
+from planscope.data.frames import Frame, column_named, table_of
 from planscope.data.places import text_of
 from planscope.data.tracing.forward import Descent, Flags
 from planscope.data.written import operations
@@ -32,7 +32,7 @@ def reason_for(descent: Descent, operation: Operation, lost: Flags) -> str:
         case operations.Join():
             return _unmatched(rows, operation, side)
         case operations.Unique():
-            keys = rows.examples({name: rows.engine.col(name) for name in operation.subset})
+            keys = rows.examples({name: column_named(rows.engine, name) for name in operation.subset})
             if operation.keep == "none":
                 return f'Another row has the same {keys}, and keep="none" drops them all.'
             return f"Another row with {keys} was kept."
@@ -99,7 +99,7 @@ def _failed_conditions(lost: _LostRows, conditions: Sequence[Term]) -> str:
     sentences = []
     for (term, value, failing), count in counted:
         share = f" for {plantext.rows(count)}" if len(counted) > 1 else ""
-        read = {name: lost.engine.col(name) for name in sorted(term.columns)}
+        read = {name: column_named(lost.engine, name) for name in sorted(term.columns)}
         where = f", where {lost.examples(read, failing)}" if read else ""
         sentences.append(f"{text_of(term)} is {value}{share}{where}.")
     return " ".join(sentences) or "The condition was not true, though it is when the query runs again."

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
-from planscope.data.frames import Frame, FrameError
+from planscope.data.frames import Frame, FrameError, column_named
 from planscope.data.tracing.windows import Window
 from planscope.data.written import operations
 from planscope.data.written.operations import Operation, WrittenQuery
@@ -115,7 +115,7 @@ class TaggedQuery:
             case operations.Unique() if operation.keep != "none" and {*operation.subset} == {
                 *operation.schema
             }:
-                return self._grouping({name: self.engine.col(name) for name in operation.schema})
+                return self._grouping({name: column_named(self.engine, name) for name in operation.schema})
             case operations.Unique() | operations.Sort() | operations.Slice() | operations.Join(how="anti"):
                 return self._carrying(operation)
             case operations.Join(how="semi"):
@@ -148,7 +148,7 @@ class TaggedQuery:
 
     def _by_value(self, columns: Sequence[str]) -> Tagging:
         """A row's number would differ from run to run here, since no order is promised."""
-        after = {self.new_name(): self.engine.col(name) for name in columns}
+        after = {self.new_name(): column_named(self.engine, name) for name in columns}
         after[self.new_name()] = self.engine.lit(True)
         return Tagging(list(after), after=after, is_unique=False)
 
@@ -191,5 +191,5 @@ class TaggedQuery:
         tagging.tags.append(tag)
         if isinstance(operation, operations.Unpivot):
             variable = next(name for name in operation.schema if name not in operation.index)
-            tagging.after = {tag: self.engine.col(variable)}
+            tagging.after = {tag: column_named(self.engine, variable)}
         return tagging

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import polars as pl
@@ -65,6 +65,7 @@ _REDUCING = """
     quantile skew std str.concat_vertical sum var
 """
 _REDUCTIONS = frozenset(_REDUCING.split())
+_VARIADIC = ("_horizontal", "as_struct", "coalesce", "concat", "concat_list", "over", "python", "sort_by")
 _IN_PLACE = (
     "over",
     "rolling",
@@ -122,7 +123,8 @@ class PolarsTerm(Term):
 
     @cached_property
     def args(self) -> Sequence[Term]:
-        return [PolarsTerm(each) for tree in self._argument_trees() for each in _spread(tree)]
+        spread = _for_each_column if self.function.endswith("_horizontal") else _spread
+        return [PolarsTerm(each) for tree in self._argument_trees() for each in spread(tree)]
 
     def _argument_trees(self) -> Iterator[Tree]:
         contents = variant(self._contents)[1] if self._kind == "Agg" else self._contents
@@ -218,6 +220,26 @@ def _spread(tree: Tree) -> list[Tree]:
     """A selector among the arguments of a function such as `sum_horizontal` is several arguments."""
     kind, contents = variant(tree)
     return [{"Column": name} for name in contents["ByName"]["names"]] if kind == "Selector" else [tree]
+
+
+def _for_each_column(tree: Tree) -> list[Tree]:
+    """`drop_nulls` is `all_horizontal(pl.all().is_not_null())`, which has an argument for each column."""
+    selected: list[list[str]] = []
+
+    def note(selector: Tree) -> Tree:
+        selected.append(selector["ByName"]["names"])
+        return {"Selector": selector}
+
+    with_selectors(tree, note)
+    # A function further in may take all the columns as its own arguments.
+    takes_all = any(part.function.endswith(_VARIADIC) for part in walk([PolarsTerm(tree)]))
+    if len(selected) != 1 or takes_all:
+        return _spread(tree)
+    return [with_selectors(tree, partial(_column, name)) for name in selected[0]]
+
+
+def _column(name: str, _selector: Tree) -> Tree:
+    return {"Column": name}
 
 
 def _snake_case(name: str) -> str:
