@@ -45,6 +45,12 @@ PLANTED = [
     ),
     (
         "join-repeats-rows",
+        'sum for "total"',
+        "orders.join(lines, on='id').with_columns(total=col('shipping').sum().over('status'))",
+        "orders.with_columns(total=col('shipping').sum().over('status')).join(lines, on='id')",
+    ),
+    (
+        "join-repeats-rows",
         'count for "name"',
         "customers.join(orders, on='customer').group_by('segment').agg(col('name').count())",
         "customers.join(orders, on='customer').group_by('segment').agg(col('name').n_unique())",
@@ -226,6 +232,9 @@ PLANTED_IN_SQL = [
 ]
 
 EVERYDAY = [
+    "orders.join(orders.select(id=col('id') + 1, before=col('amount')), on='id')",
+    "orders.join(history, on='customer').sort('since').unique('id', keep='last').select(col('amount').sum())",
+    "orders.join(rates, on='day').with_columns(daily=col('rate').mean().over('day'))",
     "customers.join(orders, on='customer')",
     "customers.join(orders, on='customer', how='left').group_by('name').agg(col('amount')"
     ".sum(), col('id').count())",

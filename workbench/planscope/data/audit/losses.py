@@ -100,9 +100,16 @@ def _is_a_selection(join: ops.Join, side: int, own: Side, other: Side, keys: _Ke
     return (
         missing >= _LACKED_BY_A_SELECTION * rows
         or (not keys.duplicates and not other.unmatched and missing > rows / 2)
+        or (
+            not keys.duplicates and _scans(table) == _scans(join.inputs[side])
+        )  # A row and the one before it.
         or table.schema.keys() <= set(other.keys)
         or any(isinstance(each, ops.Aggregate) for each in ancestors(table))
     )
+
+
+def _scans(operation: Operation) -> set[Operation]:
+    return {each for each in ancestors(operation) if not each.inputs}
 
 
 def _is_filtered(state: AuditState, join: ops.Join, side: int) -> bool:

@@ -30,13 +30,14 @@ def find_repeats(state: AuditState, join: ops.Join, side: int) -> Iterator[Check
     own, other = (state.joins[join].sides[each] for each in (side, 1 - side))
     if not own.repeated or join.written_as in (None, "semi", "anti"):
         return
-    ends = [reach for reach in state.lineage.follow(join, side) if reach.is_an_end]
+    reaches = list(state.lineage.follow(join, side))
     if _is_a_lookup_with_duplicates(side, own, other):
-        harmed = [end for end in ends if _is_changed_by_repeats(end, own)]
+        harmed = [end for end in reaches if end.is_an_end and _is_changed_by_repeats(end, own)]
         yield from (_count_multiplied(state, join, side, end) for end in harmed)
-    for end in ends:
-        if totals := list(_one_sided_totals(end)):
-            yield _count_overcounted(state, join, side, end, totals)
+    for reach in reaches:
+        for keys, aggregates in _groupings(reach):
+            if totals := list(_one_sided_totals(reach, aggregates)):
+                yield _count_overcounted(state, join, side, reach, keys, totals)
 
 
 def _is_a_lookup_with_duplicates(side: int, own: Side, other: Side) -> bool:
@@ -77,9 +78,21 @@ def _is_changed_by_repeats(end: Reach, own: Side) -> bool:
     return any(total.columns and total.columns <= end.own for total in totals)
 
 
-def _one_sided_totals(end: Reach) -> Iterator[tuple[str, str]]:
+def _groupings(reach: Reach) -> Iterator[tuple[Sequence[Term], dict[str, Term]]]:
+    """The keys and the aggregates of a group-by, of a select that reduces, or of each window."""
+    operation = reach.operation
+    if reach.is_an_end:
+        keys = list(operation.keys.values()) if isinstance(operation, ops.Aggregate) else []
+        yield keys, _aggregates_of(reach) or {}
+    elif isinstance(operation, ops.Project):
+        for name, term in operation.columns.items():
+            for window in (part for part in walk([term]) if part.function == "over"):
+                yield window.args[1:], {name: window.args[0]}
+
+
+def _one_sided_totals(end: Reach, aggregates: dict[str, Term]) -> Iterator[tuple[str, str]]:
     """The column and the function of each sum, mean or count that reads only the repeated side."""
-    for name, term in (_aggregates_of(end) or {}).items():
+    for name, term in aggregates.items():
         for part in walk([term]):
             if part.function in ("sum", "mean", "count") and part.args and part.columns <= end.own:
                 values = part.args[0].args if part.args[0].function == "filter" else part.args[:1]
@@ -105,11 +118,15 @@ def _may_choose_a_partner(reach: Reach) -> bool:
 
 
 def _count_overcounted(
-    state: AuditState, join: ops.Join, side: int, end: Reach, totals: Sequence[tuple[str, str]]
+    state: AuditState,
+    join: ops.Join,
+    side: int,
+    end: Reach,
+    keys: Sequence[Term],
+    totals: Sequence[tuple[str, str]],
 ) -> Check:
     """A row that is in several groups, once in each, is counted rightly in each."""
     assert end.operation
-    keys = list(end.operation.keys.values()) if isinstance(end.operation, ops.Aggregate) else []
     partners = _partners(state, join, side, end, keys)
     groups = partners.select(key_names(keys)).unique() if keys else partners.head(1)
     repeated = partners.filter(state.pl.col("partners") > 1).select(
