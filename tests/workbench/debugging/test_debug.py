@@ -204,7 +204,7 @@ def test_a_run_that_is_left_or_forgotten_ends_its_threads():
         ({"rows": pl.col("name") == "a", "pipe": "p1"}, "pipe p1 does not carry"),
         ({"rows": pl.col("price") + 1}, "must be Boolean"),
         ({"rows": pl.col("price") > pl.col("price").mean()}, "must go row by row"),
-        ({"rows": "price < 0"}, "takes a morselflow expression"),
+        ({"rows": "price < 0"}, "takes an expression"),
         ({"rows": NEGATIVE, "pipe": "p99"}, "no pipe 'p99'"),
         ({"phase": 0}, "a number from 1"),
         ({"node": "equijoin"}, 'Did you mean "equi-join"'),
