@@ -174,3 +174,24 @@ def test_what_does_not_fit_is_dropped_and_the_plan_is_kept(part, damage, note, h
         has_phases,
         has_metrics,
     )
+
+
+def with_a_long_expression():
+    return FRUIT.with_columns(known=pl.any_horizontal(pl.col("name") == f"{n:0>900}" for n in range(80)))
+
+
+def with_filters_that_merge_into_one():
+    frame = FRUIT
+    for number in range(100):
+        frame = frame.with_columns(pl.col("grams") + 10**15).filter(pl.col("grams") > number)
+        frame = frame.join(FRUIT.select("name").unique(), on="name", how="semi")
+    return frame
+
+
+@pytest.mark.parametrize("build", [with_a_long_expression, with_filters_that_merge_into_one])
+def test_a_plan_that_polars_cannot_draw_still_runs_and_is_recorded(build):
+    with planscope.watch() as seen:
+        assert build().collect(engine="streaming").height == 3
+    for recording in (*seen.recordings, planscope.record(build())):
+        assert recording.outcome.status == "ok" and recording.nodes
+        assert "The nodes have no labels, and their kinds and colours are inferred." in recording.notes

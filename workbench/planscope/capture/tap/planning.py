@@ -17,13 +17,13 @@ _NOT_THE_JOBS = {"polars", *getattr(sys, "stdlib_module_names", ())}
 _IGNORE_OUR_WARNINGS = ("ignore", None, Warning, re.compile(re.escape(__name__)), 0)
 
 
-def visitors_of(frames: Sequence[Any]) -> list[Any]:
-    """Polars' visitor of each frame's optimized plan.
+def planned_again(frames: Sequence[Any], method: str) -> list[Any]:
+    """What a method of each frame's native plan gives, such as `visit` for Polars' visitor.
 
     A frame is left out if planning calls a function of the job's, as `pipe_with_schema` does. A profile
     function stops that call before its first line. It is set on a new thread, since the job may have its own.
     """
-    visitors: list[Any] = []
+    results: list[Any] = []
     done = threading.Lock()
 
     def plan() -> None:
@@ -31,7 +31,7 @@ def visitors_of(frames: Sequence[Any]) -> list[Any]:
             with suppress(BaseException):  # Polars' panics are not Exceptions.
                 try:
                     sys.setprofile(_refuse_the_jobs_functions)
-                    visitors.append(frame._ldf.visit())
+                    results.append(getattr(frame._ldf, method)())
                 finally:
                     sys.setprofile(None)
         done.release()
@@ -47,7 +47,7 @@ def visitors_of(frames: Sequence[Any]) -> list[Any]:
         done.acquire()
         _thread.start_new_thread(plan, ())
         done.acquire()
-    return visitors
+    return results
 
 
 def _refuse_the_jobs_functions(frame: FrameType, event: str, _argument: object) -> None:

@@ -10,7 +10,7 @@ from .calls import Call, Instruction
 from .tracing import TracedCall, tracer
 
 _MAX_STEPS = 3_000
-_MAX_EXPRESSION_LENGTH = 20_000
+MAX_EXPRESSION_LENGTH = 20_000
 
 
 def steps_of(query: Call) -> list[dict[str, object]]:
@@ -75,5 +75,5 @@ def _numbered(last: TracedCall) -> dict[TracedCall, int]:
 
 def _texts(expressions: Sequence[Any]) -> list[str]:
     with suppress(Exception):
-        return [each.to_str()[-_MAX_EXPRESSION_LENGTH:] for each in expressions]
+        return [each.to_str()[-MAX_EXPRESSION_LENGTH:] for each in expressions]
     return []

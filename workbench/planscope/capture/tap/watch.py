@@ -18,10 +18,11 @@ from typing import Any
 
 from .auditing import expect_audit
 from .calls import Call
+from .drawing_size import is_too_wide
 from .expressions import details_of
 from .log_size import is_too_long
 from .outputs import Outputs
-from .planning import visitors_of
+from .planning import planned_again
 from .steps import steps_of
 from .stopwatch import Stopwatch
 from .switches import DOT_VARIABLE, Switches
@@ -74,6 +75,7 @@ class Watch:
             if is_a_query
             else None
         )
+        self._can_be_drawn = not is_too_wide(call.frames, self._steps)
         self._handle: Any = None
         self._has_turn = False
         self._collisions = 0
@@ -100,7 +102,7 @@ class Watch:
         self._has_turn = station.planner.acquire(timeout=_PLANNING_PATIENCE_SECONDS)
         self._collisions = station.collisions
         station.collisions += not self._has_turn
-        if not station.sender.is_muted and _can_write_a_drawing():
+        if not station.sender.is_muted and self._can_be_drawn and _can_write_a_drawing():
             station.switches.drawing.hold(self)
 
     def planned(self, handle: Any, logical: bytes, physical: bytes) -> object:
@@ -110,7 +112,7 @@ class Watch:
             self._send("unstreamed")
         else:
             has_omissions = any(sign in physical for sign in _SIGNS_OF_OMISSIONS)
-            details = details_of(visitors_of(self._frames)) if has_omissions else {}
+            details = details_of(planned_again(self._frames, "visit")) if has_omissions else {}
             self._handle, self._outputs = handle, Outputs(physical)
             is_logged = self._is_verbose or not is_too_long(dot or b"")
             self._send("planned", dot=dot, logical=logical, physical=physical, is_logged=is_logged, **details)
