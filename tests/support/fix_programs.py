@@ -183,6 +183,8 @@ CASES = {
         'rows=P.len().over("x"), share=P.col("t") / P.col("t").sum())',
         **LEADS,
     ),
+    "above_the_mean": _killed("multiplexer", 'filter(P.col("t") > P.col("t").mean())', **MORSELFLOW),
+    "above_the_mean_on_polars": _killed("reduce", 'filter(P.col("t") > P.col("t").mean())', **POLARS),
     "apart": _killed("columnar-function", 'with_columns(place=<<P.col("x").rank("dense") + 1>>)', **LEADS),
     "join": _killed("equi-join", 'join(few, left_on=<<"k">>, right_on="key", how="full", nulls_equal=True)'),
     "ordered_join": _killed(

@@ -1,6 +1,7 @@
 """Which fixers answer which finding. The first whose conditions hold gives the fix."""
 
 from planscope.analysis.findings.finding import Finding
+from planscope.analysis.findings.memory import gathers_every_row
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.findings.rules.large_join_sample import needless_sample
 from planscope.analysis.operators import is_fallback
@@ -27,8 +28,8 @@ _BY_CAUSE: dict[Cause, tuple[Fixer, ...]] = {
     "rows": FEWER_ROWS,
     "groups": FEWER_ROWS,
     "backlog": FEWER_ROWS,
-    "join-sample": (joins.smaller_build_side, pieces.join_in_pieces),
-    "join-build": (joins.smaller_build_side, pieces.join_in_pieces),
+    "join-sample": (joins.smaller_build_side, *FEWER_ROWS),
+    "join-build": (joins.smaller_build_side, *FEWER_ROWS),
     "morsel": (outputs.smaller_morsels,),
     "file": (outputs.less_read_ahead,),
 }
@@ -54,7 +55,6 @@ SQL_FIXERS: dict[str, tuple[sql.SqlFixer, ...]] = {
     "full-sort": (sql.needless_order_by,),
     "filter-not-pushed": (sql.inner_join, sql.where_before_windows),
 }
-RULES_WITH_FIXES = (*_BY_RULE, "out-of-memory")
 
 
 def cause_of(plan: Plan, finding: Finding) -> Cause | None:
@@ -80,3 +80,12 @@ def fixers_for(plan: Plan, finding: Finding, node: Node) -> tuple[Fixer, ...]:
         if finding.rule == "in-memory-fallback" and (is_a_gap or is_untyped)
         else _BY_RULE.get(finding.rule, ())
     )
+
+
+def fixers_ahead(node: Node) -> tuple[Fixer, ...]:
+    """Those for a node that a killed run did not reach, if it would have held all its rows."""
+    if isinstance(node.op, Sink):
+        return (outputs.sink_for_collect,)
+    if node.kind == "reduce":  # In a filter or beside other columns, the rows wait for its value.
+        return (columns.group_values_first,)
+    return FEWER_ROWS if gathers_every_row(node) else ()

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from planscope.analysis.findings import findings_of
 from planscope.analysis.findings.finding import Edit, Finding, Fix
-from planscope.analysis.findings.memory import gatherers_ahead
+from planscope.analysis.findings.memory import nodes_ahead
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.operators import is_operation, is_row_by_row
 from planscope.analysis.units import plural
-from planscope.fixes.catalog import FEWER_ROWS, SQL_FIXERS, cause_of, fixers_for
+from planscope.fixes.catalog import FEWER_ROWS, SQL_FIXERS, cause_of, fixers_ahead, fixers_for
 from planscope.fixes.examples import example_for
 from planscope.fixes.fixers.pieces import more_pieces
 from planscope.fixes.python.chains import Call, call_at
@@ -180,20 +180,19 @@ class Fixes:
     def _with_later_steps(self, plan: Plan, node: Node, proposal: _Proposal) -> _Proposal:
         """The steps that would fill memory next, with the same rows, are mended in the same round."""
         remedy, edits = proposal
-        lines = []
-        for later in gatherers_ahead(plan, node):
-            more = later.source and not later.source.inferred and self._in_source(plan, later, FEWER_ROWS)
-            if not more or not more.remedy.keeps_result or not later.source:
+        count = 0
+        for later in nodes_ahead(plan, node):
+            is_placed = later.source is not None and not later.source.inferred
+            more = self._in_source(plan, later, fixers_ahead(later)) if is_placed else None
+            if more is None or not more.remedy.keeps_result or set(more.edits) <= set(edits):
                 continue
-            if not any(overlap(one, other) for one in edits for other in more.edits) and not set(
-                more.edits
-            ) <= set(edits):
-                edits = [*dict.fromkeys([*edits, *more.edits])]
-                lines.append(str(later.source.line))
-                if remedy.effect == "same" and more.remedy.effect == "order":
-                    remedy = more.remedy._replace(idea=remedy.idea)
-        if lines:
-            also = f"It also mends {plural(len(lines), 'later step')} that would gather every row too."
+            if any(overlap(one, other) for one in edits for other in more.edits):
+                continue
+            edits, count = [*dict.fromkeys([*edits, *more.edits])], count + 1
+            if remedy.effect == "same" and more.remedy.effect == "order":
+                remedy = more.remedy._replace(idea=remedy.idea)
+        if count:
+            also = f"It also mends {plural(count, 'later step')} that would hold every row too."
             remedy = remedy._replace(idea=f"{remedy.idea} {also}")
         return _Proposal(remedy, edits)
 

@@ -3,9 +3,9 @@
 from planscope.analysis.findings.joins import share_an_input, side_to_build_on
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.memory import mapped_growth
-from planscope.analysis.operators import is_fallback, is_grouping, is_operation, slice_of
+from planscope.analysis.operators import is_fallback, is_operation, slice_of
 from planscope.recording.model import Node
-from planscope.recording.operators import Join, Scan, Sink, Window
+from planscope.recording.operators import Aggregate, Join, Scan, Sink, Window
 from planscope.recording.suspects import Cause, Suspect
 
 TO_A_FILE = "Write the result to a file as it is made, in place of collect(), and scan that file."
@@ -95,18 +95,19 @@ def morsel_rows_for(node: Node) -> int | None:
     return max(1, int(float(f"{rows:.1g}")))
 
 
-def gatherers_ahead(plan: Plan, node: Node) -> list[Node]:
-    """The nodes that the run did not reach, and that would hold all the rows which this one sends."""
+def nodes_ahead(plan: Plan, node: Node) -> list[Node]:
+    """The nodes that the run did not reach, and that would be given all the rows which this one sends."""
 
     def shrinks(each: Node) -> bool:
-        return is_grouping(each) or slice_of(each.op) is not None
+        return isinstance(each.op, Aggregate) or slice_of(each.op) is not None
 
-    return [
-        later
-        for later in plan.downstream(node, lambda pipe: not shrinks(plan.nodes[pipe.sender]))
-        if plan.was_not_reached(later)
-        and (is_fallback(later) or isinstance(later.op, Window) or later.kind == "sort")
-    ]
+    later = plan.downstream(node, lambda pipe: not shrinks(plan.nodes[pipe.sender]))
+    return [each for each in later if plan.was_not_reached(each)]
+
+
+def gathers_every_row(node: Node) -> bool:
+    """Whether it holds its whole input before it sends a row."""
+    return is_fallback(node) or isinstance(node.op, Window) or node.kind == "sort"
 
 
 def _less_of_the_file(plan: Plan, scan: Node) -> str:

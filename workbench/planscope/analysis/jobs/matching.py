@@ -111,15 +111,21 @@ def _whole(run: Sequence[Fingerprint], loop: _Loop) -> Fingerprint:
 def _take_split(gone: dict[_Loop, Fingerprint], new: dict[_Loop, Fingerprint]) -> list[tuple[_Loop, _Loop]]:
     """A query that a fix has split into pieces is known by its end: the same call, with the same columns."""
     pairs: list[tuple[_Loop, _Loop]] = []
-    for end in dict.fromkeys((each.ending, each.outputs) for each in new.values() if each.reads_pieces):
-        ones, others = (
-            [loop for loop, query in side.items() if (query.ending, query.outputs) == end]
+    for ending, outputs in dict.fromkeys(
+        (each.ending, each.outputs) for each in new.values() if each.reads_pieces
+    ):
+        ones, others = (  # An engine may not tell a query's columns.
+            [
+                loop
+                for loop, query in side.items()
+                if query.ending == ending and (query.outputs == outputs or not (query.outputs and outputs))
+            ]
             for side in (gone, new)
         )
         if len(ones) == len(others) and not any(gone[one].reads_pieces for one in ones):
-            pairs += zip(ones, others, strict=True)
-    for one, other in pairs:
-        del gone[one], new[other]
+            for one, other in zip(ones, others, strict=True):
+                del gone[one], new[other]
+                pairs.append((one, other))
     return pairs
 
 

@@ -249,7 +249,7 @@ class _Assembly:
 def _engine(trace: Trace) -> Engine:
     engine = Engine(name="polars", version=trace.version)
     if is_before_2(trace.version):
-        engine.falls_back_on = ["reverse"]
+        engine.falls_back_on = ["reverse", "over", "max_by"]
     elif trace.version:
         engine.how_to_spill = _how_to_spill(trace)
     return engine

@@ -89,6 +89,8 @@ def streaming_expression(site: Site) -> Remedy | None:
 def _is_unique(use: _Use) -> Remedy | None:
     if not (x := use.operand) or not steps_using(use.call.project, use.call.node):
         return None
+    if not use.site.streams("over"):
+        return None
     test = "eq(1)" if use.call.method == "is_unique" else "gt(1)"
     use.editor.replace_call(use.call, "len()", f"over({x})", test)
     return Remedy("Count each value in a window.")
@@ -130,7 +132,7 @@ def _median_over(use: _Use) -> Remedy | None:
     median = use.term.args[0]
     if median.function != "median" or use.term.options or not all(map(are_names, use.term.args[1:])):
         return None
-    if len(names := column_names(median.args) or []) != 1:
+    if len(names := column_names(median.args) or []) != 1 or not use.site.streams("over"):
         return None
     use.editor.set_option(use.call, "order_by", quoted(names[0]))
     return Remedy("Give the window an order, so that it works on each partition by itself.")

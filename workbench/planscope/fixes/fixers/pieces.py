@@ -43,14 +43,14 @@ def piece_count(site: Site) -> int:
             sum(most_rows_to_come(site.plan, each) or 0 for each in scans),
             sum(each.metrics.rows_out or 0 for each in scans),
         ),
-        *((each.metrics.rows_in, each.metrics.rows_out) for each in upstream if _gathers_every_row(each)),
+        *((each.metrics.rows_in, each.metrics.rows_out) for each in upstream if _keeps_the_count(each)),
     ]
     times_too_large = max([1, *(whole / sent for whole, sent in progress if whole and sent)])
     return min(_MOST_PIECES, math.ceil(_FEWEST_PIECES * times_too_large))
 
 
-def _gathers_every_row(node: Node) -> bool:
-    """Such a node has all its rows before it sends any, so its counts tell how far the query had come."""
+def _keeps_the_count(node: Node) -> bool:
+    """Whether it sends as many rows as it has gathered, so that its counts show the progress."""
     is_asof = isinstance(node.op, Join) and node.op.how == "asof"
     return is_asof or isinstance(node.op, Window) or node.kind == "sort"
 

@@ -81,8 +81,9 @@ def rank_by_sorting(site: Site) -> Remedy | None:
     editor, pl = site.editor, site.editor.pl
     place = site.new_column("_place")
     ranks = {"ordinal": f"{pl}.col({place})", "dense": f"{x}.rle_id() + 1"}
-    for name, function in (("average", "mean"), ("min", "min"), ("max", "max")):
-        ranks[name] = f"{pl}.col({place}).{function}().over({x})"
+    if site.streams("over"):
+        for name, function in (("average", "mean"), ("min", "min"), ("max", "max")):
+            ranks[name] = f"{pl}.col({place}).{function}().over({x})"
     columns = [each for term in step.terms() for each in term.walk() if each.function in ("col", "selector")]
     if method not in ranks or any(
         each.function == "selector" or "*" in str(each.args[0].value) for each in columns

@@ -46,7 +46,7 @@ def needless_sort(site: Site) -> Remedy | None:
         remedy = site.reordering(idea, uses, broken_promise="Another engine may have kept the sort's order.")
     elif reader.method == "select" and all(map(is_any_order_reduction, reader.terms())):
         remedy = Remedy(idea)
-    elif _groups_in_any_order(reader):
+    elif groups_in_any_order(reader):
         remedy = site.reordering(idea, uses)
     else:
         return None
@@ -54,7 +54,8 @@ def needless_sort(site: Site) -> Remedy | None:
     return remedy.noting("A sum of floats may change in its last digits.")
 
 
-def _groups_in_any_order(group_by: Call) -> bool:
+def groups_in_any_order(group_by: Call) -> bool:
+    """Whether it is a group-by whose result does not depend on the order of its rows."""
     summary = group_by.chained()
     if (
         group_by.method != "group_by"

@@ -1,6 +1,7 @@
 """Fixes for a whole step that falls back to memory, such as a group-by."""
 
 from planscope.fixes.fixers.expressions import ROW_BY_ROW
+from planscope.fixes.fixers.sorts import groups_in_any_order, works_row_by_row
 from planscope.fixes.python.chains import Call
 from planscope.fixes.python.properties import are_names, column_names
 from planscope.fixes.site import Remedy, Site, changing
@@ -18,11 +19,7 @@ def streamable_function(site: Site) -> Remedy | None:
 def sorted_groups(site: Site) -> Remedy | None:
     """Sort by the keys first, so that one group at a time is held."""
     call = site.call
-    if (
-        call.method != "group_by"
-        or call.option_names - {"maintain_order"}
-        or not site.streams("sorted groups")
-    ):
+    if call.method != "group_by" or call.option_names - {"maintain_order"}:
         return None
     earlier = call.preceding()
     if (
@@ -75,11 +72,25 @@ def numbered_unique(site: Site) -> Remedy | None:
     subset = call.term("subset") if call.method == "unique" else None
     if subset is None or not are_names(subset) or call.option("maintain_order") is not True:
         return None
+    if (following := site.plan.next_operation(site.node)) and _loses_order(call):
+        remedy = site.reordering(
+            "Leave out maintain_order. The next step loses that order.", [(site.plan, following)]
+        )
+        if remedy.keeps_result and not site.elsewhere:
+            site.editor.drop_option(call, "maintain_order")
+            return remedy.noting("A sum of floats may change in its last digits.")
     row = site.new_column("_row")
     site.editor.insert_before(call, f"with_row_index({row})")
     site.editor.drop_option(call, "maintain_order")
     site.editor.insert_after(call, f"sort({row})", f"drop({row})", accepting="full-sort")
     return Remedy("Number the rows, and sort those that are kept. A comment accepts that sort.")
+
+
+def _loses_order(call: Call) -> bool:
+    reader = next((each for each in call.later() if not works_row_by_row(each)), None)
+    if reader and reader.method == "join":
+        return reader.option("maintain_order") in (None, "none")
+    return reader is not None and groups_in_any_order(reader)
 
 
 def asof_keys(call: Call) -> list[list[str]] | None:

@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 
 from planscope.analysis.findings.finding import Diagnostic
-from planscope.analysis.findings.memory import advice_for, advice_without_a_node, gatherers_ahead
+from planscope.analysis.findings.memory import (
+    advice_for,
+    advice_without_a_node,
+    gathers_every_row,
+    nodes_ahead,
+)
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.findings.rule import rule
 from planscope.analysis.findings.rules.large_join_sample import needless_sample
@@ -145,5 +150,5 @@ def _circumstances(plan: Plan, node: Node | None) -> Iterator[str]:
         return
     if plan.multiplexers_waiting_for(node):
         yield "until it has its result, the multiplexer before it keeps all the other columns"
-    if ahead := [culprit_name(later) for later in gatherers_ahead(plan, node)]:
+    if ahead := [culprit_name(later) for later in nodes_ahead(plan, node) if gathers_every_row(later)]:
         yield f"later, {in_words(ahead)} will gather every row too"
