@@ -36,7 +36,7 @@ _EXAMPLES: dict[Callable[..., None], list[str]] = {
         "diff before.json after.json",
         "diff runs",
         "diff runs@1 runs@3 --json",
-        "diff tpch/q06 sql/q06 --scale 0.01",
+        "diff findings/full_sort findings/full_sort_mended",
         "diff report.py --engines",
     ],
     export: ["export q03.json -o q03.html", "export q03.json -o phase-2.svg --phase 2"],

@@ -29,6 +29,27 @@ class Place(NamedTuple):
         return printable(f"{what} {place_text(self.source)}" if self.source else what)
 
 
+class AtAStep:
+    """What is said of one step of a query."""
+
+    _place: Place
+
+    @property
+    def id(self) -> str | None:
+        """The id that the step has in a recording of the query."""
+        return self._place.step
+
+    @property
+    def method(self) -> str:
+        """What the user called, such as `join`, or the SQL clause."""
+        return self._place.method
+
+    @property
+    def source(self) -> Source | None:
+        """Its `file` and `line`. None for a Polars frame that was built outside `planscope.watch`."""
+        return self._place.source
+
+
 def place_of(written: WrittenQuery, operation: Operation) -> Place:
     """A call that was not traced is named after what it does."""
     step = operation.step

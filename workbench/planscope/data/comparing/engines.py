@@ -9,11 +9,10 @@ from planscope.data.comparing.compare import check_tolerance, compare_results
 from planscope.data.comparing.comparison import ResultComparison
 from planscope.data.comparing.results import Result, result_of
 from planscope.data.frames import Frame
-from planscope.data.places import Place, place_of
+from planscope.data.places import AtAStep, Place, place_of
 from planscope.data.written import operations
 from planscope.data.written.operations import Operation, WrittenQuery
 from planscope.data.written.reading import leading_to, read_one
-from planscope.recording.model import Source
 from plantext import printable
 
 Runners = dict[str, Callable[[Frame], Frame]]
@@ -21,7 +20,7 @@ Runners = dict[str, Callable[[Frame], Frame]]
 
 
 @dataclass(frozen=True, repr=False)
-class Disagreement:
+class Disagreement(AtAStep):
     """The first step whose output is not the same on two engines."""
 
     _place: Place
@@ -31,21 +30,6 @@ class Disagreement:
     """How the step's rows differ. None if the second engine fails there."""
     remark: str | None
     """That engine's error, or why the query may leave the difference open."""
-
-    @property
-    def id(self) -> str | None:
-        """The id that the step has in a recording of the query."""
-        return self._place.step
-
-    @property
-    def method(self) -> str:
-        """What the user called, such as `join`, or the SQL clause."""
-        return self._place.method
-
-    @property
-    def source(self) -> Source | None:
-        """The step's `file` and `line`. None for a Polars frame that was built outside `planscope.watch`."""
-        return self._place.source
 
     @property
     def sentences(self) -> list[str]:

@@ -97,9 +97,8 @@ class Descent:
             self.hiding.append(operation)
             return
         frames = [self._through(operation, side, self.frames[operation.inputs[side]]) for side in sides]
-        self.frames[operation] = (
-            self._engine.concat(frames, how="diagonal") if frames[1:] else frames[0]
-        ).cache()
+        rows = self._engine.concat(frames, how="diagonal") if frames[1:] else frames[0]
+        self.frames[operation] = self.query.shared(rows)
 
     def _through(self, operation: Operation, side: int, rows: Frame) -> Frame:
         query, tagging = self.query, self.query.taggings[operation]

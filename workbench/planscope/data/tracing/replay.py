@@ -13,8 +13,7 @@ def replayed(ancestry: Ancestry) -> dict[Operation, Frame]:
     frames: dict[Operation, Frame] = {}
     for operation in query.ordered:
         if operation in ancestry.wanted:
-            # Without the cache, Polars would run all that is below a step once more for each step above it.
-            frames[operation] = _rows_at(ancestry, operation, frames).cache()
+            frames[operation] = query.shared(_rows_at(ancestry, operation, frames))
     return frames
 
 

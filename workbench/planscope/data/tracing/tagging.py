@@ -72,6 +72,13 @@ class TaggedQuery:
         """Of a column that the query does not have."""
         return f"{self._prefix}{next(self._numbers)}"
 
+    def shared(self, frame: Frame) -> Frame:
+        """Without a cache, Polars would run what is below a step once more for each step above it.
+
+        Polars 1 has to, since its optimizer panics at some filters above a cache.
+        """
+        return frame if self.engine.__version__.startswith("1.") else frame.cache()
+
     def applied(self, operation: Operation, frames: Sequence[Frame]) -> Frame:
         """The operation on frames that stand for its tagged inputs."""
         tagging = self.taggings[operation]

@@ -7,20 +7,19 @@ import numpy as np
 
 import plantext
 from planscope.data.frames import Frame
-from planscope.data.places import Place, mentions_of, place_of, text_of
+from planscope.data.places import AtAStep, Place, mentions_of, place_of, text_of
 from planscope.data.tracing.backward import Ancestry
 from planscope.data.tracing.picking import among
 from planscope.data.tracing.replay import replayed, rows_of_table
 from planscope.data.tracing.tag_tables import under_names, united
 from planscope.data.written import operations
 from planscope.data.written.operations import Operation
-from planscope.recording.model import Source
 from plantext import printable
 
 _SIDES = ("left", "right")
 
 
-class TracedStep:
+class TracedStep(AtAStep):
     """One step of the query, and the traced rows as they leave it. They are read when first asked for."""
 
     def __init__(self, trace: "Trace", operation: Operation, parts: list[Operation]) -> None:
@@ -30,21 +29,6 @@ class TracedStep:
         self._tagging = self._ancestry.query.taggings[operation]
         self._wanted = self._ancestry.wanted[operation]
         self._place: Place = place_of(self._ancestry.query.written, operation)
-
-    @property
-    def id(self) -> str | None:
-        """The id that the step has in a recording of the query."""
-        return self._place.step
-
-    @property
-    def method(self) -> str:
-        """What the user called, such as `join`, or the SQL clause."""
-        return self._place.method
-
-    @property
-    def source(self) -> Source | None:
-        """Its `file` and `line`. None for a Polars frame that was built outside `planscope.watch`."""
-        return self._place.source
 
     @property
     def name(self) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import plantext
 from planscope.data.frames import Frame, FrameError, engine_of, is_lazy
-from planscope.data.places import mentions_of, place_of
+from planscope.data.places import AtAStep, mentions_of, place_of
 from planscope.data.tracing.forward import Descent, Flags
 from planscope.data.tracing.picking import meeting
 from planscope.data.tracing.reasons import reason_for
@@ -15,11 +15,10 @@ from planscope.data.tracing.trace import hiding
 from planscope.data.written import operations
 from planscope.data.written.operations import Operation, WrittenQuery
 from planscope.data.written.reading import as_written, leading_to, read_one
-from planscope.recording.model import Source
 from plantext import listing, printable
 
 
-class Loss:
+class Loss(AtAStep):
     """The step at which some picked rows were dropped, and why."""
 
     def __init__(self, descent: Descent, operation: Operation, flags: Flags, reason: str) -> None:
@@ -33,21 +32,6 @@ class Loss:
         """False at a step that hides its rows. They got this far, and may well arrive."""
         self.others: list[Loss] = []
         """The later steps that dropped others of the picked rows."""
-
-    @property
-    def id(self) -> str | None:
-        """The id that the step has in a recording of the query."""
-        return self._place.step
-
-    @property
-    def method(self) -> str:
-        """What the user called, such as `filter`, or the SQL clause."""
-        return self._place.method
-
-    @property
-    def source(self) -> Source | None:
-        """The step's `file` and `line`. None for a Polars frame that was built outside `planscope.watch`."""
-        return self._place.source
 
     @cached_property
     def rows(self) -> Frame:
