@@ -27,6 +27,9 @@ SHOWN_IN = {
 }
 # By place, the variables that hold no node, though they have a field of the same name.
 NOT_NODES = {
+    "analysis/digests.py": {"self"},
+    "data/tracing/why_not.py": {"loss"},
+    "queries/answering.py": {"loss"},
     "app/": {"self", "session", "entry", "each", "showing", "shown", "baseline", "opening", "own"},
     "debugging/remote.py": {"stop"},
     "lessons/claims.py": {"claim"},

@@ -143,7 +143,7 @@ def _why_not(question: WhyNot, written: WrittenQuery, output: Operation, table: 
     descent = follow_rows(written, output, table, condition)
     losses = losses_of(descent)
     if not len(descent.picks):
-        return Answer(sentences=[losses[0].reason])
+        return Answer(sentences=[loss.reason for loss in losses])
     # The last operation of a step stands for it.
     cards = {
         each.step if each.step and each.inputs else each: _card(written, each, int(flags.sum()))

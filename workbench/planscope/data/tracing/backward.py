@@ -44,7 +44,7 @@ class Ancestry:
 
     def _tags_of(self, operation: Operation, rows: Frame, *, may_repeat: bool = False) -> Frame:
         tagging = self.query.taggings[operation]
-        [tags] = self.query.written.collect([rows.select(tagging.tags)])
+        [tags] = self.query.collect([rows.select(tagging.tags)])
         return counted(tags)[0] if may_repeat or not tagging.is_unique else tags
 
     def _visit(self, operation: Operation) -> None:

@@ -30,9 +30,7 @@ class Descent:
         self.number = query.new_name()
         """The column that says which picked row a row comes from."""
         tags = query.taggings[start].tags
-        self.picks = query.written.collect(
-            [chosen.select(tags).unique().sort(tags).with_row_index(self.number)]
-        )[0]
+        self.picks = query.collect([chosen.select(tags).unique().sort(tags).with_row_index(self.number)])[0]
         self._starts = mentions_of(start, query.ordered)
         self.sides = _most_direct_paths(query, self._starts)
         """For each operation on the way, the inputs by which the rows come."""
@@ -74,7 +72,7 @@ class Descent:
         rows = self.only(self.frames[self.start], flags).drop(
             self.number, *self.query.taggings[self.start].tags
         )
-        return self.query.written.collect([rows.slice(0, most)])[0]
+        return self.query.collect([rows.slice(0, most)])[0]
 
     def beside(self, frame: Frame, rows: Frame, names: Mapping[str, str]) -> Frame:
         """The frame's rows that have the tags of `rows`, with their numbers. `names` renames those tags."""
@@ -130,7 +128,7 @@ class Descent:
     def _presence(self) -> dict[Operation, Flags]:
         asked = [each for each in self.frames if each not in self._starts and not _keeps_every_row(each)]
         queries = [self.frames[each].select(self.number).unique() for each in asked]
-        answers = dict(zip(asked, self.query.written.collect(queries) if asked else [], strict=True))
+        answers = dict(zip(asked, self.query.collect(queries) if asked else [], strict=True))
         present = {each: np.ones(len(self.picks), bool) for each in self._starts}
         for operation in list(self.frames)[len(self._starts) :]:
             if operation in answers:

@@ -66,16 +66,14 @@ class _LostRows:
     def count(self, frames: Sequence[Frame]) -> list[int]:
         """How many of the picked rows each frame has."""
         counts = [frame.select(self.engine.col(self._descent.number).n_unique()) for frame in frames]
-        return [each.item() for each in self._descent.query.written.collect(counts)]
+        return [each.item() for each in self._descent.query.collect(counts)]
 
     def examples(self, values: dict[str, Any], rows: Frame = None) -> str:
         """Such as `id = 7`, or `id = 7, 8, 9 and more`."""
         titles, exprs = list(values)[:_MOST_COLUMNS], list(values.values())[:_MOST_COLUMNS]
         chosen = (self._rows if rows is None else rows).sort(self._descent.number)
         chosen = chosen.select(expr.alias(f"value_{number}") for number, expr in enumerate(exprs))
-        [found] = self._descent.query.written.collect(
-            [chosen.unique(maintain_order=True).head(_MOST_EXAMPLES + 1)]
-        )
+        [found] = self._descent.query.collect([chosen.unique(maintain_order=True).head(_MOST_EXAMPLES + 1)])
         table = table_of(found)
         shown = [
             _together([_spelt(column[row]) for column in table.columns]) for row in range(table.num_rows)

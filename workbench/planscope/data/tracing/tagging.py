@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
+import morselflow
 from planscope.data.frames import Frame, FrameError, column_named
 from planscope.data.tracing.windows import Window
 from planscope.data.written import operations
@@ -57,6 +58,8 @@ class TaggedQuery:
     ) -> None:
         self.written, self.ordered, self.windows = written, ordered, windows
         self.engine = written.engine
+        # The optimizer of Polars 1 panics at some filters above a subplan that several frames share.
+        self._can_share = self.engine is morselflow or not self.engine.__version__.startswith("1.")
         self._prefix, self._numbers = "tag_", count()
         while any(name.startswith(self._prefix) for each in ordered for name in each.schema):
             self._prefix = f"_{self._prefix}"
@@ -73,11 +76,14 @@ class TaggedQuery:
         return f"{self._prefix}{next(self._numbers)}"
 
     def shared(self, frame: Frame) -> Frame:
-        """Without a cache, Polars would run what is below a step once more for each step above it.
+        """Without a cache, Polars would run what is below a step once more for each step above it."""
+        return frame.cache() if self._can_share else frame
 
-        Polars 1 has to, since its optimizer panics at some filters above a cache.
-        """
-        return frame if self.engine.__version__.startswith("1.") else frame.cache()
+    def collect(self, frames: Sequence[Frame]) -> list[Frame]:
+        """Run frames that are made from this query's, as one graph if the engine can."""
+        if self._can_share:
+            return self.written.collect(frames)
+        return [self.written.collect([frame])[0] for frame in frames]
 
     def applied(self, operation: Operation, frames: Sequence[Frame]) -> Frame:
         """The operation on frames that stand for its tagged inputs."""

@@ -91,7 +91,7 @@ class TracedStep(AtAStep):
         return "\n    ".join([f"{self._place}: {plantext.rows(self.count)}", *self.notes])
 
     def _collect(self, frame: Frame) -> Frame:
-        return self._ancestry.query.written.collect([frame])[0]
+        return self._ancestry.query.collect([frame])[0]
 
     def _is_a_stop(self, operation: Operation) -> bool:
         hides = self._ancestry.query.taggings[operation].hides
@@ -171,7 +171,7 @@ class Trace:
     def heads(self, rows: int, steps: Sequence[TracedStep] | None = None) -> list[Frame]:
         """The first rows of each of the steps, by default of all. They are read in one pass."""
         chosen = self.steps if steps is None else steps
-        return self._ancestry.query.written.collect([step.lazy().head(rows) for step in chosen])
+        return self._ancestry.query.collect([step.lazy().head(rows) for step in chosen])
 
     @cached_property
     def _frames(self) -> dict[Operation, Frame]:
