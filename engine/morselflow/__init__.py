@@ -1,6 +1,7 @@
 """morselflow: a streaming query engine with Polars' lazy API. Use it as `import morselflow as pl`."""
 
 from morselflow import exceptions, selectors
+from morselflow.api import missing as _missing
 from morselflow.api.combining import (
     all_horizontal,
     any_horizontal,
@@ -59,6 +60,7 @@ from morselflow.api.functions import (
     count,
     element,
     exclude,
+    field,
     first,
     int_range,
     last,
@@ -77,7 +79,8 @@ from morselflow.api.functions import (
     when,
 )
 from morselflow.api.lazyframe import LazyFrame, collect_all
-from morselflow.api.ranges import date_range, datetime_range
+from morselflow.api.partitioning import FileProviderArgs, PartitionBy
+from morselflow.api.ranges import date_range, date_ranges, datetime_range, datetime_ranges, int_ranges
 from morselflow.api.series import Series
 from morselflow.api.sources import read_ipc, read_parquet, scan_ipc, scan_parquet
 from morselflow.api.sql import sql
@@ -99,6 +102,7 @@ __all__ = [
     "Duration",
     "Enum",
     "Expr",
+    "FileProviderArgs",
     "Float32",
     "Float64",
     "Int8",
@@ -108,6 +112,7 @@ __all__ = [
     "LazyFrame",
     "List",
     "Null",
+    "PartitionBy",
     "Schema",
     "Series",
     "String",
@@ -135,12 +140,15 @@ __all__ = [
     "cov",
     "date",
     "date_range",
+    "date_ranges",
     "datetime",
     "datetime_range",
+    "datetime_ranges",
     "duration",
     "element",
     "exceptions",
     "exclude",
+    "field",
     "first",
     "format",
     "from_arrow",
@@ -148,6 +156,7 @@ __all__ = [
     "from_dicts",
     "from_epoch",
     "int_range",
+    "int_ranges",
     "last",
     "len",
     "lit",
@@ -179,3 +188,5 @@ __all__ = [
     "var",
     "when",
 ]
+
+_missing.explain_in_module(globals(), "polars")

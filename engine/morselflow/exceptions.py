@@ -22,6 +22,7 @@ __all__ = [
     "SQLSyntaxError",
     "SchemaError",
     "ShapeError",
+    "StructFieldNotFoundError",
 ]
 
 
@@ -38,6 +39,10 @@ class PolarsError(Exception):
 
 class ColumnNotFoundError(PolarsError):
     """A query names a column that its input does not have."""
+
+
+class StructFieldNotFoundError(ColumnNotFoundError):
+    """A query names a field that its struct does not have."""
 
 
 class ComputeError(PolarsError):

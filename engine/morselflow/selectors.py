@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from morselflow import types
+from morselflow.api import missing as _missing
 from morselflow.api.arguments import flattened
 from morselflow.api.expr.operators import selector_items
 from morselflow.api.selector import Selector
@@ -225,3 +226,6 @@ def exclude(columns: Any, *more_columns: Any) -> Selector:
     for each in flattened([columns, *more_columns]):
         rest -= each if isinstance(each, Selector) else by_name(each, require_all=False)
     return rest
+
+
+_missing.explain_in_module(globals(), "selectors")

@@ -143,6 +143,14 @@ def choice(name: str, value: T, allowed: Any) -> T:
     return value
 
 
+def plain_names(name: str, value: Any) -> tuple[str, ...]:
+    """Several names. One text is refused, since it would be taken letter by letter."""
+    names = None if isinstance(value, str) or not isinstance(value, Iterable) else tuple(value)
+    if names is None or not all(isinstance(each, str) for each in names):
+        raise TypeError(f"`{name}` must be a list of names, not {value!r}")
+    return names
+
+
 def plain_number(name: str, value: Any) -> float:
     if not isinstance(value, Real):
         raise TypeError(f"`{name}` must be a plain number here, not {value!r}")

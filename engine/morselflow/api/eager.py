@@ -14,11 +14,12 @@ from morselflow.api.expr import Expr
 from morselflow.api.functions import col
 from morselflow.api.group_by import LazyGroupBy
 from morselflow.api.lazyframe import LazyFrame
+from morselflow.api.missing import no_attribute
 from morselflow.api.namespaces.base import Namespace
 from morselflow.api.series import Series
 from morselflow.expressions.binding import Alias, bind
 from morselflow.expressions.ops.distinct import ValueCounts
-from morselflow.expressions.ops.nested import StructField, StructFields
+from morselflow.expressions.ops.nested import FieldAt, StructField, StructFields
 from morselflow.expressions.tree import column
 from morselflow.types import schema_of
 
@@ -34,6 +35,9 @@ class _Borrowed:
 
     def __dir__(self) -> list[str]:
         return dir(self._lazy)
+
+    def __getitem__(self, item: Any) -> Any:
+        return self.__getattr__("__getitem__")(item)
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self._lazy, name)
@@ -99,18 +103,18 @@ def frame_attribute(frame: DataFrame, name: str) -> Any:
     if name in _WRITERS:
         return getattr(frame.lazy(), _WRITERS[name])
     if name not in FRAME_METHODS:
-        raise AttributeError(f"'DataFrame' object has no attribute {name!r}")
+        raise no_attribute("'DataFrame' object", "DataFrame", name)
     return getattr(_Borrowed(frame.lazy(), _collected), name)
 
 
 def series_attribute(series: Series, name: str) -> Any:
     if not hasattr(Expr, name):
-        raise AttributeError(f"'Series' object has no attribute {name!r}")
+        raise no_attribute("'Series' object", "Series", name)
     frame = DataFrame({series.name: series})
 
     def finish(expr: Expr) -> Any:
         op = expr._node.op
-        names_itself = isinstance(op, Alias | StructField | StructFields)
+        names_itself = isinstance(op, Alias | FieldAt | StructField | StructFields)
         result = _collected(frame.lazy().select(expr if names_itself else expr.alias(series.name)))
         if isinstance(op, StructFields | ValueCounts):
             return result if names_itself else result.unnest()

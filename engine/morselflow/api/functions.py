@@ -16,6 +16,7 @@ from morselflow.api.expr.operators import all_of, selector_items
 from morselflow.compute.aggregation.quantiles import Interpolation
 from morselflow.expressions.binding import Selector
 from morselflow.expressions.ops import conditional, positions, reductions
+from morselflow.expressions.ops.structs import OwnField
 from morselflow.expressions.tree import Expression
 from morselflow.in_memory.lists import ITEM
 
@@ -56,6 +57,13 @@ def any_(*names: str, ignore_nulls: bool = True) -> Expr:
 def element() -> Expr:
     """The items of a list, in `list.eval` and its kin."""
     return col(ITEM)
+
+
+def field(name: str) -> Expr:
+    """A field of the struct that `struct.with_fields` or `struct.eval` is called on."""
+    if not isinstance(name, str):
+        raise TypeError(f"`name` must be one name here, not {name!r}")
+    return Expr(call(OwnField(name)))
 
 
 def exclude(columns: Any, *more_columns: Any) -> Expr:

@@ -5,14 +5,17 @@ from typing import Any, Generic, TypeVar
 
 from morselflow.api.arguments import as_expressions, name_methods
 from morselflow.api.functions import col, len_
+from morselflow.api.missing import ExplainsMissingNames
 from morselflow.compute.aggregation.quantiles import Interpolation
 from morselflow.expressions.tree import Expression
 
 F = TypeVar("F")
 
 
-class LazyGroupBy(Generic[F]):
+class LazyGroupBy(ExplainsMissingNames, Generic[F]):
     """Rows that are grouped by keys. `agg`, or one of its shorthands, turns them into a frame."""
+
+    _polars_name = "LazyGroupBy"
 
     def __init__(self, aggregate: Callable[[list[Expression]], F], open_lists: Callable[[F], F]) -> None:
         self._aggregate = aggregate

@@ -1,4 +1,4 @@
-"""Columns of evenly spaced dates and times."""
+"""Evenly spaced values: as a column, or as a list for each row."""
 
 import datetime as dt
 from typing import Any
@@ -7,16 +7,20 @@ import numpy as np
 import pyarrow as pa
 
 from morselflow import types
-from morselflow.api.arguments import as_interval, choice
-from morselflow.api.datatypes import Datetime, TimeUnit, to_arrow
+from morselflow.api.arguments import as_expression, as_interval, call, choice
+from morselflow.api.dataframe import DataFrame
+from morselflow.api.datatypes import Datetime, Int64, IntoType, TimeUnit, to_arrow
+from morselflow.api.expr import Expr
 from morselflow.api.functions import lit
 from morselflow.api.series import Series
-from morselflow.compute import buffers, casting
+from morselflow.compute import buffers, casting, ranges
 from morselflow.compute.buffers import Array
 from morselflow.compute.time import zones
 from morselflow.compute.time.calendar import DAY_NS
 from morselflow.compute.time.time_windows import Closed
 from morselflow.exceptions import InvalidOperationError, located
+from morselflow.expressions.ops.row_ranges import DateRanges, DatetimeRanges, IntRanges
+from morselflow.expressions.tree import Operation
 from morselflow.source import caller
 from morselflow.types import Type
 
@@ -58,6 +62,42 @@ def datetime_range(
     )
 
 
+def date_ranges(
+    start: Any, end: Any, interval: str | dt.timedelta = "1d", *, closed: Closed = "both", eager: bool = False
+) -> Any:
+    """For each row, a list of the dates from its `start` to its `end`. With `eager` it is a Series."""
+    return _lists(DateRanges(as_interval(interval), choice("closed", closed, Closed)), (start, end), eager)
+
+
+def datetime_ranges(
+    start: Any,
+    end: Any,
+    interval: str | dt.timedelta = "1d",
+    *,
+    closed: Closed = "both",
+    time_unit: TimeUnit | None = None,
+    time_zone: str | None = None,
+    eager: bool = False,
+) -> Any:
+    """For each row, a list of the times from its `start` to its `end`. With `eager` it is a Series."""
+    unit = None if time_unit is None else choice("time_unit", time_unit, TimeUnit)
+    op = DatetimeRanges(as_interval(interval), choice("closed", closed, Closed), unit, time_zone)
+    return _lists(op, (start, end), eager)
+
+
+def int_ranges(
+    start: Any = 0, end: Any = None, step: Any = 1, *, dtype: IntoType = Int64, eager: bool = False
+) -> Any:
+    """For each row, a list of whole numbers like Python's `range`. With `eager` it is a Series."""
+    ends = (0, start) if end is None else (start, end)
+    return _lists(IntRanges(to_arrow(dtype)), (*ends, step), eager)
+
+
+def _lists(op: Operation, args: tuple[Any, ...], eager: bool) -> Any:
+    lists = Expr(call(op, *map(as_expression, args)))
+    return DataFrame().select(lists).to_series() if eager else lists
+
+
 def _as_column(end: dt.date) -> Array:
     if not isinstance(end, dt.date):
         raise TypeError(f"an end of a range must be a date or a datetime, not {end!r}")
@@ -81,15 +121,11 @@ def _spaced(
     with located(caller()):
         step.require_fit(dtype)
         first, last = (_tick_of(end, dtype) for end in ends)
-    if (shortest := step.shortest_ticks(per_day)) <= 0:
+    if step.shortest_ticks(per_day) <= 0:
         raise ValueError(f"`interval` must be positive, not {every!r}")
-    # A zone's clock may gain up to a day on elapsed time.
-    gain = per_day if step.follows_calendar and zones.has_own_clock(dtype) else 0
-    counts = np.arange(max((last + gain - first) // shortest + 1, 0))
-    ticks = step.added_in_zone(np.full(len(counts), first), per_day, dtype, counts)
-    # Steps past the end can wrap around at the end of the type's range, and so come back.
-    in_order = np.logical_and.accumulate(np.append(True, ticks[1:] >= ticks[:-1]))[: len(ticks)]
-    first += choice("closed", closed, Closed) in ("right", "none")
-    last -= closed in ("left", "none")
-    values = Series("literal", buffers.column_of(ticks[in_order & (ticks >= first) & (ticks <= last)], dtype))
+    start, end = (buffers.column_of(np.array([tick]), dtype) for tick in (first, last))
+    with located(caller()):
+        values = Series(
+            "literal", ranges.of_moments(start, end, step, choice("closed", closed, Closed)).values
+        )
     return values if eager else lit(values)

@@ -80,6 +80,13 @@ def inclusive_slice(lists: Value, firsts: Value, lasts: Value) -> Array:
     return of_sizes(lists.values.take(rows), sizes, valid)
 
 
+def count_equal(lists: Array, sought: Array) -> Words:
+    """How many items of each list equal its own row's value. Null equals null."""
+    owners = np.repeat(np.arange(len(lists)), sizes_of(lists))
+    is_equal = comparison.equal_or_both_null(buffers.plain(lists.flatten()), sought.take(owners))
+    return np.bincount(owners[buffers.values_of(is_equal)], minlength=len(lists))
+
+
 def contains(lists: Value, sought: Value, *, null_is: Literal["found", "unknown", "unknown_if_any"]) -> Array:
     """Whether each list holds its own row's value, which has the type of the items.
 
@@ -87,9 +94,7 @@ def contains(lists: Value, sought: Value, *, null_is: Literal["found", "unknown"
     """
     lists, sought = buffers.aligned(lists, sought)
     sizes, is_known = sizes_of(lists), buffers.valid_flags(lists)
-    owners, found = np.repeat(np.arange(len(sizes)), sizes), np.zeros(len(sizes), np.bool_)
-    is_equal = comparison.equal_or_both_null(buffers.plain(lists.flatten()), sought.take(owners))
-    found[owners[buffers.values_of(is_equal)]] = True
+    found = count_equal(lists, sought) > 0
     if null_is == "unknown":
         is_known = is_known & buffers.valid_flags(sought)
     elif null_is == "unknown_if_any":

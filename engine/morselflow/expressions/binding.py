@@ -76,6 +76,21 @@ class Expanding(Operation):
         raise NotImplementedError
 
 
+@dataclass(frozen=True)
+class KeepName(Expanding):
+    """Names the result after the first column that it reads."""
+
+    name = "name.keep"
+
+    def operations(self, args: Sequence[Expression]) -> Sequence[Operation]:
+        for part in args[0].walk():
+            if part.column_name is not None:
+                return [Alias(part.column_name)]
+        raise InvalidOperationError(
+            f"`{self.name}` needs a column to take the name of, and {args[0]} has none"
+        )
+
+
 def is_pattern(name: str) -> bool:
     return name == "*" or (name.startswith("^") and name.endswith("$"))
 
@@ -129,6 +144,8 @@ def bind_distinct(
 
 
 def _calls(op: Operation, args: list[list[Named]]) -> list[list[Named]]:
+    if op.has_subject and len(args[0]) != 1:
+        raise InvalidOperationError(f"`{op.name}` works on one column at a time, not on {len(args[0])}")
     if op.variadic:
         flat = [named for arg in args for named in arg]
         if not flat:

@@ -42,6 +42,8 @@ class Operation:
 
     variadic: ClassVar[bool] = False
     """Whether an argument that selects several columns becomes several arguments, not several calls."""
+    has_subject: ClassVar[bool] = False
+    """Whether a variadic operation is a method of its first argument, which must then be one column."""
 
     @property
     def name(self) -> str:

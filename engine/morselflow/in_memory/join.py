@@ -86,8 +86,9 @@ def asof_join_frames(node: AsOfJoin, inputs: list[Frame]) -> Frame:
     for group in range(both.count):
         left, right = (order[offsets[group] : offsets[group + 1]] for order, offsets in arranged)
         values = [buffers.take_rows(side[0], own) for side, own in zip(known, (left, right), strict=True)]
-        for key, column in zip(node.keys, values, strict=True):
-            OrderCheck([brief(key[0])], "join_asof")([column])
+        if node.matching.check_sortedness:
+            for key, column in zip(node.keys, values, strict=True):
+                OrderCheck([brief(key[0])], "join_asof")([column])
         found = node.matching.match(*values)
         matches[rows[LEFT][left[found != NO_ROW]]] = rows[RIGHT][right[found[found != NO_ROW]]]
     return side_by_side(sides[LEFT], sides[RIGHT].take(matches, with_gaps=True))

@@ -1,21 +1,28 @@
 """Hive partitions: columns whose values are in the names of folders, as in `year=2024/city=Oslo/`."""
 
-from collections.abc import Sequence
+import os
+import string
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from morselflow import types
+from morselflow.compute import buffers, casting
 from morselflow.compute.buffers import Array
 from morselflow.exceptions import ComputeError, SchemaError
 from morselflow.io.text import values
 from morselflow.io.text.inference import Inference
 from morselflow.types import Schema
-from plantext import listing
+from plantext import listing, printable
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
+_ESCAPED = "/=%" + ('\\:*?"<>|' if os.name == "nt" else "")
+_PLAIN_IN_NAMES = "".join(each for each in string.punctuation + " " if each not in _ESCAPED)
+_PLAIN_IN_VALUES = _PLAIN_IN_NAMES.replace(" ", "").replace(":", "")
+_LONGEST_NAME = 255
 
 
 def columns(
@@ -55,3 +62,25 @@ def columns(
 def keys_of(path: Path) -> dict[str, str | None]:
     pairs = (folder.split("=", 1) for folder in path.parts[:-1] if "=" in folder[1:])
     return {unquote(key): None if value == _NULL else unquote(value) for key, value in pairs}
+
+
+def folders_of(keys: Mapping[str, Array]) -> list[str]:
+    """The path of each row's folder. Separators are escaped, so that no key can lead to another place."""
+    levels = [
+        [_folder(name, text) for text in casting.cast(buffers.plain(key), types.STRING).to_pylist()]
+        for name, key in keys.items()
+    ]
+    return ["/".join(row) for row in zip(*levels, strict=True)]
+
+
+def _folder(name: str, text: str | None) -> str:
+    value = _NULL if text is None else quote(text, _PLAIN_IN_VALUES)
+    if text == _NULL:
+        value = "%5F" + value[1:]  # So that it does not share the folder of null.
+    key = "".join(each if not each.isascii() else quote(each, _PLAIN_IN_NAMES) for each in name)
+    if len((folder := f"{key}={value}").encode()) > _LONGEST_NAME:
+        raise ComputeError(
+            f'the value "{printable(text or "", 40)}" of "{name}" is too long for the name of a folder, '
+            f"which can have {_LONGEST_NAME} bytes"
+        )
+    return folder

@@ -103,7 +103,7 @@ class _FileWriter(Writer):
         super().__init__(target.batch_rows)
         self._path = Path(os.path.realpath(target.path))
         self._draft = self._path.with_name(f".{secrets.token_hex(8)}.partial")
-        with self._writing():
+        with writing(self._path):
             if target.mkdir:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
             if not self._path.parent.is_dir():
@@ -122,17 +122,17 @@ class _FileWriter(Writer):
                 raise
 
     def _put(self, batch: pa.Table) -> None:
-        with self._writing():
+        with writing(self._path):
             self._encoder.write_table(batch)
 
     def finish(self) -> None:
         super().finish()
-        with self._writing():
+        with writing(self._path):
             self._encoder.close()
             self._file.close()
 
     def commit(self) -> None:
-        with self._writing():
+        with writing(self._path):
             self._draft.replace(self._path)
 
     def abandon(self) -> None:
@@ -147,14 +147,16 @@ class _FileWriter(Writer):
             self._file.close()
         self._draft.unlink()
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except MissingFileError:
-            raise
-        except (OSError, pa.ArrowException) as error:
-            raise ComputeError(f'"{self._path}" cannot be written: {error}') from error
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure of the disk or of an encoder into an error that names the path."""
+    try:
+        yield
+    except MissingFileError:
+        raise
+    except (OSError, pa.ArrowException) as error:
+        raise ComputeError(f'"{path}" cannot be written: {error}') from error
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,7 +49,8 @@ class AsOfJoinNode(LockstepNode):
         [right_keys], [left_keys] = self._right_key.run(nearby), self._left_key.run(left)
         rows = left.height if self._right.exhausted else _settled_rows(left_keys, right_keys)
         self._needs_right = rows < left.height
-        self._left_check([left_keys[:rows].drop_null()])
+        if self._join.matching.check_sortedness:
+            self._left_check([left_keys[:rows].drop_null()])
         matches = self._join.matching.match(left_keys[:rows], right_keys)
         matched = renamed(nearby, self._join.right_columns).take(matches, with_gaps=True)
         return side_by_side(renamed(self._left.take(rows), self._join.left_columns), matched)
@@ -61,7 +62,8 @@ class AsOfJoinNode(LockstepNode):
         first_kept = int(np.searchsorted(old_keys, np.unique(old_keys)[-3:][0])) if nearby.height else 0
         new = self._right.take(self._right.peek().height)
         [new_keys] = self._right_key.run(new)
-        self._right_check([new_keys.drop_null()])
+        if self._join.matching.check_sortedness:
+            self._right_check([new_keys.drop_null()])
         self._nearby = self.memory.hold(
             Frame.concat([nearby.slice(first_kept), new.filter(new_keys.is_valid())])
         )

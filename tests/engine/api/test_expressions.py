@@ -224,6 +224,47 @@ pl.concat_list(b, i > 0).list.any() ; pl.concat_list(b, i > 0).list.all() ; s.st
 pl.concat_list(i8, l, 0) ; pl.concat_list(g, s) ; s.str.split_exact(",", 1) ; s.str.splitn(",", 2)
 s.str.splitn("", 3) ; l.list.eval(lit(1)) ; of(*[0.1] * 280).skew()
 """
+LIST_EDITS = """
+l.list.concat(l) ; l.list.concat([1, 2]) ; l.list.concat(["l", "i"]) ; l.list.concat(0) ; l.list.shift()
+l.list.count_matches(1) ; l.list.count_matches(None) ; l.list.count_matches(k.min()) ; l.list.diff()
+l.list.diff(-1, "drop") ; l.list.gather([0, -1, None], null_on_oob=True) ; l.list.gather(l, null_on_oob=True)
+l.list.gather_every(2) ; l.list.gather_every("k", u8) ; l.list.get(i % 3 - 1, null_on_oob=True)
+l.list.head(1).list.item(allow_empty=True) ; l.list.shift(i % 3 - 1) ; l.list.sample(fraction=1.0).list.sort()
+l.list.sample(fraction=0.5, shuffle=True).list.len() ; l.list.to_struct(["a", "b"]) ; l.list.set_union([9, 1])
+l.list.set_intersection(pl.concat_list(k, i)) ; l.list.set_difference([4])
+l.list.set_symmetric_difference([1])
+pl.concat_list(i8).list.set_union([1]) ; pl.concat_list(c).list.shift(0)
+pl.concat_list(g, s).list.set_union(["a"])
+pl.int_ranges(k) ; pl.int_ranges(i, 0, -k, dtype=pl.Int8) ; pl.date_ranges(t, t.dt.offset_by("3mo"), "1mo")
+pl.date_ranges(dt.date(2020, 2, 27), "t", "1w", closed="right")
+pl.date_ranges(ts, t.dt.offset_by("2d"), closed="none")
+pl.datetime_ranges(t, ts, "1h")
+pl.datetime_ranges(t, t.dt.offset_by("2d"), time_unit="ms", time_zone="Europe/Oslo")
+pl.datetime_ranges(ts.dt.cast_time_unit("ms"), ts + du, "1d1h", closed="left")
+"""
+STRUCTS = """
+when(b).then(pl.struct(i, g)).struct.with_fields(pl.field("i") + 1, "c", z=1) ; pl.struct(i, g).struct[-1]
+pl.struct(i, g).struct.with_fields(z=pl.field("i").sum())
+pl.struct(i, g).struct.eval(pl.field("i") * k, cs.float())
+pl.struct(z=pl.struct(i), i=k).struct.with_fields(pl.field("z").struct.with_fields(j=pl.field("i")))
+when(b).then(pl.struct(i, c)).struct.drop(["i", "z"], strict=False) ; pl.struct(i, g).struct.drop(["i"])
+when(b).then(pl.struct(i, c)).struct.rename_fields(["p", "q"])
+pl.struct(i, g, i8).struct.field("g", "^i.+$")
+when(b).then(pl.struct(i, f, s, l, t, b)).struct.json_encode()
+pl.struct(d, ts, du, c, n, f32).struct.json_encode()
+pl.struct(i).name.prefix_fields("p") ; pl.struct(i).name.suffix_fields("s")
+pl.struct(i).name.map_fields(str.upper)
+(1 + i * k).alias("z").name.keep() ; when(b).then(i).name.keep() ; when(b).then(1).otherwise(k).name.keep()
+big.name.replace("b(i)", "$1$1") ; big.name.replace("b", "$0", literal=True) ; big.name.strip_prefix("b")
+big.name.strip_suffix("g") ; s.str.replace_many({"l": "L", ",": ""})
+s.str.replace_many(["w", "A"], ["_"], ascii_case_insensitive=True)
+pl.struct(i, s).struct.json_encode().str.json_decode(pl.Struct({"s": pl.String, "i": pl.Int8}))
+pl.struct(l).struct.json_encode().str.json_path_match("$.l[0]") ; s.str.replace_many({})
+s.str.extract_groups("a") ; l.list.count_matches(1.5) ; pl.datetime_ranges(t, t, "1000ns")
+l.list.gather(pl.concat_list(u64), null_on_oob=True) ; lit([1, 2, 3]).list.shift(i)
+pl.concat_list(g.cast(pl.Enum(["b", "a"]))).list.to_struct(["a"]).struct.json_encode()
+lit('{"a":1,"b":[2]}').str.json_path_match("$." + g)
+"""
 SELECTORS = """
 [cs.numeric().max().name.suffix("!"), cs.temporal(), cs.string(include_categorical=True), cs.nested()]
 [cs.signed_integer(), cs.unsigned_integer(), cs.float(), cs.decimal(), cs.boolean(), cs.string(), cs.list()]
@@ -263,10 +304,18 @@ ACCEPTED = (
     + WINDOWS
     + OTHERS
     + LISTS
+    + LIST_EDITS
+    + STRUCTS
     + SELECTORS
     + ALIASES
 )
 REFUSED = """
+l.list.item() ; l.list.gather([0]) ; l.list.gather(k) ; l.list.gather_every(0) ; l.list.count_matches(k)
+l.list.sample(2) ; l.list.sample(fraction=1.5) ; l.list.set_union(1) ; l.list[0] ; pl.int_ranges(0, k, 0)
+pl.date_ranges(t, t, "12h") ; pl.date_ranges(t, t, "-1d") ; pl.field("i") ; lit(1).name.keep()
+pl.struct(i).struct.drop(["z"]) ; pl.struct(i).struct.rename_fields(["a", "b"]) ; i.name.prefix_fields("p")
+pl.struct(i).struct.with_fields(pl.field("z")) ; s.str.json_decode(pl.Int64) ; s.str.json_path_match("a")
+s.str.replace_many(["a", "b"], ["1", "2", "3"]) ; s.str.replace_many(["a", None], ["1"])
 ts.dt.convert_time_zone("Nowhere") ; ts.cast(pl.Datetime("us", "Nowhere")) ; k.dt.date()
 s.str.to_datetime("%F %H:%M %p", strict=False) ; lit(dt.date.max).cast(pl.Datetime("ns"))
 i.struct.unnest() ; s.str.extract_all("(") ; s.str.replace("^.", "_", n=2)

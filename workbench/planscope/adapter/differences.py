@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from morselflow import types
 from planscope.adapter.operands import Operand
 
 _READING_THE_CLOCK = ("dt.", "cast", "datetime", "str.strptime", "rolling", "concat_str", "format")
@@ -28,6 +29,15 @@ def may_differ(name: str, operands: Sequence[Operand], result: pl.DataType) -> b
 def has_summer_time(dtype: pl.DataType) -> bool:
     """Whether it may have. Polars' rules for summer time end with 2099, and morselflow's go on."""
     return isinstance(dtype, pl.Datetime) and dtype.time_zone not in (None, "UTC")
+
+
+def is_spelt_alike_in_json(dtype: types.Type) -> bool:
+    """Whether both engines are known to read and write each value of the type in the same way."""
+    if types.is_list(dtype):
+        return is_spelt_alike_in_json(dtype.value_type)
+    if types.is_struct(dtype):
+        return len(dtype) > 0 and all(is_spelt_alike_in_json(field.type) for field in dtype)
+    return bool(types.is_integer(dtype)) or dtype in (types.FLOAT64, types.BOOLEAN, types.STRING, types.DATE)
 
 
 def _leaves_nanoseconds(name: str, dtypes: Sequence[pl.DataType]) -> bool:

@@ -9,7 +9,7 @@ import polars as pl
 
 from planscope.adapter.asking import Columns
 from planscope.adapter.operands import require
-from planscope.adapter.trees import Call, call_of, column_tree, mentions
+from planscope.adapter.trees import Call, call_of, column_tree, field_tree, mentions
 from planscope.capture.written import Tree
 
 _TAKING_ANY_NUMBER = {
@@ -60,7 +60,4 @@ def _fields(call: Call, columns: Columns) -> list[Tree]:
     [struct] = call.args
     _, dtype = columns.output(struct)
     require(isinstance(dtype, pl.Struct))
-    return [
-        {"Function": {"input": [struct], "function": {"StructExpr": {"FieldByName": name}}}}
-        for name in columns.outputs([call.tree])
-    ]
+    return [field_tree(struct, name) for name in columns.outputs([call.tree])]

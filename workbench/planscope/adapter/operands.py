@@ -38,6 +38,9 @@ def chosen(option: Tree, known: dict[Any, T]) -> T:
 class Scope(Protocol):
     """What an operand can ask of the translation that it belongs to."""
 
+    def translate(self, tree: Tree, *, grouped: bool = False) -> "Operand":
+        """An expression that an option of the call holds."""
+
     def name_of(self, tree: Tree) -> str:
         """The name that Polars gives the expression's column."""
 

@@ -1,7 +1,8 @@
 """The translation of sinks.
 
-morselflow writes a plain Parquet file itself. For any other file it hands its batches to Polars' own sink,
-which runs on a thread beside it, so every option has its effect and text is spelt as Polars spells it.
+morselflow writes plain Parquet itself, as one file or as partitions.
+For any other file it hands its batches to Polars' own sink, which runs on a thread beside it,
+so every option has its effect and text is spelt as Polars spells it.
 """
 
 import os
@@ -21,7 +22,8 @@ from polars.io.plugins import register_io_source
 
 from morselflow.api.lazyframe.sinks import parquet_target
 from morselflow.interruption import LONGEST_WAIT_SECONDS, interruption_point
-from morselflow.io.sinks import CallbackTarget, DelegatedTarget, Target, Writer
+from morselflow.io.partitioned import PartitionedTarget
+from morselflow.io.sinks import CallbackTarget, DelegatedTarget, FileTarget, Target, Writer
 from planscope.adapter.asking import DELEGATE, collected
 from planscope.adapter.columns import PolarsSchema, from_table, is_carried
 from planscope.adapter.delegation import python_function
@@ -56,18 +58,48 @@ def target_of(node: Written) -> tuple[Target, bool]:
         return target, options["maintain_order"]
     maintain_order = options.get("unified_sink_args", {}).get("maintain_order", True)
     try:
-        require(kind == "File" and schema and not any(map(is_carried, schema.values())))
-        return _parquet_file(**options), maintain_order
+        require(kind in ("File", "Partitioned") and schema and not any(map(is_carried, schema.values())))
+        return _parquet_file(**options) if kind == "File" else _partitions(schema, **options), maintain_order
     except DECLINED:
         return _written_by_polars(node, kind, options), maintain_order
 
 
 def _parquet_file(*, target: Tree, file_format: Tree, unified_sink_args: Tree) -> Target:
+    require(_is_replaceable(Path(target["inner"])))
+    return _parquet(target, file_format, unified_sink_args)
+
+
+def _partitions(
+    schema: PolarsSchema,
+    *,
+    base_path: Tree,
+    file_path_provider: None,
+    partition_strategy: Tree,
+    file_format: Tree,
+    unified_sink_args: Tree,
+    max_rows_per_file: int,
+    approximate_bytes_per_file: int,
+) -> Target:
+    """Polars measures rows in its own way, so a size that the user chose is left to it."""
+    require(file_path_provider is None and max_rows_per_file > 0 and approximate_bytes_per_file >= 2**32 - 1)
+    strategy, keyed = variant(partition_strategy)
+    require(strategy == "FileSize" or keyed.keys() == {"keys", "include_keys", "keys_pre_grouped"})
+    keys = tuple(key["Column"] for key in keyed["keys"]) if keyed else ()
+    for name in keys:
+        is_spelt_alike = schema[name].is_integer() or schema[name] in (pl.String, pl.Boolean, pl.Date)
+        require(is_spelt_alike and name.isidentifier() and keys.count(name) == 1)
+    include_keys = keyed["include_keys"] if keyed else True
+    require(include_keys or len(keys) < len(schema))
+    files = _parquet(base_path, file_format, unified_sink_args)
+    return PartitionedTarget(files, keys, include_keys, max_rows_per_file, approximate_bytes_per_file)
+
+
+def _parquet(target: Tree, file_format: Tree, unified_sink_args: Tree) -> FileTarget:
     format, options = variant(file_format)
     require(format == "Parquet" and options["statistics"] == _STATISTICS)
     understood = ("compression", "statistics", "row_group_size", "mkdir", "maintain_order", "cloud_options")
     others = (each for name, each in (options | unified_sink_args).items() if name not in understood)
-    require(all(each in (None, "None") for each in others) and _is_replaceable(Path(target["inner"])))
+    require(all(each in (None, "None") for each in others))
     codec, level = variant(options["compression"])
     return parquet_target(
         target["inner"],

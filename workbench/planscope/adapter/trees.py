@@ -150,6 +150,11 @@ def column_tree(name: str) -> Tree:
     return {"Column": name}
 
 
+def field_tree(struct: Tree, name: str) -> Tree:
+    """The tree of `struct.struct.field(name)`, for a name that is no pattern."""
+    return {"Function": {"input": [struct], "function": {"StructExpr": {"FieldByName": name}}}}
+
+
 def parts_of(tree: Tree) -> Iterator[tuple[str, Tree]]:
     """Every name in the tree with what it holds, in options too. Literals are not entered."""
     waiting = [tree]

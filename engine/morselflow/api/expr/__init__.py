@@ -5,10 +5,13 @@ The methods are spread over four classes, each of which builds on the one before
 
 from morselflow.api import namespaces
 from morselflow.api.expr.sequences import Sequences
+from morselflow.api.missing import ExplainsMissingNames
 
 
-class Expr(Sequences):
+class Expr(Sequences, ExplainsMissingNames):
     """A computation on columns. It takes effect when a LazyFrame that uses it is collected."""
+
+    _polars_name = "Expr"
 
     @property
     def name(self) -> namespaces.NameNamespace:
@@ -27,7 +30,7 @@ class Expr(Sequences):
 
     @property
     def struct(self) -> namespaces.StructNamespace:
-        """The methods that take fields out of structs, as in `.struct.field("x")`."""
+        """The methods for the fields of structs, as in `.struct.field("x")`."""
         return namespaces.StructNamespace(self)
 
     @property

@@ -11,17 +11,20 @@ from morselflow.api.dataframe import DataFrame, Orient
 from morselflow.api.datatypes import IntoType
 from morselflow.api.lazyframe.base import collect_all, recipes_of
 from morselflow.api.lazyframe.sinks import Sinks
+from morselflow.api.missing import ExplainsMissingNames
 from morselflow.api.recipe import Recipe
 from morselflow.logical.plan import TableScan
 
 __all__ = ["LazyFrame", "collect_all", "recipes_of"]
 
 
-class LazyFrame(Sinks):
+class LazyFrame(Sinks, ExplainsMissingNames):
     """A query that has not run yet. Each method adds a step, and `collect` or a sink runs them all.
 
     It is made by a `scan_*` function, or from data, with the arguments of `DataFrame`.
     """
+
+    _polars_name = "LazyFrame"
 
     def __init__(
         self,

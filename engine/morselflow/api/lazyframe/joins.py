@@ -1,5 +1,6 @@
 """The methods of `LazyFrame` that combine it with another."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from morselflow.exceptions import located
 from morselflow.expressions.tree import Expression
 from morselflow.logical.join import BuildSide, How, JoinOptions, Order, Validation, join
 from morselflow.logical.ordered import MergeSorted, asof_join
+from morselflow.logical.updating import UpdateHow, update
 from morselflow.source import caller
 
 Keys = tuple[list[Expression], list[Expression]]
@@ -79,21 +81,56 @@ class Joins(Rows):
         tolerance: float | str | timedelta | None = None,
         coalesce: bool = True,
         allow_exact_matches: bool = True,
+        check_sortedness: bool = True,
     ) -> Self:
-        """A left join on the nearest key. Both inputs must be sorted by it, within each group of `by`."""
+        """A left join on the nearest key. Both inputs must be sorted by it, within each group of `by`.
+
+        Unsorted keys are an error. Without `check_sortedness` they go unnoticed, and give wrong matches.
+        """
         near, equal = _keys("on", on, left_on, right_on), _keys("by", by, by_left, by_right)
         if [*map(len, near)] != [1, 1]:
             raise ValueError("join_asof() needs one key: `on`, or both `left_on` and `right_on`")
         within = as_interval(tolerance) if isinstance(tolerance, str | timedelta) else tolerance
-        matching = AsOf(choice("strategy", strategy, Strategy), within, allow_exact_matches)
+        matching = AsOf(choice("strategy", strategy, Strategy), within, allow_exact_matches, check_sortedness)
         keys = near[0] + equal[0], near[1] + equal[1]
         return self._with(
             other, lambda inputs, line: asof_join(inputs, keys, matching, suffix, coalesce, line)
         )
 
+    def update(
+        self,
+        other: Self,
+        on: str | Sequence[str] | None = None,
+        how: UpdateHow = "left",
+        *,
+        left_on: str | Sequence[str] | None = None,
+        right_on: str | Sequence[str] | None = None,
+        include_nulls: bool = False,
+        maintain_order: Order | None = "left",
+    ) -> Self:
+        """Overwrite values with those that `other` has, in the same column and a row with the same keys.
+
+        With no keys, rows are paired by position. A null overwrites only with `include_nulls`. "inner" drops
+        the rows that have no partner, and "full" adds those of `other` that have none.
+        """
+        left, right = ([*map(_key_name, side)] for side in _keys("on", on, left_on, right_on))
+        if len(left) != len(right):
+            raise ValueError("update() needs as many keys in `left_on` as in `right_on`")
+        order = choice("maintain_order", maintain_order or "none", Order)
+        options = JoinOptions(choice("how", how, UpdateHow), False, order)
+        return self._with(
+            other, lambda inputs, line: update(inputs, (left, right), options, include_nulls, line)
+        )
+
     def merge_sorted(self, other: Self, key: str, *, maintain_order: bool = False) -> Self:
         """Interleave two frames that are both sorted by `key`. Of equal keys, the left row comes first."""
         return self._with(other, lambda inputs, line: MergeSorted(tuple(inputs), key, source=line))
+
+
+def _key_name(key: Expression) -> str:
+    if key.column_name is None:
+        raise TypeError(f"the keys of update() must be names of columns, not {key}")
+    return key.column_name
 
 
 def _keys(name: str, both: Any, left: Any, right: Any) -> Keys:

@@ -1,6 +1,7 @@
 """The methods of `LazyFrame` that send its rows somewhere, a batch at a time.
 
 Each `sink_*` runs the query at once or, with `lazy=True`, returns a LazyFrame that does so when collected.
+One that writes a file takes a `PartitionBy` in the place of its path, and then writes a folder of them.
 """
 
 import threading
@@ -18,6 +19,7 @@ from morselflow.api.dataframe import DataFrame
 from morselflow.api.expr.values import label_of
 from morselflow.api.lazyframe.base import checked
 from morselflow.api.lazyframe.joins import Joins
+from morselflow.api.partitioning import PartitionBy
 from morselflow.api.recipe import resolve_to_sinks
 from morselflow.io.encoders import CsvEncoder, CsvStyle, IpcEncoder, NdjsonEncoder
 from morselflow.io.formats import COMPRESSED
@@ -25,6 +27,7 @@ from morselflow.io.paths import PathArgument, local_path
 from morselflow.io.sinks import CallbackTarget, FileTarget, Target
 from morselflow.logical.plan import Sink
 
+Destination = PathArgument | PartitionBy
 ParquetCompression = Literal["uncompressed", "snappy", "gzip", "brotli", "lz4", "zstd"]
 IpcCompression = Literal["uncompressed", "lz4", "zstd"]
 
@@ -34,17 +37,27 @@ _DICTIONARY_BYTES = 65_536
 
 
 class Sinks(Joins):
+    def _into_files(
+        self, path: Destination, target: FileTarget, maintain_order: bool, lazy: bool, engine: query.Engine
+    ) -> Self | None:
+        if not isinstance(path, PartitionBy):
+            return self._into(target, maintain_order, lazy, engine)
+        return self._then(path._sink, target, maintain_order)._run_unless(lazy, engine)
+
     def _into(self, target: Target, maintain_order: bool, lazy: bool, engine: query.Engine) -> Self | None:
         sink = self._then(lambda node, line: Sink((node,), target, maintain_order, source=line))
+        return sink._run_unless(lazy, engine)
+
+    def _run_unless(self, lazy: bool, engine: query.Engine) -> Self | None:
         if not lazy:
-            sink.collect(engine=engine)
+            self.collect(engine=engine)
         elif engine != "auto":
             raise ValueError("with lazy=True, pass `engine` to the call that collects the sink")
-        return sink if lazy else None
+        return self if lazy else None
 
     def sink_parquet(
         self,
-        path: PathArgument,
+        path: Destination,
         *,
         compression: ParquetCompression = "zstd",
         compression_level: int | None = None,
@@ -57,11 +70,11 @@ class Sinks(Joins):
     ) -> Self | None:
         """Stream the result into a Parquet file. With `lazy`, return a query that does so when collected."""
         target = parquet_target(path, compression, compression_level, statistics, row_group_size, mkdir)
-        return self._into(target, maintain_order, lazy, engine)
+        return self._into_files(path, target, maintain_order, lazy, engine)
 
     def sink_ipc(
         self,
-        path: PathArgument,
+        path: Destination,
         *,
         compression: IpcCompression = "uncompressed",
         maintain_order: bool = True,
@@ -74,12 +87,12 @@ class Sinks(Joins):
         With `lazy`, return a query that does so when collected.
         """
         codec = None if choice("compression", compression, IpcCompression) == "uncompressed" else compression
-        target = FileTarget("ipc", local_path(path), partial(IpcEncoder, codec), None, mkdir)
-        return self._into(target, maintain_order, lazy, engine)
+        target = FileTarget("ipc", _path_of(path), partial(IpcEncoder, codec), None, mkdir)
+        return self._into_files(path, target, maintain_order, lazy, engine)
 
     def sink_csv(
         self,
-        path: PathArgument,
+        path: Destination,
         *,
         include_header: bool = True,
         separator: str = ",",
@@ -92,13 +105,12 @@ class Sinks(Joins):
     ) -> Self | None:
         """Stream the result into a CSV file. With `lazy`, return a query that does so when collected."""
         encoder = partial(CsvEncoder, CsvStyle(include_header, separator, line_terminator, null_value or ""))
-        return self._into(
-            FileTarget("csv", _plain_text_path(path), encoder, None, mkdir), maintain_order, lazy, engine
-        )
+        target = FileTarget("csv", _plain_text_path(path), encoder, None, mkdir)
+        return self._into_files(path, target, maintain_order, lazy, engine)
 
     def sink_ndjson(
         self,
-        path: PathArgument,
+        path: Destination,
         *,
         maintain_order: bool = True,
         mkdir: bool = False,
@@ -110,7 +122,7 @@ class Sinks(Joins):
         With `lazy`, return a query that does so when collected.
         """
         target = FileTarget("ndjson", _plain_text_path(path), NdjsonEncoder, None, mkdir)
-        return self._into(target, maintain_order, lazy, engine)
+        return self._into_files(path, target, maintain_order, lazy, engine)
 
     def sink_batches(
         self,
@@ -140,13 +152,13 @@ class Sinks(Joins):
 
 
 def parquet_target(
-    path: PathArgument,
+    path: Destination,
     compression: ParquetCompression,
     level: int | None,
     statistics: bool,
     row_group_size: int | None,
     mkdir: bool,
-) -> Target:
+) -> FileTarget:
     """The file that `sink_parquet` writes with these options."""
     is_plain = choice("compression", compression, ParquetCompression) == "uncompressed"
     encoder = partial(
@@ -158,14 +170,18 @@ def parquet_target(
         dictionary_pagesize_limit=_DICTIONARY_BYTES,
     )
     rows = _batch_rows("row_group_size", row_group_size) or _ROW_GROUP_ROWS
-    return FileTarget("parquet", local_path(path), encoder, rows, mkdir)
+    return FileTarget("parquet", _path_of(path), encoder, rows, mkdir)
 
 
 def _batch_rows(name: str, given: int | None) -> int | None:
     return None if given is None else whole_number(name, given, 1)
 
 
-def _plain_text_path(path: PathArgument) -> Path:
-    if (suffix := Path(path).suffix).lower() in COMPRESSED:
+def _path_of(path: Destination) -> Path:
+    return local_path(path._base_path if isinstance(path, PartitionBy) else path)
+
+
+def _plain_text_path(path: Destination) -> Path:
+    if not isinstance(path, PartitionBy) and (suffix := Path(path).suffix).lower() in COMPRESSED:
         raise ValueError(f'the file would not be compressed, though its name ends in "{suffix}"')
-    return local_path(path)
+    return _path_of(path)

@@ -1,11 +1,24 @@
 """`Expr.list`. Most methods are an expression of `element()`, which is worked out on each list."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from morselflow.api.arguments import as_value, call, whole_number
+from morselflow.api.arguments import (
+    NamedValues,
+    Wrapper,
+    as_expression,
+    as_expressions,
+    as_value,
+    call,
+    plain_names,
+    whole_number,
+)
 from morselflow.api.namespaces.base import Namespace
-from morselflow.expressions.ops.nested import ListContains, ListItem, ListLength
+from morselflow.compute.list_sets import SetOperation
+from morselflow.expressions.ops import list_editing as editing
+from morselflow.expressions.ops.nested import ConcatList, ListContains, ListItem, ListLength
+from morselflow.expressions.ops.positions import RowNumber
+from morselflow.expressions.ops.structs import ItemsAsFields
 from morselflow.expressions.tree import Column
 from morselflow.in_memory.lists import ITEM, OnItems
 
@@ -26,6 +39,8 @@ def _as_for_a_column(name: str, doc: str) -> Callable[..., "Expr"]:
 
 class ListNamespace(Namespace):
     """The methods of `Expr.list`, which work within each row's list."""
+
+    _polars_name = "list"
 
     @property
     def _element(self) -> "Expr":
@@ -72,10 +87,86 @@ class ListNamespace(Namespace):
     slice = _as_for_a_column("slice", "A stretch of each list, from an offset on.")
     filter = _as_for_a_column("filter", "The items of each list that meet a condition on `element()`.")
     drop_nulls = _as_for_a_column("drop_nulls", "Each list without its missing items.")
+    diff = _as_for_a_column("diff", "Each item less the one before it in its list.")
 
-    def get(self, index: int, *, null_on_oob: bool = False) -> "Expr":
+    def __getitem__(self, index: int) -> "Expr":
+        return self.get(index)
+
+    def get(self, index: Any, *, null_on_oob: bool = False) -> "Expr":
         """The item at `index`. A list that is too short is an error or, with `null_on_oob`, gives null."""
+        if isinstance(index, str | Wrapper):
+            return self._expr._apply(editing.ItemByRow(null_on_oob), as_expression(index))
         return self._expr._apply(ListItem(whole_number("index", index), null_on_oob))
+
+    def item(self, *, allow_empty: bool = False) -> "Expr":
+        """The only item of each list. More are an error, and so is none, but for `allow_empty`."""
+        return self._expr._apply(editing.OnlyItem(allow_empty))
+
+    def gather(self, indices: Any, *, null_on_oob: bool = False) -> "Expr":
+        """The items at a list of positions. One out of bounds is an error or, with `null_on_oob`, null."""
+        return self._expr._apply(editing.GatherItems(null_on_oob), as_expression(indices))
+
+    def gather_every(self, n: Any, offset: Any = 0) -> "Expr":
+        """Every `n`th item of each list, starting with the one at `offset`."""
+        return self._expr._apply(editing.EveryNthItem(), as_expression(n), as_expression(offset))
+
+    def shift(self, n: Any = 1) -> "Expr":
+        """Move the items `n` places towards the end, or back if it is negative. The gap gets nulls."""
+        return self._expr._apply(editing.ShiftItems(), as_expression(n))
+
+    def sample(
+        self,
+        n: Any = None,
+        *,
+        fraction: Any = None,
+        with_replacement: bool = False,
+        shuffle: bool | None = None,
+        seed: int | None = None,
+    ) -> "Expr":
+        """Draw `n` items of each list, or a `fraction` of them, at random. The default is one.
+
+        Without `shuffle`, the items keep their order. A seed picks other items than in Polars.
+        """
+        if n is not None and fraction is not None:
+            raise ValueError("give either `n` or `fraction`, but not both")
+        amount = next(each for each in (fraction, n, 1) if each is not None)
+        op = editing.SampleItems(fraction is not None, with_replacement, bool(shuffle), seed=seed)
+        return self._expr._apply(op, as_expression(amount), call(RowNumber(), self._expr._node))
+
+    def concat(self, other: Any) -> "Expr":
+        """Each list, followed by the row's other lists or values. A null list makes the result null."""
+        is_several = isinstance(other, list) and any(
+            isinstance(each, str | Wrapper | NamedValues) for each in other
+        )
+        return self._expr._apply(ConcatList(), *as_expressions([other if is_several else [other]]))
+
+    def count_matches(self, element: Any) -> "Expr":
+        """How many items of each list equal this one value."""
+        return self._expr._apply(editing.CountItems(), as_value(element))
+
+    def _as_sets(self, operation: SetOperation, other: Any) -> "Expr":
+        other = list(other) if isinstance(other, set | frozenset | range) else other
+        return self._expr._apply(editing.CombineSets(operation), as_expression(other))
+
+    def set_union(self, other: Any) -> "Expr":
+        """The distinct items that are in either of the row's two lists."""
+        return self._as_sets("union", other)
+
+    def set_intersection(self, other: Any) -> "Expr":
+        """The distinct items that are in both of the row's two lists."""
+        return self._as_sets("intersection", other)
+
+    def set_difference(self, other: Any) -> "Expr":
+        """The distinct items that are in this list and not in the other. They do not keep their order."""
+        return self._as_sets("difference", other)
+
+    def set_symmetric_difference(self, other: Any) -> "Expr":
+        """The distinct items that are in just one of the row's two lists."""
+        return self._as_sets("symmetric_difference", other)
+
+    def to_struct(self, fields: Sequence[str]) -> "Expr":
+        """A struct of each list's first items, under these names. An item that is not there gives null."""
+        return self._expr._apply(ItemsAsFields(plain_names("fields", fields)))
 
     def head(self, n: int = 5) -> "Expr":
         """The first `n` items of each list."""

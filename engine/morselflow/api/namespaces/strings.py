@@ -1,6 +1,6 @@
 """`Expr.str`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, MappingView
 from typing import TYPE_CHECKING, Any
 
 from morselflow import types
@@ -11,6 +11,7 @@ from morselflow.api.written import is_written
 from morselflow.compute.text.patterns import escaped
 from morselflow.compute.time.zones import Ambiguous
 from morselflow.expressions.ops import strings, text_editing
+from morselflow.expressions.ops.json_text import DecodeJson, MatchJsonPath
 from morselflow.expressions.ops.literal import constant, value_of
 from morselflow.expressions.ops.nested import ListToStruct
 from morselflow.expressions.ops.time_text import ParseTime
@@ -23,6 +24,8 @@ _LONGEST_PADDED = 2**31 - 1
 
 class StringNamespace(Namespace):
     """The methods of `Expr.str`. A pattern is a regular expression, unless `literal` is set."""
+
+    _polars_name = "str"
 
     def len_chars(self) -> "Expr":
         """The number of Unicode code points in each text."""
@@ -146,6 +149,39 @@ class StringNamespace(Namespace):
     def replace_all(self, pattern: str, value: str, *, literal: bool = False) -> "Expr":
         """Put `value` in the place of every match. In it, `$1` stands for a group's text."""
         return self.replace(pattern, value, literal=literal, n=-1)
+
+    def replace_many(
+        self,
+        patterns: Iterable[str] | Mapping[str, str],
+        replace_with: Iterable[str] | None = None,
+        *,
+        ascii_case_insensitive: bool = False,
+        leftmost: bool = False,
+    ) -> "Expr":
+        """Replace many plain texts in one pass. Give a dict, or two lists. One replacement serves all.
+
+        Where matches overlap, the one that ends first wins. With `leftmost` it is the one that starts first,
+        and then the one that is listed first.
+        """
+        if isinstance(patterns, Mapping) == (replace_with is not None):
+            raise TypeError("give `patterns` as a dict, or else as a list together with `replace_with`")
+        lists = (
+            (patterns.keys(), patterns.values())
+            if isinstance(patterns, Mapping)
+            else (patterns, replace_with)
+        )
+        given = (list(each) if isinstance(each, MappingView | set) else each for each in lists)
+        return self._expr._apply(
+            text_editing.ReplaceMany(ascii_case_insensitive, leftmost), *map(as_value, given)
+        )
+
+    def json_decode(self, dtype: IntoType) -> "Expr":
+        """Parse each text as JSON, into this type. A key that a struct lacks is left out."""
+        return self._expr._apply(DecodeJson(to_arrow(dtype)))
+
+    def json_path_match(self, json_path: Any) -> "Expr":
+        """The first value that a path such as "$.items[0].id" finds in each JSON text, as text, or null."""
+        return self._expr._apply(MatchJsonPath(), as_value(json_path))
 
     def extract(self, pattern: str, group_index: int = 1) -> "Expr":
         """The text of one group in the first match, or null. Group 0 is the whole match."""

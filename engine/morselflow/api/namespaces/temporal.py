@@ -24,6 +24,8 @@ NonExistent = Literal["raise", "null"]
 class DateTimeNamespace(Namespace):
     """The methods of `Expr.dt`, for dates, times and durations."""
 
+    _polars_name = "dt"
+
     def year(self) -> "Expr":
         """The calendar year of each date, as an integer."""
         return self._expr._apply(DatePart("year"))

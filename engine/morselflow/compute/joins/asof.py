@@ -24,6 +24,7 @@ class AsOf:
     strategy: Strategy = "backward"
     tolerance: float | Interval | None = None
     allow_exact_matches: bool = True
+    check_sortedness: bool = True
 
     def match(self, left: Array, right: Array) -> Rows:
         """A right row for each left row, or NO_ROW. `right` has no nulls."""

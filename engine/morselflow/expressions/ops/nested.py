@@ -14,13 +14,16 @@ from morselflow.compute.buffers import Array, Value
 from morselflow.compute.hashing.grouping import Groups
 from morselflow.compute.reshaping import exploded
 from morselflow.compute.segments import Segments, offsets_of
-from morselflow.expressions.binding import Expanding, NamesItsArguments
+from morselflow.compute.text import patterns
+from morselflow.exceptions import StructFieldNotFoundError
+from morselflow.expressions.binding import Expanding, NamesItsArguments, is_pattern
 from morselflow.expressions.coercion import unified
 from morselflow.expressions.ops.cast import converted, enums_as_text
 from morselflow.expressions.ops.comparison import require_searchable
 from morselflow.expressions.ops.positions import Gather
 from morselflow.expressions.tree import Elementwise, Expression, Operation, Reduction, Resizing, column
 from morselflow.types import Type
+from plantext import did_you_mean, listing
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,17 @@ class MakeStruct(NamesItsArguments, Elementwise):
         return f"struct({', '.join(args)})"
 
 
+def field_type(struct: Type, name: str) -> Type:
+    """The type of a field, which must be there."""
+    if name not in struct.names:
+        fields, hint = (
+            listing(f'"{each}"' for each in struct.names) or "none",
+            did_you_mean(name, struct.names),
+        )
+        raise StructFieldNotFoundError(f'the struct has no field "{name}".{hint} Its fields are: {fields}')
+    return struct.field(name).type
+
+
 @dataclass(frozen=True)
 class StructField(Elementwise):
     """One field of a struct."""
@@ -69,8 +83,7 @@ class StructField(Elementwise):
 
     def bind(self, args: Sequence[Expression]) -> Expression:
         self.require(args[0], types.is_struct)
-        fields = {field.name: field.type for field in args[0].dtype}
-        return Expression(self, args, types.column_type(fields, self.field))
+        return Expression(self, args, field_type(args[0].dtype, self.field))
 
     def output_name(self, args: Sequence[str]) -> str:
         return self.field
@@ -81,13 +94,36 @@ class StructField(Elementwise):
 
 @dataclass(frozen=True)
 class StructFields(Expanding):
-    """Stands for a column for each field of a struct."""
+    """Stands for a column for each of these fields of a struct, by name or by a pattern."""
 
     name = "struct.unnest"
+    wanted: tuple[str, ...] = ("*",)
 
     def operations(self, args: Sequence[Expression]) -> list[Operation]:
         self.require(args[0], types.is_struct)
-        return [StructField(field.name) for field in args[0].dtype]
+        names = (name for each in self.wanted for name in _fields_meant(each, args[0].dtype.names))
+        return [StructField(name) for name in dict.fromkeys(names)]
+
+
+@dataclass(frozen=True)
+class FieldAt(Expanding):
+    """Stands for the field at a position, which counts from 0, or back from -1."""
+
+    name = "struct.field"
+    index: int
+
+    def operations(self, args: Sequence[Expression]) -> list[Operation]:
+        self.require(args[0], types.is_struct)
+        names = args[0].dtype.names
+        if not -len(names) <= self.index < len(names):
+            raise StructFieldNotFoundError(f"there is no field {self.index} in a struct of {len(names)}")
+        return [StructField(names[self.index])]
+
+
+def _fields_meant(wanted: str, names: list[str]) -> list[str]:
+    if not is_pattern(wanted):
+        return [wanted]
+    return [name for name in names if wanted == "*" or patterns.found_in(name, wanted)]
 
 
 @dataclass(frozen=True)
@@ -157,9 +193,12 @@ class ListContains(Elementwise):
     def bind(self, args: Sequence[Expression]) -> Expression:
         lists, sought = map(enums_as_text, args)
         self.require(lists, types.is_list)
-        require_searchable(sought, lists.dtype.value_type)
+        self._require_comparable(sought, lists.dtype.value_type)
         _, sought = unified([column("", lists.dtype.value_type), sought], f"`{self.name}`")
         return Expression(self, [converted(lists, pa.large_list(sought.dtype)), sought], types.BOOLEAN)
+
+    def _require_comparable(self, sought: Expression, item: Type) -> None:
+        require_searchable(sought, item)
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
         return list_kernels.contains(*args, null_is="found" if self.nulls_equal else "unknown")

@@ -11,6 +11,7 @@ from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array, Value
 from morselflow.compute.jit import Words
+from morselflow.compute.random_numbers import fractions
 from morselflow.compute.segments import Segments
 from morselflow.exceptions import ShapeError
 from morselflow.expressions.tree import Elementwise, Expression, Operation, Resizing, WholeColumn, arguments
@@ -106,11 +107,8 @@ class RandomFraction(Drawing, Elementwise):
         return Expression(self.redrawn(), args, types.FLOAT64)
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
-        start = np.uint64(random.Random(self.entropy).getrandbits(62))
-        state = (buffers.values_of(args[0]).astype(np.uint64) + start) * np.uint64(0x9E3779B97F4A7C15)
-        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64
-            state = (state ^ (state >> np.uint64(shift))) * np.uint64(factor)
-        return buffers.column_of((state >> np.uint64(11)) / 2.0**53, dtype, buffers.validity_of(args[0]))
+        values = fractions(buffers.values_of(args[0]), self.entropy)
+        return buffers.column_of(values, dtype, buffers.validity_of(args[0]))
 
     def show(self, args: Sequence[str]) -> str:
         return "random()" if self.seed is None else f"random(seed={self.seed})"

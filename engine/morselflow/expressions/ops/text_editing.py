@@ -1,7 +1,7 @@
 """Functions of one text column and some constant options, such as `str.replace`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -14,8 +14,10 @@ from morselflow.compute.buffers import Array, Value
 from morselflow.compute.hashing.grouping import Groups
 from morselflow.compute.segments import Segments
 from morselflow.compute.text import editing, patterns, substrings, unicode_text
-from morselflow.exceptions import ComputeError, InvalidOperationError
+from morselflow.compute.text.many_patterns import Trie
+from morselflow.exceptions import ComputeError, InvalidOperationError, ShapeError
 from morselflow.expressions.ops.cast import converted
+from morselflow.expressions.ops.literal import value_of
 from morselflow.expressions.tree import Elementwise, Expression, Reduction
 from morselflow.types import Type
 
@@ -105,14 +107,50 @@ class ExtractGroups(Elementwise):
 
     def bind(self, args: Sequence[Expression]) -> Expression:
         self.require(args[0], types.STRING.equals, types.NULL.equals)
-        if not (names := patterns.group_names(self.pattern)):
-            raise InvalidOperationError(f"{self.name} needs a pattern with a group, not {self.pattern!r}")
-        dtype = pa.struct([(name, types.STRING) for name in names])
+        dtype = pa.struct([(name, types.STRING) for name in patterns.group_names(self.pattern)])
         return Expression(self, [converted(args[0], types.STRING)], dtype)
 
     def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        if not dtype.num_fields:
+            return pa.repeat(pa.scalar({}, dtype), len(args[0]))
         groups = patterns.extract(args[0], self.pattern, range(1, dtype.num_fields + 1))
         return pa.StructArray.from_arrays(groups, fields=list(dtype), mask=args[0].is_null())
+
+
+@dataclass(frozen=True)
+class ReplaceMany(Elementwise):
+    """The arguments are the texts, a constant list of patterns, and one of their replacements."""
+
+    name = "str.replace_many"
+    ascii_case_insensitive: bool = False
+    leftmost: bool = False
+    trie: Trie | None = field(default=None, repr=False, compare=False)
+    """Binding makes it, so that it is not made again for each morsel."""
+
+    def bind(self, args: Sequence[Expression]) -> Expression:
+        self.require(args[0], types.STRING.equals, types.NULL.equals)
+        lists = [self._list_of_texts(arg) for arg in args[1:]]
+        values: list[Any] = [value_of(each) for each in lists]
+        sought, replacements = (value.as_py() for value in values)
+        if sought is None or replacements is None or None in sought or None in replacements or "" in sought:
+            raise InvalidOperationError(f"`{self.name}` takes no null, and no empty pattern")
+        if len(replacements) not in (1, len(sought)):
+            raise ShapeError(f"`{self.name}` got {len(replacements)} replacements for {len(sought)} patterns")
+        trie = Trie(sought, ascii_case_insensitive=self.ascii_case_insensitive, leftmost=self.leftmost)
+        return Expression(replace(self, trie=trie), [converted(args[0], types.STRING), *lists], types.STRING)
+
+    def _list_of_texts(self, arg: Expression) -> Expression:
+        if value_of(arg) is None or arg.dtype not in map(pa.large_list, (types.STRING, types.NULL)):
+            raise InvalidOperationError(f"`{self.name}` takes lists of plain texts here, not {arg}")
+        return converted(arg, pa.large_list(types.STRING))
+
+    def evaluate(self, args: Sequence[Value], dtype: Type) -> Array:
+        assert self.trie is not None
+        texts, sought, replacements = args[0], args[1].values, args[2].values
+        is_one_for_all = len(replacements) == 1
+        return self.trie.replaced(
+            texts, pa.repeat(replacements[0], len(sought)) if is_one_for_all else replacements
+        )
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,14 @@ import polars as pl
 
 import morselflow
 from morselflow import Expr
+from planscope.adapter.differences import is_spelt_alike_in_json
 from planscope.adapter.operands import Operand, Translation, native, require
 from planscope.capture.written import Tree
 
 native.alike("len_chars len_bytes to_uppercase to_lowercase to_titlecase reverse escape_regex", prefix="str.")
 native.alike("starts_with ends_with", prefix="str.")
 native.alike("contains", "literal", "strict", prefix="str.")
+native.alike("replace_many", "ascii_case_insensitive", "leftmost", prefix="str.")
 native.alike("join", "delimiter", "ignore_nulls", prefix="str.")
 
 
@@ -69,6 +71,18 @@ def _(text: Operand, *, dtype: Tree, pat: str) -> Expr:
 @native("str.replace")
 def _(text: Operand, pattern: Operand, value: Operand, *, n: int, literal: bool) -> Expr:
     return text.str.replace(pattern.value(str), value.value(str), literal=literal, n=n)
+
+
+@native("str.json_decode")
+def _(text: Operand, *, option: Tree) -> Expr:
+    dtype = text.as_type(option)
+    require(is_spelt_alike_in_json(text.scope.type_named(option)))
+    return text.str.json_decode(dtype)
+
+
+@native("str.json_path_match")
+def _(text: Operand, path: Operand) -> Expr:
+    return text.str.json_path_match(path.value(str))
 
 
 @native("str.split")

@@ -6,7 +6,7 @@ import morselflow
 from morselflow import Expr
 from morselflow.compute.time.calendar import Interval
 from planscope.adapter.operands import Operand, native, require
-from planscope.adapter.options import unit_of
+from planscope.adapter.options import closed_of, interval_of, unit_of
 from planscope.capture.written import Tree
 
 native.alike("millennium century year iso_year is_leap_year quarter month days_in_month week", prefix="dt.")
@@ -87,3 +87,32 @@ def _(*counts: Operand, option: Tree) -> Expr:
         if not (count._node.constant and count.value(int) == 0)
     }
     return morselflow.duration(**given, time_unit=unit_of(option))
+
+
+@native("date_ranges")
+def _(start: Operand, end: Operand, *, interval: Tree, closed: Tree, arg_type: Tree) -> Expr:
+    require(arg_type == "StartEndInterval" and start.dtype == end.dtype == pl.Date)
+    lists: Expr = morselflow.date_ranges(start, end, interval_of(interval), closed=closed_of(closed))
+    return lists
+
+
+@native("datetime_ranges")
+def _(
+    start: Operand,
+    end: Operand,
+    *,
+    interval: Tree,
+    closed: Tree,
+    time_unit: Tree,
+    time_zone: None,
+    arg_type: Tree,
+) -> Expr:
+    require(arg_type == "StartEndInterval" and time_zone is None and start.dtype == end.dtype)
+    lists: Expr = morselflow.datetime_ranges(
+        start,
+        end,
+        interval_of(interval),
+        closed=closed_of(closed),
+        time_unit=time_unit and unit_of(time_unit),
+    )
+    return lists

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 
 import pyarrow as pa
 
 import morselflow
 from morselflow.api.datatypes import public_schema
+from morselflow.io.partitioned import PartitionedTarget
 from morselflow.io.sinks import FileTarget
 from morselflow.logical.node import LogicalNode
 from morselflow.logical.plan import Sink
+from morselflow.types import Schema
 from planscope.capture.morselflow.arrow_vectors import ArrowVectors
 from planscope.capture.tap.digests import files
 from planscope.capture.tap.digests.outcomes import Digest, attempted
@@ -27,11 +30,17 @@ def _digest_of(sink: LogicalNode, table: pa.Table) -> Digest:
     target = sink.target
     if target is None:
         return attempted(partial(digest_of_rows, table))
-    if not isinstance(target, FileTarget):
-        return {"problem": "its batches went to a function, and are gone"}
+    if isinstance(target, PartitionedTarget):
+        return _digest_of_files(target.files, target.file_schema(sink.schema), target.written)
+    if isinstance(target, FileTarget):
+        return _digest_of_files(target, sink.schema, [target.path])
+    return {"problem": "its batches went to a function, and are gone"}
+
+
+def _digest_of_files(target: FileTarget, schema: Schema, paths: Sequence[Path]) -> Digest:
     options = asdict(target.encoder.args[0]) if target.format == "csv" else {}  # type: ignore[attr-defined]
-    written = files.Sink(target.format, str(target.path), partial(public_schema, sink.schema), options)
-    read_back = partial(files.digest_of_files, morselflow, ArrowVectors(), written, [target.path])
+    written = files.Sink(target.format, str(target.path), partial(public_schema, schema), options)
+    read_back = partial(files.digest_of_files, morselflow, ArrowVectors(), written, paths)
     return attempted(read_back, written.path)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from morselflow.expressions.ops.comparison import MIRRORED
 from morselflow.expressions.tree import Expression
+from morselflow.io.partitioned import PartitionedTarget
 from morselflow.io.sinks import DelegatedTarget, FileTarget
 from morselflow.logical import framewise, join, ordered, plan as logical
 from morselflow.logical.delegated import DelegatedStep
@@ -156,7 +157,7 @@ def _(node: logical.TableScan) -> Operator:
 def _(node: logical.Sink) -> Operator:
     if node.target is None:
         return ops.Sink(format="memory")
-    if isinstance(node.target, FileTarget | DelegatedTarget):
+    if isinstance(node.target, FileTarget | PartitionedTarget | DelegatedTarget):
         return ops.Sink(format=node.target.format)
     return ops.Sink(format="callback")
 
