@@ -215,7 +215,7 @@ def _after_text(data: Bytes, at: int, end: int) -> int:
 def _escape_at(data: Bytes, at: int, end: int) -> tuple[int, int]:
     """The code point that an escape stands for, and where it ends. Half a surrogate pair is invalid."""
     if at + 1 < end and _ESCAPED[data[at + 1]]:
-        return np.int64(_ESCAPED[data[at + 1]]), at + 2
+        return int(_ESCAPED[data[at + 1]]), at + 2
     code = _code_unit_at(data, at, end)
     if not 0xD800 <= code < 0xE000:
         return code, at + 6
