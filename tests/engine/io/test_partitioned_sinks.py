@@ -66,6 +66,8 @@ def test_the_files_are_those_of_polars(format, options, height, tmp_path, monkey
 def test_the_adapter_leaves_plain_parquet_partitions_to_morselflow(tmp_path):
     sink = rows(polars).sink_parquet(polars.PartitionBy(tmp_path, key=["s", "day"]), lazy=True)
     assert not left_to_polars(PolarsQuery(sink).sinks())
+    rows(polars).sink_parquet(polars.PartitionBy(tmp_path, key="b", max_rows_per_file=2))
+    assert left_to_polars(PolarsQuery(sink).sinks())
 
 
 def test_awkward_names_and_values_stay_inside_and_read_back(tmp_path):

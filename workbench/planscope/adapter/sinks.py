@@ -91,6 +91,8 @@ def _partitions(
     include_keys = keyed["include_keys"] if keyed else True
     require(include_keys or len(keys) < len(schema))
     files = _parquet(base_path, file_format, unified_sink_args)
+    # Polars may cut a partition into more files. Those of an earlier run would stay, and repeat rows.
+    require(not any(files.path.rglob("00000001.parquet")))
     return PartitionedTarget(files, keys, include_keys, max_rows_per_file, approximate_bytes_per_file)
 
 
