@@ -88,6 +88,12 @@ PLANTED = [
     ),
     (
         "join-drops-rows",
+        r"120 would match but for a mix of spaces at the ends and letter case\..*to_lowercase\(\)\.$",
+        "orders.join(customers, left_on=col('email').str.to_uppercase() + ' ', right_on='email')",
+        "orders.join(customers, on='email')",
+    ),
+    (
+        "join-drops-rows",
         "20 would match but for spaces",
         "dirty.join(zones, on='zip')",
         "dirty.join(zones, left_on=col('zip').str.strip_chars(), right_on='zip')",

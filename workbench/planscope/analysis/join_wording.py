@@ -19,11 +19,14 @@ def near_miss_sentence(side: JoinSide) -> str | None:
     alone = {_DIFFERENCES[kind]: rows for kind, rows in side.near_misses.items() if kind != "any"}
     if list(alone.values()) == [total]:
         return f"{total:,} would match but for {next(iter(alone))}."
-    parts = [f"{name} ({rows:,})" for name, rows in alone.items()]
+    parts = [f"{name} ({rows:,})" for name, rows in alone.items() if rows]
     if sum(alone.values()) < total:
-        parts.append("a mix of letter case, spaces and leading zeros")
-    listed = f"{', '.join(parts[:-1])} or {parts[-1]}" if len(parts) > 1 else parts[0]
-    return f"{total:,} would match but for {listed}."
+        parts.append(f"a mix of {_joined(list(alone), 'and')}")
+    return f"{total:,} would match but for {_joined(parts, 'or')}."
+
+
+def _joined(parts: list[str], word: str) -> str:
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else parts[0]
 
 
 def examples(keys: list[str], limit: int = 3) -> str:

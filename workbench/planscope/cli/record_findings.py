@@ -66,8 +66,10 @@ def _show_the_costliest(queries: list[_Checked], succeeded: int) -> None:
         key=lambda pair: rank_of(pair[0]),
     )
     distinct: dict[tuple[str, str | None, str], tuple[Finding, _Checked]] = {}
-    for finding, query in ranked:  # A query in a loop has the same findings each time.
-        distinct.setdefault((finding.rule, finding.node, repr(finding.source)), (finding, query))
+    for finding, query in ranked:  # Queries that share a call, as in a loop, have its findings each time.
+        has_own_call = finding.source is not None and finding.source.column is not None
+        key = (finding.rule, finding.title if has_own_call else finding.node, repr(finding.source))
+        distinct.setdefault(key, (finding, query))
     if not distinct:
         return
     found = list(distinct.values())

@@ -20,7 +20,10 @@ _LONGEST_SAMPLE = 200
 
 
 def find_near_misses(state: AuditState, join: ops.Join, side: int) -> Check:
-    """Under each kind of difference are the rows that it alone keeps from matching."""
+    """Under each kind of difference are the rows that it alone keeps from matching.
+
+    A kind that matters only together with others is listed with no rows.
+    """
     pl, names, counts = state.pl, key_names(join.keys[side]), state.joins[join].sides[side]
     if not has_unmatched_values(counts, join) or counts.matched_keys is None:
         return
@@ -55,6 +58,10 @@ def find_near_misses(state: AuditState, join: ops.Join, side: int) -> Check:
     if kinds:
         *each, [together] = yield [*(matching([kind]) for kind in kinds), matching(kinds)]
         found = {kind: row["rows"] for kind, [row] in zip(kinds, each, strict=True) if row["rows"]}
+        unseen = [kind for kind in kinds if kind not in found]
+        if unseen and sum(found.values()) < together["rows"]:  # Some keys differ in several ways at once.
+            without = yield [matching([each for each in kinds if each != kind]) for kind in unseen]
+            found |= {kind: 0 for kind, [row] in zip(unseen, without, strict=True) if row != together}
         counts.near_misses = {"any": together["rows"], **found} if together["rows"] else {}
 
 

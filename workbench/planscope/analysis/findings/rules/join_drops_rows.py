@@ -64,8 +64,6 @@ def _advice(step: Step, name: str, side: JoinSide, lost: Loss) -> str:
     sentences = []
     if side.near_misses:
         kinds = [kind for kind in _CLEANERS if kind in side.near_misses]
-        if sum(side.near_misses[kind] for kind in kinds) < side.near_misses["any"]:
-            kinds = [kind for kind in _CLEANERS if kind != "time-of-day" or kind in kinds]
         calls = [_CLEANERS[kind][is_sql(step)] for kind in kinds]
         sentences.append(
             f"Clean the keys on both sides first, with {(' and ' if is_sql(step) else '').join(calls)}."
