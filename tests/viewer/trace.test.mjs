@@ -9,8 +9,8 @@ const pipes = (...pairs) => pairs.map(([sender, receiver]) => ({ sender, receive
 test("a scan shows its own table, and any other node its last step", () => {
   const cards = [card("s1", 2, { table: "a.csv" }), card("s1", 3, { table: "b.csv" }), card("s1", 4), card("s2", 1)];
   const nodes = [
-    { id: "a", steps: ["s1"], op: { table: "a.csv" } },
-    { id: "b", steps: ["s1"], op: { table: "b.csv" } },
+    { id: "a", steps: ["s1"], op: { table: "a" } },
+    { id: "b", steps: ["s1"], op: { table: "b" } },
     { id: "c", steps: ["s3"] },
     { id: "join", steps: ["s1", "s2"] },
     { id: "sink", steps: ["s4"] },

@@ -50,6 +50,15 @@ def test_a_wrong_total_leads_to_the_duplicate_key(pl):
 
 
 @ENGINES
+def test_only_a_join_that_repeats_what_is_added_up_inflates(pl):
+    pairs = pl.LazyFrame({"cust": [1], "limit": [9]}).join(pl.LazyFrame(ORDERS), on="cust")
+
+    joins = [planscope.why(pairs.select(pl.sum(name))).steps[-2] for name in ("qty", "limit")]
+
+    assert [(join.has_repeats, join.inflates) for join in joins] == [(True, False), (True, True)]
+
+
+@ENGINES
 @pytest.mark.parametrize(
     ("id", "line", "reason"),
     [

@@ -129,7 +129,7 @@ def _traced_card(step: TracedStep) -> Card:
         place=_short(step.source),
         table=(step.name or "") if step.is_a_table else None,
         notes=step.notes,
-        is_to_blame=step.stops_the_trace or step.has_repeats,
+        is_to_blame=step.stops_the_trace or step.inflates,
         has_repeats=step.has_repeats,
     )
 

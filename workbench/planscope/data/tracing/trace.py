@@ -12,6 +12,7 @@ from planscope.data.tracing.backward import Ancestry
 from planscope.data.tracing.picking import among
 from planscope.data.tracing.replay import replayed, rows_of_table
 from planscope.data.tracing.tag_tables import under_names, united
+from planscope.data.tracing.totals import sides_added_up
 from planscope.data.written import operations
 from planscope.data.written.operations import Operation
 from plantext import printable
@@ -68,6 +69,18 @@ class TracedStep(AtAStep):
     def has_repeats(self) -> bool:
         """Whether it is a join from which a traced row came out more than once."""
         return any(part in self._ancestry.repeats for part in self._parts)
+
+    @property
+    def inflates(self) -> bool:
+        """Whether its repeats look like a mistake, and not like an ordinary join of one row to many."""
+        for join in self._parts:
+            if repeats := self._ancestry.repeats.get(join):
+                is_rare = repeats.rows < repeats.out_of / 2
+                if not self._trace._sides_added_up:
+                    return is_rare
+                added = self._trace._sides_added_up.get(join, set())
+                return added == {repeats.side} or (is_rare and repeats.side in added)
+        return False
 
     @property
     def stops_the_trace(self) -> bool:
@@ -172,6 +185,10 @@ class Trace:
         """The first rows of each of the steps, by default of all. They are read in one pass."""
         chosen = self.steps if steps is None else steps
         return self._ancestry.query.collect([step.lazy().head(rows) for step in chosen])
+
+    @cached_property
+    def _sides_added_up(self) -> dict[Operation, set[int]]:
+        return sides_added_up(self._ancestry.query.ordered)
 
     @cached_property
     def _frames(self) -> dict[Operation, Frame]:

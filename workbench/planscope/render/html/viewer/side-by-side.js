@@ -19,7 +19,7 @@ export function sideBySide(root, view, host, createViewer) {
       { class: "pair-bar" },
       choice("Show", { both: "Side by side", morselflow: "morselflow", polars: "Polars" }, store, "shown"),
       arePlanned && view.comparison && totals(view.comparison, "morselflow → Polars"),
-      view.comparison && html("p", {}, verdicts(view.comparison.results)),
+      view.comparison && html("p", { class: "verdicts" }, verdicts(view.comparison.results)),
     ),
     html("div", { class: "panes" }, panes),
   );

@@ -28,8 +28,9 @@ export function cardsByNode({ cards, unlit }, nodes, pipes) {
   for (const { id, steps, op } of nodes) {
     const own = cards.filter(({ step }) => step !== null && steps.includes(step));
     const later = own.filter(({ table }) => table === null);
+    const all = own.filter(({ table }) => table !== null);
     // One SQL clause may name several tables.
-    const tables = own.filter(({ table }) => table !== null && (!table || !op?.table || op.table.includes(table)));
+    const tables = all.length > 1 ? all.filter(({ table }) => op?.table && table?.startsWith(`${op.table}.`)) : all;
     const card = fed.has(id) ? later.at(-1) : (later.find((each) => each.is_to_blame && tables.length > 0) ?? tables[0]);
     if (card) found.set(id, card);
   }
