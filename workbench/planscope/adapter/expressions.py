@@ -50,16 +50,16 @@ class Bound(Operation):
     """Hands an expression that is bound already to a function of the engine's that binds its arguments."""
 
     expression: Expression
-    label: str
+    column: str
 
     def __repr__(self) -> str:
-        return f"Bound({self.expression.fingerprint.hex()}, {self.label!r})"
+        return f"Bound({self.expression.fingerprint.hex()}, {self.column!r})"
 
     def bind(self, args: Sequence[Expression]) -> Expression:
         return self.expression
 
     def output_name(self, args: Sequence[str]) -> str:
-        return self.label
+        return self.column
 
 
 def as_argument(operand: Operand, name: str = "") -> Expression:
