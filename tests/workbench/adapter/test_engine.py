@@ -99,7 +99,7 @@ def test_a_call_that_goes_row_by_row_streams_and_any_other_is_red():
     [node] = [node for node in red.nodes if node.delegated]
     assert [cause.type for cause in node.fallback_causes] == ["delegated"]
     assert "Polars evaluates peak_max" in node.reason
-    assert f"for a query of Polars {pl.__version__}" in red.to_dot()
+    assert f"for a query of Polars {pl.__version__}" in red.to_dot(metrics=True)
 
 
 def test_a_group_by_goes_to_polars_with_only_its_columns():
@@ -156,6 +156,15 @@ def test_a_long_chain_of_branches_is_translated():
         branches = branches.when(k == number).then(k * number)
     query = numbers().select(branches)
     assert_frame_equal(query.collect(engine=MorselflowEngine(strict=True)), query.collect())
+
+
+def test_a_frame_draws_anew_for_each_use_as_in_polars():
+    shuffled = numbers(200).select(k.shuffle()).filter(k >= 0)
+    query = pl.concat([shuffled, shuffled.rename({"k": "j"})], how="horizontal").select(
+        (k == pl.col("j")).all()
+    )
+    assert not query.collect().item()
+    assert not query.collect(engine=ENGINE).item()
 
 
 def test_two_draws_are_not_taken_for_one():
@@ -250,6 +259,7 @@ def test_an_error_on_the_data_has_polars_class_and_a_recording():
     assert raised.value.recording.outcome.node == "n2"
 
 
+@pytest.mark.filterwarnings("ignore::polars.exceptions.PolarsInefficientMapWarning")
 def test_the_error_of_a_users_function_is_its_own():
     with pytest.raises(ZeroDivisionError):
         numbers().select(k.map_elements(lambda value: 1 // value, pl.Int64)).collect(engine=ENGINE)

@@ -18,7 +18,7 @@ from morselflow.expressions.tree import Expression, column
 from planscope.adapter.asking import DELEGATE, Columns, evaluated
 from planscope.adapter.columns import PolarsSchema, engine_type, from_arrays, to_array
 from planscope.adapter.operands import Operand, Unsupported
-from planscope.adapter.trees import Call, column_tree, columns_in, mentions, parts_of
+from planscope.adapter.trees import Call, column_tree, columns_in, draws, mentions, parts_of
 from planscope.capture.tap.callables import is_map_elements, layers_of, name_and_place
 from planscope.capture.written import Tree, expression_of
 from planscope.capture.written.references import target_in
@@ -109,7 +109,7 @@ def _call(
 ) -> Expression:
     compute = _computing(name, expression_of(tree), schema, dtype, kind is delegated.DelegatedRows)
     digest = blake2b(msgpack.packb(tree), digest_size=12).hexdigest()
-    if mentions(tree, "Random", "Sample"):  # Two draws are not the same, though they read alike.
+    if draws(tree):  # Two draws are not the same, though they read alike.
         digest += f"-{next(_draws)}"
     functions = [contents["function"] for part, contents in parts_of(tree) if part == "AnonymousFunction"]
     if functions:

@@ -19,7 +19,7 @@ from planscope.adapter.lines import Lines
 from planscope.adapter.operands import Unsupported, require
 from planscope.adapter.scans import read_by_polars
 from planscope.adapter.steps import TRANSLATIONS, Step
-from planscope.adapter.trees import api_name, column_tree, columns_in, mentions
+from planscope.adapter.trees import api_name, column_tree, columns_in, draws, mentions
 from planscope.capture.written import Tree, UnreadableError, Written
 
 _HEIGHT_COLUMN = "__POLARS_INTERNAL_HEIGHT_COLUMN"
@@ -37,17 +37,33 @@ class PlanTranslator:
         self.lines = Lines()
         self._nodes: dict[Written, LogicalNode] = {}
         self._plain: dict[Written, Written] = {}
+        self._drawing: set[Written] = set()
+        """The steps whose rows depend on a random draw."""
+        self._used: set[Written] = set()
 
     def translate(self, last: Written) -> LogicalNode:
         """The plan of the query up to this step. A faulty query raises Polars' error."""
-        for written in post_order(
-            [last], lambda each: () if each in self._nodes else self._plainly(each).inputs
-        ):
+        for written in post_order([last], self._inputs_left):
             if written not in self._nodes:
                 plain = self._plainly(written)
-                inputs = [self._nodes[each] for each in plain.inputs]
+                inputs = [self._for_one_use(each) for each in plain.inputs]
                 self._nodes[written] = _translated(Step(plain, inputs, self._source(plain)))
-        return self._nodes[last]
+                if inputs and (self._drawing.intersection(plain.inputs) or draws(dict(plain.fields))):
+                    self._drawing.add(written)
+        return self._for_one_use(last)
+
+    def _inputs_left(self, written: Written) -> tuple[Written, ...]:
+        return () if written in self._nodes else self._plainly(written).inputs
+
+    def _for_one_use(self, written: Written) -> LogicalNode:
+        """A frame that is used twice is one node, unless it draws at random. Polars draws for each use."""
+        if written not in self._drawing or written not in self._used:
+            self._used.add(written)
+            return self._nodes[written]
+        again = PlanTranslator()
+        again.lines, again._plain = self.lines, self._plain
+        again._nodes = {each: node for each, node in self._nodes.items() if each not in self._drawing}
+        return again.translate(written)
 
     def _plainly(self, written: Written) -> Written:
         if written not in self._plain:

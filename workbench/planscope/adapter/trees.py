@@ -180,6 +180,11 @@ def mentions(tree: Tree, *names: str) -> bool:
     return any(name in names for name, _ in parts_of(tree))
 
 
+def draws(tree: Tree) -> bool:
+    """Whether any part of the tree draws at random."""
+    return mentions(tree, "Random", "Sample")
+
+
 def _function(tree: Tree, contents: Tree) -> Call:
     tag, options = variant(contents["function"])
     prefix = _NAMESPACES.get(tag)

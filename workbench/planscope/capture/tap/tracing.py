@@ -22,7 +22,7 @@ from .wrapping import around, replace
 
 _PASSING_THROUGH = ("wrap_ldf", "wrapper")
 _EAGER_MODULES = ("polars.dataframe", "polars.series")
-_INPUT_NAMES = (("self", "other", "others"), ("elems",), ("lfs",), ("lf",))
+_INPUT_NAMES = (("self", "other", "others", "indices"), ("elems",), ("lfs",), ("lf",))
 """Polars' variables for the frames that a call works on. The first group that has any counts."""
 _OPTION_NAMES = (
     *("how", "validate", "by", "by_left_", "by_right_", "index_column", "descending"),

@@ -68,6 +68,4 @@ def calls_before(place: Place, count: int) -> list[TracedCall | None]:
     calls = list(place.call.inputs) if place.call else []
     while len(calls) == 1 and calls[0].builder in _STARTING_GROUPS:
         calls = list(calls[0].inputs)
-    if place.call and place.call.builder == "gather" and len(calls) == 1:
-        return [*calls, None]  # The tracer does not note the frame of positions.
     return [*calls] if len(calls) == count else [None] * count
