@@ -183,6 +183,7 @@ CASES = {
         'rows=P.len().over("x"), share=P.col("t") / P.col("t").sum())',
         **LEADS,
     ),
+    "values_in_a_struct": _killed("window", 'with_columns(both=P.struct(P.col("n").max().over("g"), "t"))'),
     "above_the_mean": _killed("multiplexer", 'filter(P.col("t") > P.col("t").mean())', **MORSELFLOW),
     "above_the_mean_on_polars": _killed("reduce", 'filter(P.col("t") > P.col("t").mean())', **POLARS),
     "apart": _killed("columnar-function", 'with_columns(place=<<P.col("x").rank("dense") + 1>>)', **LEADS),

@@ -140,6 +140,13 @@ def test_a_new_order_keeps_the_result_only_if_no_later_step_goes_by_it(engine, a
     assert (fix.keeps_result, fix.effect) == (keeps_result, "order" if keeps_result else "differs")
 
 
+def test_a_variable_that_is_assigned_with_others_is_followed():
+    code = 'lf, place = rows, c("x").rank().alias("place")\nquery = lf.with_columns(place)'
+    assert "with_columns_apart, _column0=place" in new_text(
+        fix_of(code, "out-of-memory", "polars", "columnar")
+    )
+
+
 def test_an_order_that_was_promised_is_given_up_only_on_request():
     fix = fix_of(
         'query = few.join(rows, left_on="key", right_on="k", maintain_order="left")', "large-build-side"

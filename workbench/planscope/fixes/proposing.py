@@ -17,8 +17,8 @@ from planscope.fixes.catalog import FEWER_ROWS, SQL_FIXERS, cause_of, fixers_ahe
 from planscope.fixes.examples import example_for
 from planscope.fixes.fixers.pieces import more_pieces
 from planscope.fixes.python.chains import Call, call_at
-from planscope.fixes.python.editing import CannotEditError
 from planscope.fixes.python.helpers import is_in_pieces
+from planscope.fixes.python.layout import CannotEditError
 from planscope.fixes.python.project import Project
 from planscope.fixes.reconstruct import step_code
 from planscope.fixes.site import Fixer, Remedy, Site, Use
@@ -240,9 +240,10 @@ def _in_made_up_code(
 ) -> tuple[Remedy, str] | None:
     if step is None:
         return None
-    text = f"import polars as pl\n\nlf = (\n    lf\n    .{step}\n)\n"
+    head = f"import {'morselflow' if plan.recording.engine.name == 'morselflow' else 'polars'} as pl\n"
+    text = f"{head}\nlf = (\n    lf\n    .{step}\n)\n"
     if step.startswith(("collect(", "sink_")):
-        text = f"import polars as pl\n\nlf.{step}\n"
+        text = f"{head}\nlf.{step}\n"
     project = Project({_MADE_UP: text}, reads_imports=False)
     calls = (each for file in project.files for each in file.parents if isinstance(each, ast.Call))
     first = next(
@@ -251,7 +252,7 @@ def _in_made_up_code(
     proposal = first and _first_of(fixers, Site(plan, node, Call(project, first)))
     if not proposal:
         return None
-    return proposal.remedy, edited(text, proposal.edits).removeprefix("import polars as pl\n").strip("\n")
+    return proposal.remedy, edited(text, proposal.edits).removeprefix(head).strip("\n")
 
 
 def _by_hand(finding: Finding, remedy: Remedy, code: str, reason: str) -> Finding:

@@ -4,12 +4,14 @@ import ast
 
 from planscope.fixes.fixers.expressions import EXPRESSION_STEPS
 from planscope.fixes.fixers.filters import partition_names
-from planscope.fixes.fixers.pieces import ON_DISK, names_each_column
+from planscope.fixes.python.helpers import ON_DISK
 from planscope.fixes.python.properties import (
     across_rows,
     is_any_order_reduction,
     is_elementwise,
     is_one_column,
+    is_text,
+    names_each_column,
     output_name,
 )
 from planscope.fixes.python.terms import Term
@@ -39,7 +41,7 @@ def group_values_first(site: Site) -> Remedy | None:
         arguments = [editor.helper("with_group_values"), f"[{', '.join(map(quoted, by))}]"]
         for part, value in pairs:
             names.append(site.new_column(f"_value{len(names)}"))
-            arguments.append(f"{names[-1].strip(chr(34))}={editor.text(value.mention or value.node)}")
+            arguments.append(f"{names[-1][1:-1]}={editor.text(value.mention or value.node)}")
             if not _stand_in(site, part, part.node, names[-1]):
                 return None
         calls.append(editor.laid_out("pipe", arguments, site.call))
@@ -70,7 +72,7 @@ def columns_apart(site: Site) -> Remedy | None:
         if not all(map(_gives_each_row_a_value, across_rows([part]))):
             return None
         names.append(site.new_column(f"_column{len(names)}"))
-        arguments.append(f"{names[-1].strip(chr(34))}={editor.text(written)}")
+        arguments.append(f"{names[-1][1:-1]}={editor.text(written)}")
         if not _stand_in(site, part, written, names[-1]):
             return None
     _surround(site, [editor.laid_out("pipe", arguments, site.call)], names)
@@ -100,20 +102,11 @@ def _parts(site: Site) -> list[Term]:
     if step.method not in EXPRESSION_STEPS or step.hides_options or not names_each_column(step.terms()):
         return []
     parts = list(across_rows(step.terms()))
-    has_a_row_each = any(is_one_column(each) for each in step.terms()) or any(
-        each.function in _KEEP_THE_LENGTH for each in parts
-    )
-    return (
-        parts
-        if step.method != "select"
-        or has_a_row_each
-        or (step.node.args and _names_a_column(step.positional()))
-        else []
-    )
-
-
-def _names_a_column(terms: list[Term]) -> bool:
-    return any(each.function == "value" and isinstance(each.value, str) for each in terms)
+    if any(each.function.startswith("name.") for term in step.terms() for each in term.walk()):
+        return []  # Such a call may go by the column that an expression starts from.
+    has_a_column = any(is_one_column(each) or is_text(each) for each in step.positional())
+    keeps_the_height = has_a_column or any(each.function in _KEEP_THE_LENGTH for each in parts)
+    return parts if step.method != "select" or keeps_the_height else []
 
 
 def _is_written_in_the_step(site: Site, node: ast.AST) -> bool:
@@ -132,6 +125,7 @@ def _stand_in(site: Site, part: Term, written: ast.expr, column: str) -> bool:
         each for each in (written, *file.ancestors(written)) if file.parents[each] is site.call.node
     )
     is_named = isinstance(argument, ast.keyword) or site.call.method in ("filter", "remove")
+    is_named &= not any(each.function == "pl.struct" for term in site.call.terms() for each in term.walk())
     is_named |= getattr(file.parents[written], "attr", None) == "alias"
     site.editor.replace(
         written, f"{site.editor.pl}.col({column})" + ("" if is_named else f".alias({quoted(name)})")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from planscope.analysis.operators import computed_by
 from planscope.fixes.python.chains import Call
 from planscope.fixes.python.editing import Editor
+from planscope.fixes.python.helpers import ON_DISK
 from planscope.fixes.python.properties import (
     across_rows,
     are_names,
@@ -14,6 +15,7 @@ from planscope.fixes.python.properties import (
     columns_read,
     is_elementwise,
     is_one_column,
+    names_each_column,
     only_name,
     steps_using,
 )
@@ -149,10 +151,19 @@ def _pct_change(use: _Use) -> Remedy | None:
 
 
 def _fill_null(use: _Use) -> Remedy | None:
-    if use.call.option("strategy") != "mean" or not use.operand:
+    """The mean comes from a query of its own, or every row would wait for it."""
+    site, name = use.site, only_name(use.term.args[:1])
+    if use.call.option("strategy") != "mean" or name is None or not use.is_for_this_step:
         return None
-    use.editor.replace_call(use.call, f"fill_null({use.editor.operand(use.call.attribute.value)}.mean())")
-    idea = "Fill with the mean as an expression."
+    if not names_each_column(site.call.terms()):
+        return None
+    editor, mean = site.editor, site.new_column("_mean")
+    value = f"{mean[1:-1]}={editor.pl}.col({quoted(name)}).mean()"
+    editor.insert_before(site.call, f"pipe({editor.helper('with_group_values')}, [], {value})")
+    use.editor.replace_call(use.call, f"fill_null({use.editor.pl}.col({mean}))")
+    if site.call.method != "select":
+        editor.insert_after(site.call, f"drop({mean})")
+    idea = f"Compute the mean first, and fill with that. {ON_DISK}"
     if use.has_type("Float64"):
         return Remedy(idea).noting("A mean of floats may change in its last digits.")
     return changing(idea, "A column of integers becomes one of floats. Before, the mean was cut to fit.")

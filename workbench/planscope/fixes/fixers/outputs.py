@@ -3,7 +3,7 @@
 import ast
 
 from planscope.analysis.findings.memory import morsel_rows_for, variables_for
-from planscope.fixes.fixers.pieces import ON_DISK
+from planscope.fixes.python.helpers import ON_DISK
 from planscope.fixes.site import Remedy, Site
 
 _SINK_OPTIONS = {

@@ -13,13 +13,14 @@ from planscope.fixes.fixers.joins import join_keys
 from planscope.fixes.fixers.sorts import SORT_OPTIONS, unique_after
 from planscope.fixes.fixers.steps import asof_keys
 from planscope.fixes.python.chains import Call
-from planscope.fixes.python.helpers import helper_at
+from planscope.fixes.python.helpers import ON_DISK, helper_at
 from planscope.fixes.python.properties import (
     across_rows,
     are_names,
     column_names,
     is_elementwise,
     is_one_column,
+    names_each_column,
     only_name,
 )
 from planscope.fixes.python.terms import Term
@@ -28,7 +29,6 @@ from planscope.recording.model import Node
 from planscope.recording.operators import Join, Scan, Sort, Window
 from planscope.recording.spelling import quoted
 
-ON_DISK = "The rows pass through files in the working directory, which are deleted at exit."
 _FEWEST_PIECES = 8
 _MOST_PIECES = 64
 _MORE_PIECES = 4
@@ -67,13 +67,6 @@ def _piece_number(site: Site, arguments: str, keys: list[Term]) -> str | None:
     names = [name for key in keys for name in column_names([key]) or []]
     integer = next((name for name in names if site.has_type(name, "Int", "UInt")), None)
     return f"by={pl}.col({quoted(integer)}).fill_null(0)" if integer and site.is_only_use else None
-
-
-def names_each_column(terms: list[Term]) -> bool:
-    """Whether a column that is added to the frame, such as the rows' numbers, goes unseen."""
-    parts = [each for term in terms for each in term.walk()]
-    is_open = any(each.function in ("selector", "unknown") or each.value == "*" for each in parts)
-    return not is_open and all(are_names(each) for each in parts if each.function == "col")
 
 
 def _keep_order(site: Site, first: Call, last: Call, row: str, count: int) -> None:

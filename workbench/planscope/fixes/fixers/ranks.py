@@ -36,6 +36,8 @@ def _only_call(site: Site, *methods: str) -> _Only | None:
     parts = list(across_rows(step.terms()))
     if step.hides_options or len(parts) != 1 or parts[0].function not in methods:
         return None
+    if any(each.function.startswith("name.") for term in step.terms() for each in term.walk()):
+        return None
     [term] = parts
     if not any(each.node is term.node for each in calls_computed_by(site)) or not is_one_column(term.args[0]):
         return None

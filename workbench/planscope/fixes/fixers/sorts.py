@@ -1,6 +1,7 @@
 """Fixes for a sort that does more than its readers need."""
 
 from planscope.fixes.python.chains import UNKNOWN, Call
+from planscope.fixes.python.moving import check_movable
 from planscope.fixes.python.properties import (
     are_names,
     is_any_order_reduction,
@@ -143,7 +144,7 @@ def best_row_per_key(site: Site) -> Remedy | None:
     subset = unique.argument("subset")
     if subset is None or not all(isinstance(each, bool) for each in (*flags, in_order)):
         return None
-    editor.check_movable(subset, unique, sort)
+    check_movable(subset, unique, sort)
     options = [f"subset={editor.text(subset)}", f'keep="{unique.option("keep")}"']
     options += ["in_order=True"] if in_order else []
     arguments = [editor.helper("best_rows"), editor.arguments(sort, but=("maintain_order", "multithreaded"))]

@@ -15,6 +15,8 @@ from typing import NamedTuple
 from planscope.fixes.python.chains import Call
 from planscope.fixes.python.project import PythonFile
 
+ON_DISK = "The rows pass through files in the working directory, which are deleted at exit."
+
 
 @cache
 def _templates() -> dict[str, str]:

@@ -189,6 +189,13 @@ def are_names(term: Term) -> bool:
     return is_text(term) and not is_pattern(str(term.value))
 
 
+def names_each_column(terms: list[Term]) -> bool:
+    """Whether a column that is added to the frame, such as the rows' numbers, goes unseen."""
+    parts = [each for term in terms for each in term.walk()]
+    is_open = any(each.function in ("selector", "unknown") or each.value == "*" for each in parts)
+    return not is_open and all(are_names(each) for each in parts if each.function == "col")
+
+
 def is_one_column(term: Term) -> bool:
     """Whether it is an elementwise expression that reads columns by name, and gives exactly one."""
     columns = [each for each in term.walk() if each.function in ("col", "selector")]

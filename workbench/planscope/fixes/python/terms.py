@@ -164,12 +164,28 @@ class _Reader:
             case ast.Name(), ast.For(iter=source) | ast.comprehension(iter=source):
                 items = self.read(source)
                 return _either(node, items.args) if items.function in ("list", "many") else None
+            case ast.Name(id=name), ast.Tuple(elts=targets) as together:  # As in `a, b = 1, 2`.
+                whole = self._bound_together(node, together)
+                rows = whole.args if whole and whole.function == "either" else [whole] if whole else []
+                is_plain = not any(isinstance(each, ast.Starred) for each in targets)
+                if is_plain and all(row.function == "list" and len(row.args) == len(targets) for row in rows):
+                    item = _either(node, [row.args[[*map(id, targets)].index(id(binding))] for row in rows])
+                    return item and self._with_later_items(item, uses_of(self._project, binding, name))
             case ast.arg(annotation=annotation) as parameter, _:
                 if given := arguments_for(self._project, parameter):
                     passed = _either(node, self._all(given))
                     if passed and all(each.function != "unknown" for each in passed.walk()):
                         return passed
                 return _declared(node, ast.unparse(annotation) if annotation else "")
+        return None
+
+    def _bound_together(self, node: ast.expr, targets: ast.Tuple) -> Term | None:
+        match self._project.parent(targets):
+            case ast.Assign(value=ast.Tuple() as value):
+                return self.read(value)
+            case ast.For(iter=source) | ast.comprehension(iter=source):
+                items = self.read(source)
+                return _either(node, items.args) if items.function == "list" else None
         return None
 
     def _with_later_items(self, term: Term, uses: list[ast.expr]) -> Term | None:

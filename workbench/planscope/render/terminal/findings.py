@@ -1,5 +1,6 @@
 """Findings for a terminal. Users' text goes in as `Text`, which is never markup."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType
@@ -62,7 +63,7 @@ def numbered_findings(findings: Sequence[Finding], recording: Recording, first: 
         ]
         if finding.fix:
             parts.append(fix_paragraph(finding.fix))
-        parts += code_lines(finding.rewrite) if finding.rewrite else []
+        parts += code_lines(_without_functions(finding.rewrite)) if finding.rewrite else []
     return Group(*parts)
 
 
@@ -71,6 +72,16 @@ def fix_paragraph(fix: Fix) -> RenderableType:
     sentences = " ".join(filter(None, [fix.idea, fix.difference, fix.why_no_edit]))
     return Paragraph(
         Text.assemble(("Fix: " if fix.edits else "By hand: ", "bold green"), printable(sentences))
+    )
+
+
+def _without_functions(code: str) -> str:
+    """Those that a fix adds may be longer than all the findings together."""
+    return re.sub(
+        r"^def (\w+)\(.*?\n\n+(?=\S)",
+        r"def \1(...): ...  # `planscope fix` prints it\n",
+        code,
+        flags=re.DOTALL | re.MULTILINE,
     )
 
 
