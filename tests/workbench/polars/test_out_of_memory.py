@@ -78,7 +78,7 @@ lf.select(pl.all().max()).collect()
     assert (sample.rule, sample.node) == ("large-join-sample", blame.node)
     assert "in the query at job.py:11" in run.err
 
-    run = record(edited(Path("job.py").read_text(), sample.fix.edits), *LIMIT)
+    run = record(edited(Path("job.py").read_text(), blame.fix.edits), *LIMIT)
     assert run.code == 0 and "planscope diff runs/0001-job-line11.json runs/0002-job-line11.json" in run.err
     comparison = compare(*run.recordings)
     assert {finding.rule for finding in comparison.findings_gone} == {"out-of-memory", "large-join-sample"}

@@ -86,6 +86,8 @@ def fixers_ahead(node: Node) -> tuple[Fixer, ...]:
     """Those for a node that a killed run did not reach, if it would have held all its rows."""
     if isinstance(node.op, Sink):
         return (outputs.sink_for_collect,)
+    if node.kind == "equi-join":  # It would keep a sample of its larger input.
+        return (joins.known_small_side,)
     if node.kind == "reduce":  # In a filter or beside other columns, the rows wait for its value.
         return (columns.group_values_first,)
     return FEWER_ROWS if gathers_every_row(node) else ()

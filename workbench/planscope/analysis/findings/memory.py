@@ -102,7 +102,12 @@ def nodes_ahead(plan: Plan, node: Node) -> list[Node]:
         return isinstance(each.op, Aggregate) or slice_of(each.op) is not None
 
     later = plan.downstream(node, lambda pipe: not shrinks(plan.nodes[pipe.sender]))
-    return [each for each in later if plan.was_not_reached(each)]
+    return [each for each in later if plan.was_not_reached(each) or _has_yet_to_join(each)]
+
+
+def _has_yet_to_join(node: Node) -> bool:
+    """A join may have read its other input already."""
+    return node.kind == "equi-join" and node.metrics.rows_out == 0
 
 
 def gathers_every_row(node: Node) -> bool:

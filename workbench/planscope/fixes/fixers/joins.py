@@ -1,12 +1,14 @@
 """Fixes for joins: the side that is held, and a range that is tested after the keys."""
 
-from planscope.analysis.findings.joins import share_an_input, side_to_build_on
+from planscope.analysis.findings.joins import most_rows_to_come, share_an_input, side_to_build_on
 from planscope.fixes.fixers.filters import conditions_of, own_columns
 from planscope.fixes.python.chains import Call
 from planscope.fixes.python.properties import are_names, column_names
 from planscope.fixes.python.terms import Term
 from planscope.fixes.site import Remedy, Site
 from planscope.recording.spelling import quoted
+
+_LOPSIDED = 3
 
 
 def join_keys(join: Call) -> list[Term] | None:
@@ -42,6 +44,23 @@ def smaller_build_side(site: Site) -> Remedy | None:
     if promise is None or join.argument("build_side"):
         editor.set_option(join, "build_side", f'"force_{side}"')
     return Remedy(idea) if order == streamed else site.reordering(idea, broken_promise=promise)
+
+
+def known_small_side(site: Site) -> Remedy | None:
+    """For a join that a killed run had yet to make: if one input is bound to be small, build on it."""
+    plan, join = site.plan, site.call
+    inputs = plan.inputs(site.node)
+    if join.method != "join" or join.option_names & {"build_side", "maintain_order"} or len(inputs) != 2:
+        return None
+    if share_an_input(plan, site.node) or site.elsewhere:
+        return None
+    for side, small, large in (("right", inputs[1], inputs[0]), ("left", *inputs)):
+        bound = most_rows_to_come(plan, small) or plan.most_rows_from(small)
+        seen = max(each.metrics.rows_out or 0 for each in (large, *plan.upstream(large)))
+        if bound is not None and _LOPSIDED * bound <= seen:
+            site.editor.set_option(join, "build_side", f'"force_{side}"')
+            return site.reordering(f"Build on the {side} input, which is the smaller.")
+    return None
 
 
 def _is_larger(side: str, rows: list[int] | None) -> bool:

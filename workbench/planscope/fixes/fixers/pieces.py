@@ -44,9 +44,21 @@ def piece_count(site: Site) -> int:
             sum(each.metrics.rows_out or 0 for each in scans),
         ),
         *((each.metrics.rows_in, each.metrics.rows_out) for each in upstream if _keeps_the_count(each)),
+        *(
+            (_pairs_to_come(site, each), each.metrics.rows_out)
+            for each in upstream
+            if each.kind == "equi-join"
+        ),
     ]
     times_too_large = max([1, *(whole / sent for whole, sent in progress if whole and sent)])
     return min(_MOST_PIECES, math.ceil(_FEWEST_PIECES * times_too_large))
+
+
+def _pairs_to_come(site: Site, join: Node) -> float | None:
+    """An estimate of the rows that a join makes of those that it has been given."""
+    built, keys = join.quantities.rows_built_on, join.quantities.estimated_keys
+    rows = site.plan.rows_into(join)
+    return rows[join.quantities.build_side == "left"] * built / keys if rows and built and keys else None
 
 
 def _keeps_the_count(node: Node) -> bool:
