@@ -109,11 +109,9 @@ def _why(question: Why, written: WrittenQuery, output: Operation) -> Answer:
     telling_first = sorted(cards, key=lambda step: not (step.is_a_table or cards[step].is_to_blame))
     with_rows = telling_first[:_MOST_CARDS_WITH_ROWS]
     for step, head in zip(with_rows, trace.heads(SHOWN_ROWS, with_rows), strict=True):
-        numbers = step.row_numbers
-        cards[step].rows, cards[step].row_numbers = (
-            _preview(head, step.count),
-            numbers and numbers[:SHOWN_ROWS],
-        )
+        cards[step].rows = _preview(head, step.count)
+        if numbers := step.row_numbers:
+            cards[step].row_numbers = numbers[:SHOWN_ROWS]
     return Answer(sentences=[sentence], cards=list(cards.values()))
 
 

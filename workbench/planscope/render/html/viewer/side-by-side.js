@@ -29,7 +29,8 @@ export function sideBySide(root, view, host, createViewer) {
   // The totals above are those of the host's comparison, so no other run may take morselflow's place in it.
   const offered = { ...host, address: undefined, rerun: false, baselines: [host.baseline ?? []].flat() };
   const viewers = panes.map((pane) => createViewer(pane));
-  viewers[0].show(view.beside, { ...offered, compareWith: undefined, ask: host.ask && ((question) => host.ask(question, true)) });
+  const ask = host.ask && ((question) => host.ask(question, true));
+  viewers[0].show(view.beside, { ...offered, compareWith: undefined, ask });
   viewers[1].show({ ...view, beside: null }, offered);
   return viewers;
 }

@@ -28,7 +28,11 @@ export function answerView(run, store, { question, answer }) {
       html(
         "div",
         { class: "cards" },
-        html("ol", {}, cards.map((_, index) => html("li", {}, cardButton(run, store, answer, index)))),
+        html(
+          "ol",
+          {},
+          cards.map((_, index) => html("li", {}, cardButton(run, store, answer, index))),
+        ),
         html("div", { class: "card-rows" }, details(run, store, chosen, question)),
       ),
   ];
@@ -43,7 +47,9 @@ export function answerView(run, store, { question, answer }) {
 function cardButton(run, store, answer, index) {
   const card = answer.cards[index];
   const nodes = () =>
-    [...cardsByNode(answer, [...run.nodes.values()], run.pipes)].flatMap(([id, own]) => (own === card ? [id] : []));
+    [...cardsByNode(answer, [...run.nodes.values()], run.pipes)].flatMap(([id, own]) =>
+      own === card ? [id] : [],
+    );
   return html(
     "button",
     {
@@ -75,7 +81,13 @@ function details(run, store, card, question) {
   const canNarrow = card.has_repeats && !question.repeats?.length;
   return [
     card.notes.length > 0 &&
-      html("p", { class: "note" }, card.notes.join(" "), " ", canNarrow && html("button", { onclick: narrow }, "Follow one of them")),
+      html(
+        "p",
+        { class: "note" },
+        card.notes.join(" "),
+        " ",
+        canNarrow && html("button", { onclick: narrow }, "Follow one of them"),
+      ),
     card.rows && resultTable(numbered(card), 0, 1, question.kind === "tables" ? follow : undefined),
   ];
 }

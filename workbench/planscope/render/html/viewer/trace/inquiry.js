@@ -11,7 +11,12 @@ export const isOfRows = (inquiry) => ["why", "tables", "why-not"].includes(inqui
  */
 export function firstCard(cards) {
   const blamed = cards.findIndex((card) => card.is_to_blame);
-  return blamed >= 0 ? blamed : Math.max(0, cards.findIndex((card) => card.rows !== null));
+  return blamed >= 0
+    ? blamed
+    : Math.max(
+        0,
+        cards.findIndex((card) => card.rows !== null),
+      );
 }
 
 /**
@@ -30,15 +35,21 @@ export function cardsByNode({ cards, unlit }, nodes, pipes) {
     const later = own.filter(({ table }) => table === null);
     const all = own.filter(({ table }) => table !== null);
     // One SQL clause may name several tables.
-    const tables = all.length > 1 ? all.filter(({ table }) => op?.table && table?.startsWith(`${op.table}.`)) : all;
-    const card = fed.has(id) ? later.at(-1) : (later.find((each) => each.is_to_blame && tables.length > 0) ?? tables[0]);
+    const tables =
+      all.length > 1 ? all.filter(({ table }) => op?.table && `${table}.`.startsWith(`${op.table}.`)) : all;
+    const card = fed.has(id)
+      ? later.at(-1)
+      : (later.find((each) => each.is_to_blame && tables.length > 0) ?? tables[0]);
     if (card) found.set(id, card);
   }
   const passing = new Set(
-    nodes.filter(({ id, steps }) => !found.has(id) && !steps.some((step) => unlit.includes(step))).map(({ id }) => id),
+    nodes
+      .filter(({ id, steps }) => !found.has(id) && !steps.some((step) => unlit.includes(step)))
+      .map(({ id }) => id),
   );
   for (const [id, card] of found) {
-    const next = card?.count === 0 ? [] : pipes.filter(({ sender, receiver }) => sender === id && passing.has(receiver));
+    const next =
+      card?.count === 0 ? [] : pipes.filter(({ sender, receiver }) => sender === id && passing.has(receiver));
     for (const { receiver } of next) found.set(receiver, null);
   }
   return found;

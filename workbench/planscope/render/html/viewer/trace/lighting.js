@@ -19,10 +19,15 @@ export function lightTrace(run, store, sheet) {
 
     for (const box of /** @type {NodeListOf<HTMLElement>} */ (sheet.querySelectorAll("[data-node]"))) {
       /** @type {string[]} */
-      const members = (drawing.members.get(box.dataset.node) ?? []).filter((/** @type {string} */ id) => lit.has(id));
+      const members = (drawing.members.get(box.dataset.node) ?? []).filter((/** @type {string} */ id) =>
+        lit.has(id),
+      );
       const own = [...new Set(members.flatMap((id) => lit.get(id) ?? []))];
       box.classList.toggle("traced", members.length > 0);
-      box.classList.toggle("to-blame", own.some((card) => card.is_to_blame));
+      box.classList.toggle(
+        "to-blame",
+        own.some((card) => card.is_to_blame),
+      );
       box.querySelector(".traced-rows")?.remove();
       // A fold of several steps has no one figure.
       if (own.length === 1 && own[0].count !== null)

@@ -34,14 +34,17 @@ export function sameResults(run, store) {
   const haveEnded = statuses.every((/** @type {string} */ status) => status === "ok");
   const isSettled = results.every((/** @type {ResultChange} */ { verdict }) => verdict === "same");
   /** @type {(label: string, kind: "same-rows" | "engines", title: string) => HTMLElement} */
-  const button = (label, kind, title) => html("button", { title, onclick: () => ask(run, store, { kind }) }, label);
+  const button = (label, kind, title) =>
+    html("button", { title, onclick: () => ask(run, store, { kind }) }, label);
   const canAsk = run.host.ask && !(isSettled && results.length > 0);
   return [
     html(
       "p",
       { class: "verdicts" },
       verdicts(results),
-      canAsk && haveEnded && button("Compare the rows", "same-rows", "Runs both queries again, and writes nothing."),
+      canAsk &&
+        haveEnded &&
+        button("Compare the rows", "same-rows", "Runs both queries again, and writes nothing."),
       canAsk &&
         engines[0] !== engines[1] &&
         button("Find where the engines part", "engines", "Runs the query up to each step on each engine."),

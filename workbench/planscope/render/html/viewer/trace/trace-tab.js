@@ -36,7 +36,12 @@ export function traceView(run, store, choices) {
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     const condition = choices.text?.trim();
-    if (condition) ask(run, store, isMissing ? { kind: "why-not", result, table, condition } : { kind: "why", result, condition });
+    if (condition)
+      ask(
+        run,
+        store,
+        isMissing ? { kind: "why-not", result, table, condition } : { kind: "why", result, condition },
+      );
   };
   const mode = (/** @type {string} */ label, /** @type {boolean} */ missing) =>
     html(
@@ -48,7 +53,10 @@ export function traceView(run, store, choices) {
       },
       label,
     );
-  const results = run.view.results.map((/** @type {unknown} */ _, /** @type {number} */ index) => [String(index), `Result ${index + 1}`]);
+  const results = run.view.results.map((/** @type {unknown} */ _, /** @type {number} */ index) => [
+    String(index),
+    `Result ${index + 1}`,
+  ]);
   const pickResult = (/** @type {string} */ value) => {
     choices.result = Number(value);
     ask(run, store, isMissing ? { kind: "tables", result: choices.result } : null);
@@ -59,7 +67,12 @@ export function traceView(run, store, choices) {
     html(
       "form",
       { onsubmit },
-      html("div", { class: "switch", role: "group", "aria-label": "Question" }, mode("Why is a row there?", false), mode("Why is a row missing?", true)),
+      html(
+        "div",
+        { class: "switch", role: "group", "aria-label": "Question" },
+        mode("Why is a row there?", false),
+        mode("Why is a row missing?", true),
+      ),
       results.length > 1 && picker("Result", results, String(result), pickResult),
       input,
       html("button", { type: "submit" }, "Trace"),
