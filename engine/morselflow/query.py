@@ -3,13 +3,15 @@
 import gc
 import threading
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import pyarrow as pa
 
-from morselflow.compute.jit import load_kernels
+from morselflow.compute.jit import load_compiler, load_kernels
 from morselflow.config import current_settings
 from morselflow.exceptions import (
     ComputeError,
@@ -39,14 +41,27 @@ from morselflow.runtime.verbose import VerboseLog, log
 Engine = Literal["auto", "streaming", "in-memory"]
 
 
-def warm_up() -> None:
+def warm_up(on_compiling: Callable[[float], None] = lambda share: None) -> None:
     """Do the one-off work that would otherwise be charged to the first node that needs it."""
-    collects = gc.isenabled()
-    try:
-        if collects:
-            gc.disable()  # Loading makes very many objects and little garbage, so collecting only slows it.
-        load_kernels()
+    _load_libraries()
+    with not_collecting():
+        load_kernels(on_compiling)
+
+
+@cache
+def _load_libraries() -> None:
+    with not_collecting():
+        load_compiler()
         pa.scalar(0)  # pyarrow imports pandas, if it is installed, when it first converts a Python value.
+
+
+@contextmanager
+def not_collecting() -> Iterator[None]:
+    """Loading makes very many objects and little garbage, so collecting only slows it."""
+    collects = gc.isenabled()
+    gc.disable()
+    try:
+        yield
     finally:
         if collects:
             gc.enable()
@@ -92,7 +107,10 @@ class Query:
         pause: PauseController | None = None,
     ) -> list[pa.Table]:
         """Run to the end, and return a table for each sink. Setting `cancelled` stops it between polls."""
-        warm_up()
+        if observers or self.settings.verbose:
+            warm_up()
+        else:  # Nothing reads the nodes' times, so each kernel can wait until it is called.
+            _load_libraries()
         self._write_dot()
         observers = [*observers, VerboseLog()] if self.settings.verbose else observers
         if self.settings.verbose and isinstance(whole := self._sinks[0].compute, WholeQueryNode):

@@ -17,6 +17,10 @@ def main() -> None:
     on_interrupt = signal.getsignal(signal.SIGINT)
     if on_interrupt is signal.default_int_handler:
         signal.signal(signal.SIGINT, lambda *_: os._exit(_INTERRUPTED))
+    from planscope.worker.process import start_early
+
+    if sys.argv[1:2] in ([], ["ui"], ["--no-browser"], ["--port"]):
+        start_early()
     from planscope import cli
 
     signal.signal(signal.SIGINT, on_interrupt)

@@ -1,88 +1,121 @@
 """Kernels: Python loops that numba compiles to machine code, and that run without the GIL.
 
-A kernel has one signature, read from its annotations. All are compiled (or read from numba's cache) by
-`load_kernels` before a query's clock starts, so compiling is never charged to a node.
+A kernel has one signature, read from its annotations. It is loaded when it is first called: compiled, or read
+from numba's cache. numba itself is imported only then, so a program that runs no query never pays for it.
+A run that is measured calls `load_kernels` before its clock starts, so compiling is never charged to a node.
 """
 
 import inspect
-import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from functools import wraps
-from typing import Annotated, Any, ParamSpec, TypeVar, get_args
+from functools import cache, partial, wraps
+from importlib import import_module
+from typing import Annotated, Any, NamedTuple, ParamSpec, TypeVar, get_args
 
-import numba
 import numpy as np
-from numba.core import event
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from morselflow.compute.fingerprint import fingerprint
 from morselflow.interruption import interruption_point
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def _array(element: Any, *, writable: bool = False) -> Any:
-    return numba.types.Array(element, 1, "C", readonly=not writable)
+class _Array(NamedTuple):
+    element: Any
+    writable: bool = False
 
 
-Flags = Annotated[NDArray[np.bool_], _array(numba.boolean)]
-Bytes = Annotated[NDArray[np.uint8], _array(numba.uint8)]
-Rows = Annotated[NDArray[np.uint32], _array(numba.uint32)]
+Flags = Annotated[NDArray[np.bool_], _Array(np.bool_)]
+Bytes = Annotated[NDArray[np.uint8], _Array(np.uint8)]
+Rows = Annotated[NDArray[np.uint32], _Array(np.uint32)]
 """Row or group numbers. They are unsigned because numba tests a signed index for a negative value."""
-Words = Annotated[NDArray[np.int64], _array(numba.int64)]
-HalfWords = Annotated[NDArray[np.int32], _array(numba.int32)]
-Hashes = Annotated[NDArray[np.uint64], _array(numba.uint64)]
-Floats = Annotated[NDArray[np.float64], _array(numba.float64)]
+Words = Annotated[NDArray[np.int64], _Array(np.int64)]
+HalfWords = Annotated[NDArray[np.int32], _Array(np.int32)]
+Hashes = Annotated[NDArray[np.uint64], _Array(np.uint64)]
+Floats = Annotated[NDArray[np.float64], _Array(np.float64)]
 
-FlagsOut = Annotated[NDArray[np.bool_], _array(numba.boolean, writable=True)]
-BytesOut = Annotated[NDArray[np.uint8], _array(numba.uint8, writable=True)]
-RowsOut = Annotated[NDArray[np.uint32], _array(numba.uint32, writable=True)]
-WordsOut = Annotated[NDArray[np.int64], _array(numba.int64, writable=True)]
-HashesOut = Annotated[NDArray[np.uint64], _array(numba.uint64, writable=True)]
-FloatsOut = Annotated[NDArray[np.float64], _array(numba.float64, writable=True)]
-Unsigned = Annotated[np.uint64, numba.uint64]
+FlagsOut = Annotated[NDArray[np.bool_], _Array(np.bool_, writable=True)]
+BytesOut = Annotated[NDArray[np.uint8], _Array(np.uint8, writable=True)]
+RowsOut = Annotated[NDArray[np.uint32], _Array(np.uint32, writable=True)]
+WordsOut = Annotated[NDArray[np.int64], _Array(np.int64, writable=True)]
+HashesOut = Annotated[NDArray[np.uint64], _Array(np.uint64, writable=True)]
+FloatsOut = Annotated[NDArray[np.float64], _Array(np.float64, writable=True)]
+Unsigned = Annotated[np.uint64, np.uint64]
 
 NO_ROW = np.uint32(0xFFFF_FFFF)
 """Stands in a `Rows` array where there is no row."""
 
-_KERNEL_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-_HELPER_OPTIONS: dict[str, Any] = {"inline": "always", "error_model": "numpy"}
-_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
-_pending: list[tuple[Any, tuple[Any, ...]]] = []
-_loading = threading.Lock()
+_COMPILER = "morselflow.compute.compiler"
+_SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
+
+
+class _Kernel:
+    def __init__(self, function: Callable[..., Any], releases_gil: bool) -> None:
+        self.function, self.releases_gil = function, releases_gil
+        self.compiled: Any = None
+
+    def load(self, on_compiling: Callable[[], None] = lambda: None) -> None:
+        from morselflow.compute import compiler
+
+        with _loading:
+            if self.compiled is not None:
+                return
+            _make_helpers()
+            parameters = inspect.signature(self.function).parameters.values()
+            kinds = [_SCALARS.get(each.annotation) or get_args(each.annotation)[1] for each in parameters]
+            signature = tuple(
+                compiler.array_type(*kind) if isinstance(kind, _Array) else compiler.scalar_type(kind)
+                for kind in kinds
+            )
+            self.compiled = compiler.kernel(self.function, signature, self.releases_gil, on_compiling)
+            _unloaded.remove(self)
+
+
+class _Helper:
+    """Holds the place of a function that kernels call, until numba is there to make it."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self.made = cache(make)
+
+    def __call__(self, *args: Any) -> Any:
+        with _loading:
+            _make_helpers()
+        return self.made()(*args)
+
+
+_unloaded: list[_Kernel] = []
+_namespaces: dict[int, dict[str, Any]] = {}
+"""The globals of each module that has a kernel or a helper."""
+_loading = threading.RLock()
 
 
 def records(dtype: np.dtype[Any]) -> Any:
     """For an annotation: a writable array of records, whose fields a kernel reads as attributes."""
-    return _array(numba.from_dtype(dtype), writable=True)
+    return _Array(dtype, writable=True)
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile `function` for the types in its annotations. It does not check bounds."""
-    return _compiled(function, _KERNEL_OPTIONS)
+    return _loaded_on_call(function, releases_gil=True)
 
 
 def brief_kernel(function: Callable[P, R]) -> Callable[P, R]:
     """A kernel that keeps the GIL, since it ends sooner than it could get that back."""
-    return _compiled(function, _KERNEL_OPTIONS | {"nogil": False})
+    return _loaded_on_call(function, releases_gil=False)
 
 
-def _compiled(function: Callable[P, R], options: dict[str, Any]) -> Callable[P, R]:
-    annotations = (parameter.annotation for parameter in inspect.signature(function).parameters.values())
-    signature = tuple(_SCALARS.get(annotation) or get_args(annotation)[1] for annotation in annotations)
-    compiled = numba.njit(**options)(function)
-    _pending.append((compiled, signature))
+def _loaded_on_call(function: Callable[P, R], releases_gil: bool) -> Callable[P, R]:
+    own = _Kernel(function, releases_gil)
+    _unloaded.append(own)
+    _namespaces[id(function.__globals__)] = function.__globals__
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
-        if _pending:
-            load_kernels()
+        if own.compiled is None:
+            own.load()
         interruption_point()
-        result: R = compiled(*args, **kwargs)
+        result: R = own.compiled(*args, **kwargs)
         return result
 
     return call
@@ -90,8 +123,8 @@ def _compiled(function: Callable[P, R], options: dict[str, Any]) -> Callable[P, 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """Mark a small function that kernels call."""
-    compiled: Callable[P, R] = numba.njit(**_HELPER_OPTIONS)(function)
-    return compiled
+    _namespaces[id(function.__globals__)] = function.__globals__
+    return _Helper(lambda: import_module(_COMPILER).inlined(function))
 
 
 def subroutine(function: Callable[P, R]) -> Callable[P, R]:
@@ -99,53 +132,42 @@ def subroutine(function: Callable[P, R]) -> Callable[P, R]:
 
     It cannot make an array. That spares it counting references to those that it is given.
     """
-    compiled: Callable[P, R] = register_jitable(error_model="numpy", _nrt=False)(function)
-    return compiled
+    _namespaces[id(function.__globals__)] = function.__globals__
+    return _Helper(lambda: import_module(_COMPILER).subroutine(function))
 
 
-def _enable_caching(compiled: Any) -> None:
-    """numba's cache goes by a function's name, so the name must tell apart all builds that differ."""
-    function = compiled.py_func
-    own_options = {name: compiled.targetoptions[name] for name in _KERNEL_OPTIONS}
-    options = f"{own_options} {_HELPER_OPTIONS} boundscheck={bool(numba.config.BOUNDSCHECK)}"
-    function.__qualname__ = f"{function.__name__}_{fingerprint(function, options)}"
-    # numba caches beside the source, or failing that in the user's cache folder. Both may be read-only.
-    with suppress(RuntimeError):
-        compiled.enable_caching()
+def intrinsic_in(module: str, name: str) -> Callable[..., Any]:
+    """A numba intrinsic, for kernels to call. Its module is imported only when one is loaded."""
+    return _Helper(lambda: getattr(import_module(module), name))
 
 
-class _CompilingNotice(event.Listener):  # type: ignore[misc]
-    """Explains the wait, once. numba tells it only of code that is not in the cache."""
-
-    def __init__(self, on_compiling: Callable[[], None]) -> None:
-        self._on_compiling = on_compiling
-        self._given = False
-
-    def on_start(self, started: Any) -> None:
-        compiled = started.data["dispatcher"]
-        if self._given or not _pending or compiled is not _pending[0][0]:
-            return
-        self._given = True
-        again = (
-            "Later runs will not have to."
-            if compiled.stats.cache_path
-            else "To keep them for later runs, set NUMBA_CACHE_DIR to a folder that can be written."
-        )
-        print(f"morselflow is compiling its kernels. {again}", file=sys.stderr, flush=True)
-        self._on_compiling()
-
-    def on_end(self, ended: Any) -> None:
-        pass
+def _make_helpers() -> None:
+    """numba finds a helper among its caller's globals, so each takes the place of its stand-in there."""
+    for namespace in list(_namespaces.values()):
+        for name, value in list(namespace.items()):
+            if isinstance(value, _Helper):
+                namespace[name] = value.made()
 
 
-def load_kernels(on_compiling: Callable[[], None] = lambda: None) -> None:
-    """Make every kernel ready to call. The first call after an install has to compile, and says so."""
-    if not _pending:
-        return
-    with _loading, event.install_listener("numba:compile", _CompilingNotice(on_compiling)):
-        while _pending:
-            compiled, signature = _pending[0]
-            _enable_caching(compiled)
-            compiled.compile(signature)
-            compiled.disable_compile()
-            _pending.pop(0)  # From the front: an import may have added to the end meanwhile.
+def load_compiler() -> None:
+    """Import numba, and no kernel yet."""
+    import_module(_COMPILER)
+
+
+def load_next_kernel(on_compiling: Callable[[], None] = lambda: None) -> bool:
+    """Load one more kernel, or return False if none is left. `on_compiling` tells that it is not cached."""
+    with _loading:
+        if not _unloaded:
+            return False
+        _unloaded[0].load(on_compiling)
+        return True
+
+
+def load_kernels(on_compiling: Callable[[float], None] = lambda share: None) -> None:
+    """Make every kernel ready to call.
+
+    Before each that is not in the cache, `on_compiling` is told what share of them is done.
+    """
+    count = len(_unloaded)
+    while _unloaded:
+        load_next_kernel(partial(on_compiling, max(0.0, 1 - len(_unloaded) / count)))

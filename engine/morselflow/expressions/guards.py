@@ -7,15 +7,21 @@ none does, in the rows where its branch is not taken.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from morselflow import types
+from morselflow.compute import buffers
 from morselflow.expressions.ops.cast import converted
 from morselflow.expressions.ops.comparison import Compare
 from morselflow.expressions.ops.conditional import Coalesce, IsNull, When
-from morselflow.expressions.ops.literal import literal
+from morselflow.expressions.ops.literal import constant, literal
 from morselflow.expressions.ops.logic import AND, OR
 from morselflow.expressions.tree import Elementwise, Expression, Operation, arguments
 from morselflow.traversal import Recursive, each, post_order, unwind
 
-_TRUE, _FALSE = literal(True), literal(False)
+# Arrow would import pandas to convert a Python value, and so slow every start.
+_TRUTHS = buffers.column_of(np.array([True, False]), types.BOOLEAN)
+_TRUE, _FALSE = (constant(truth, types.BOOLEAN) for truth in _TRUTHS)
 
 
 @dataclass(frozen=True)

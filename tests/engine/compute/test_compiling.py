@@ -7,6 +7,7 @@ import sys
 import numba
 import pytest
 
+from morselflow.compute import compiler
 from morselflow.compute.jit import load_kernels
 
 KERNELS = """
@@ -31,7 +32,9 @@ def notices_of_a_start(tmp_path, capsys, monkeypatch):
     capsys.readouterr()
 
     def start():
-        assert importlib.import_module("multiples").twice(4) == 8
+        compiler._explain_once.cache_clear()
+        multiples = importlib.import_module("multiples")
+        assert (multiples.twice(4), multiples.thrice(4)) == (8, 12)
         del sys.modules["multiples"]
         return capsys.readouterr().err.splitlines()
 
@@ -39,7 +42,7 @@ def notices_of_a_start(tmp_path, capsys, monkeypatch):
 
 
 def test_only_the_first_start_compiles_and_it_says_so_once(notices_of_a_start):
-    assert notices_of_a_start() == ["morselflow is compiling its kernels. Later runs will not have to."]
+    assert notices_of_a_start() == ["morselflow is compiling its kernels. It keeps them for later runs."]
     assert notices_of_a_start() == []
 
 
@@ -99,3 +102,29 @@ def test_a_second_process_finds_every_kernel_in_the_cache():
     start = [sys.executable, "-c", "import morselflow; morselflow.compute.jit.load_kernels()"]
     subprocess.run(start, check=True, capture_output=True)
     assert subprocess.run(start, check=True, capture_output=True).stderr == b""
+
+
+LOADED_BY_A_QUERY = """
+import morselflow as pl
+from morselflow.compute import jit
+
+def unloaded(_):
+    counts.append(len(jit._unloaded))
+    return _
+
+counts = [len(jit._unloaded)]
+totals = pl.LazyFrame({"k": [1, 2, 1]}).group_by("k").len().sort("k")
+assert totals.collect().rows() == [(1, 2), (2, 1)]
+counts.append(len(jit._unloaded))
+
+import planscope
+planscope.record(pl.LazyFrame({"k": [1]}).select(pl.col("k").map_batches(unloaded, pl.Int64)))
+print(*counts[:2], counts[-1])
+"""
+
+
+def test_a_plain_query_loads_only_its_own_kernels_and_a_recorded_one_finds_all_loaded():
+    ended = subprocess.run([sys.executable, "-c", LOADED_BY_A_QUERY], check=True, capture_output=True)
+    every, after_a_plain_query, in_a_recorded_node = map(int, ended.stdout.split())
+    assert every / 2 < after_a_plain_query < every
+    assert in_a_recorded_node == 0

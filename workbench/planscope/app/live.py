@@ -9,6 +9,7 @@ from planscope.app.fixing import Proof
 from planscope.app.scripts import read_asset
 from planscope.app.session import Session
 from planscope.debugging.live import Order
+from planscope.queries.job import COMPILING
 from planscope.render.graphviz.limits import TooLargeError
 from planscope.render.html.live_view import updated_view
 from planscope.render.html.view import View, view_of
@@ -70,8 +71,10 @@ def _follow(feed: _LiveFeed, session: Session, on_show: bool) -> None:
     if on_show and feed.text:
         data = {"run": run.number, "news": feed.text, "ordered": run.ordered}
         _feed_component(key="feed", data=data, default={"orders": None}, on_orders_change=lambda: None)
+        if run.progress.activity == COMPILING:
+            _draw_progress("progress-beside", run, session, feed.too_large, on_show)
     else:
-        _draw_progress(run, session, feed.too_large, on_show)
+        _draw_progress("progress" if on_show else "progress-elsewhere", run, session, feed.too_large, on_show)
 
 
 @st.fragment(run_every=_POLL_SECONDS)
@@ -97,13 +100,12 @@ def _await_answer(inquiry: Inquiry) -> None:
         st.rerun()
 
 
-def _draw_progress(run: Run, session: Session, too_large: bool, on_show: bool) -> None:
+def _draw_progress(key: str, run: Run, session: Session, too_large: bool, on_show: bool) -> None:
     activity, share = run.progress
     if run.is_paused:
         activity = f"{run.file.name} is paused"
         if too_large:
             activity += ", but its plan is too large to draw"
-    key = "progress" if on_show else "progress-elsewhere"
     with st.container(key=key, horizontal=True, vertical_alignment="center", wrap=False):
         with st.container(gap="xsmall"):
             st.text("Cancelling" if run.cancelled else activity)

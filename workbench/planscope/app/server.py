@@ -13,6 +13,7 @@ from planscope.app.catalog import MAX_UPLOAD_MEGABYTES
 from planscope.app.entries import Opening
 from planscope.app.tabs import Tabs
 from planscope.worker.client import Worker
+from planscope_gallery import DataError, tpch_tables
 
 _ADDRESS = "127.0.0.1"
 
@@ -54,6 +55,8 @@ def serve(
     # The first tab's worker loads the engine, and the browser starts, while Streamlit is imported.
     first_worker = Worker()
     first_worker.warm_up()
+    if opening is None:
+        threading.Thread(target=_make_example_data, daemon=True).start()
     tabs = Tabs(opening, tables, first_worker)
     token = secrets.token_urlsafe(32)
     url = f"http://{_ADDRESS}:{listener.getsockname()[1]}/?token={token}"
@@ -69,6 +72,11 @@ def serve(
 
     with suppress(KeyboardInterrupt):
         _run_streamlit(script, tabs, listener, token)
+
+
+def _make_example_data() -> None:
+    with suppress(DataError):  # The example meets the same error, and shows it.
+        tpch_tables()
 
 
 def _run_streamlit(script: Callable[[], None], tabs: Tabs, listener: socket.socket, token: str) -> None:

@@ -33,14 +33,16 @@ from planscope.recording.urls import without_secrets
 T = TypeVar("T")
 
 LOADING_KERNELS = "Loading the engine"
+COMPILING = "Compiling the engine's kernels. Only the first start has to."
 
 
-@cache
-def warm_up_process() -> None:
+def warm_up_process(on_compiling: Callable[[float], None] = lambda share: None) -> None:
     """Load the engine, and hide all that it made from the garbage collector, whose pauses nodes would pay."""
-    warm_up()
-    gc.freeze()
+    warm_up(on_compiling)
+    _freeze_once()
 
+
+_freeze_once = cache(gc.freeze)
 
 ReadOptions = dict[str, str | bool | int | None]
 
@@ -101,10 +103,11 @@ class Job:
         self._options = options
         self._scale_must_matter = scale_must_matter
         self._recorder = recorder or Recorder(options.keep_rows)
+        self._recorder.warm_up = self._warm_up
         self._recorder.on_start = lambda: self.on_start()
         self._progress = Progress(f"Reading {file.name}")
         self._scale: float | None = None
-        self._running = False
+        self._running = self._is_loading = False
         self._cancelled = False
         self._is_auditing = False
         self._audit_cancelled = threading.Event()
@@ -138,7 +141,7 @@ class Job:
     def progress(self) -> Progress:
         return (
             Progress(f"Running {self._file.name}", self._recorder.progress())
-            if self._running and not self._is_auditing
+            if self._running and not (self._is_auditing or self._is_loading)
             else self._progress
         )
 
@@ -204,11 +207,16 @@ class Job:
         is_debugged = isinstance(self._recorder, Debugger) and self._recorder.pausing
         if is_polars(query) and not (is_debugged or self._options.engine == "morselflow"):
             return self._execute_on_polars(query)
-        self._report(LOADING_KERNELS, None)
-        warm_up_process()
         self._report(f"Running {self._file.name}", None)
         self._running = True
         return self._recorder.run(for_morselflow(query), self._options.build_sides)
+
+    def _warm_up(self) -> None:
+        self._progress, self._is_loading = Progress(LOADING_KERNELS), True
+        try:
+            warm_up_process(lambda share: self._report(COMPILING, share))
+        finally:
+            self._is_loading = False
 
     def _execute_on_polars(self, query: Query) -> Recording:
         options = self._options

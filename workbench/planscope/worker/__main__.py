@@ -4,15 +4,17 @@ import gc
 import os
 import sys
 import threading
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO
 
 import pyarrow as pa
 
-from morselflow.compute.jit import load_kernels
+from morselflow.compute.jit import load_next_kernel
+from morselflow.query import not_collecting
 from planscope.capture.processes import kill_family
 from planscope.queries.job import warm_up_process
-from planscope.worker.messages import Cancel, Command, Compiling, Start, Warm, receive, send
+from planscope.worker.messages import Cancel, Command, Start, Warm, receive, send
 from planscope.worker.query_task import QueryTask
 from planscope.worker.question_task import QuestionTask
 
@@ -21,14 +23,29 @@ def main() -> None:
     requests, replies = _take_pipes()
     tasks: SimpleQueue[QueryTask | QuestionTask] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
-    load_kernels(on_compiling=lambda: send(replies, Compiling()))
-    warm_up_process()
-    send(replies, Warm())
+    with suppress(BrokenPipeError):  # The page was stopped as it started, and `_listen` ends this process.
+        send(replies, Warm())
+    is_loaded = False
     while True:
+        is_loaded = is_loaded or _load_while_idle(tasks)
         send(replies, tasks.get().run(replies))
+        if not is_loaded:
+            gc.unfreeze()  # The task may have loaded the engine, and frozen its own objects with it.
         # Or the next run would fill memory that is resident already, and seem to need none.
         gc.collect()
         pa.default_memory_pool().release_unused()
+        if not is_loaded:
+            gc.freeze()
+
+
+def _load_while_idle(tasks: SimpleQueue[QueryTask | QuestionTask]) -> bool:
+    """Whether all was loaded before a task came. A task can draw its plan, or run on Polars, without."""
+    with not_collecting():
+        while tasks.empty():
+            if not load_next_kernel():
+                warm_up_process()
+                return True
+    return False
 
 
 def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:

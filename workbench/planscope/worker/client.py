@@ -1,7 +1,6 @@
 """The page's side of a worker. No call here waits for the process."""
 
 import subprocess
-import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,7 +16,6 @@ from planscope.recording.model import Recording, Status
 from planscope.worker.messages import (
     Cancel,
     Command,
-    Compiling,
     Finished,
     Message,
     Start,
@@ -26,6 +24,7 @@ from planscope.worker.messages import (
     receive,
     send,
 )
+from planscope.worker.process import new_process
 
 # After Cancel, the process is killed if the query has not ended in this long. The engine stops between two
 # library calls, and then removes its spill files. Polars, and a file's own Python, may never stop.
@@ -82,8 +81,6 @@ class Worker:
         self._lock = threading.RLock()
         self._process: subprocess.Popen[bytes] | None = None
         self._warm = self._closing = False
-        self._loading = Progress(LOADING_KERNELS)
-        """What a run is told while it waits for the process."""
         self._current: Run | None = None
         self._next: Run | None = None
 
@@ -92,12 +89,7 @@ class Worker:
         with self._lock:
             if self._process is not None:
                 return
-            # -P keeps the working folder off the import path, where a file could shadow a library.
-            # In a session of its own, the worker is spared the Ctrl-C that stops the page.
-            command = [sys.executable, "-P", "-m", "planscope.worker"]
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
-            )
+            self._process = new_process()
             threading.Thread(target=self._read, args=(self._process,), daemon=True).start()
 
     def start(
@@ -154,7 +146,6 @@ class Worker:
         if self._closing or self._next is None or self._current is not None:
             return
         self.warm_up()
-        self._next.progress = self._loading
         if self._warm:
             run = self._current = self._next
             self._next = None
@@ -194,10 +185,8 @@ class Worker:
 
     def _handle(self, message: Message) -> None:
         match message, self._current:
-            case Compiling(), _:
-                self._loading = Progress("Compiling the engine's kernels. Only the first start has to.")
             case Warm(), _:
-                self._warm, self._loading = True, Progress(LOADING_KERNELS)
+                self._warm = True
             case Update() as update, Run() as run:
                 run.apply_update(update)
             case Finished() as finished, Run() as run:

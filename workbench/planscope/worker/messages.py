@@ -39,14 +39,8 @@ class Cancel(BaseModel):
     type: Literal["cancel"] = "cancel"
 
 
-class Compiling(BaseModel):
-    """The worker is compiling the engine's kernels, as they are not in the cache. It comes before Warm."""
-
-    type: Literal["compiling"] = "compiling"
-
-
 class Warm(BaseModel):
-    """The worker has loaded the engine. It is sent once."""
+    """The worker can take a query. It is sent once."""
 
     type: Literal["warm"] = "warm"
 
@@ -77,7 +71,7 @@ class Finished(BaseModel):
     answer: Answer | None = None
 
 
-Message = Start | Command | Cancel | Compiling | Warm | Update | Finished
+Message = Start | Command | Cancel | Warm | Update | Finished
 
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 

@@ -53,7 +53,7 @@ _NAMES = {dtype: name for name, dtype in BY_NAME.items()} | {
     types.CATEGORICAL: "VARCHAR",
 }
 
-NULL = constant(pa.scalar(None), types.NULL)
+NULL = constant(pa.nulls(1)[0], types.NULL)
 
 
 def is_hugeint(dtype: Type) -> bool:

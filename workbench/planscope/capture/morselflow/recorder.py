@@ -69,8 +69,10 @@ class Recorder:
     def __init__(self, keep_rows: int | None = None) -> None:
         if keep_rows is not None:
             check_keep_rows(keep_rows)
+        self.warm_up: Callable[[], None] = warm_up
+        """Called once there is a plan, so that a snapshot can show it while the kernels are compiled."""
         self.on_start: Callable[[], None] = lambda: None
-        """Called once there is a plan to take a snapshot of, before any of it runs."""
+        """Called after that, before any of the plan runs."""
         self.library = "morselflow"
         """The module that the query was written for."""
         self._keep_rows = keep_rows
@@ -84,7 +86,7 @@ class Recorder:
             self.library = query.library
         try:
             plan = self._plan = self._planned(query, build_sides)
-            warm_up()
+            self.warm_up()
             self.on_start()
             graph = plan.query.graph
             log = PhaseLog(graph, self._pause.now_ns)
