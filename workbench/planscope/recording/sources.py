@@ -8,11 +8,10 @@ from typing import Annotated
 from pydantic import Field
 
 from planscope.recording.audits import ColumnChanges, Conversion, JoinCounts, NullDrop, RowChoice
-from planscope.recording.part import Part
+from planscope.recording.part import UNLESS_EMPTY, Part, SparsePart
 from planscope.recording.urls import UserText
 
-_InSpan = Annotated[int | None, Field(exclude_if=lambda value: value is None)]
-_UNLESS_EMPTY = Field(exclude_if=lambda value: not value)
+_InSpan = Annotated[int | None, UNLESS_EMPTY]
 
 
 class Caller(Part):
@@ -22,7 +21,7 @@ class Caller(Part):
     line: int
 
 
-class Source(Part):
+class Source(SparsePart):
     """A place in the user's code."""
 
     file: UserText
@@ -31,10 +30,10 @@ class Source(Part):
     end_line: _InSpan = None
     end_column: _InSpan = None
     """Columns count from 1, and the end is the place after the last character."""
-    is_sql: bool = Field(default=False, exclude_if=lambda is_sql: not is_sql)
-    inferred: bool = Field(default=False, exclude_if=lambda inferred: not inferred)
+    is_sql: Annotated[bool, UNLESS_EMPTY] = False
+    inferred: Annotated[bool, UNLESS_EMPTY] = False
     """Whether this is only the likeliest place. An engine that keeps no places is matched with the calls."""
-    caller: Caller | None = Field(default=None, exclude_if=lambda caller: caller is None)
+    caller: Annotated[Caller | None, UNLESS_EMPTY] = None
     """In a function that is called from several places: the line that tells this call from the others."""
 
 
@@ -57,7 +56,7 @@ class Ignore(Part):
     rules: list[str]
 
 
-class Step(Part):
+class Step(SparsePart):
     """One thing that the user wrote: a call such as `.join(...)`, or a SQL clause."""
 
     id: str
@@ -68,14 +67,14 @@ class Step(Part):
     rows: int | None = None
     """Those that it gives. This and all below are known only if the query was audited."""
     join: JoinCounts | None = None
-    other_joins: Annotated[list[JoinCounts], _UNLESS_EMPTY] = Field(default_factory=list)
+    other_joins: Annotated[list[JoinCounts], UNLESS_EMPTY] = Field(default_factory=list)
     """A WHERE clause may join several tables."""
-    columns: Annotated[ColumnChanges | None, _UNLESS_EMPTY] = None
-    nulls_made: Annotated[dict[UserText, int], _UNLESS_EMPTY] = Field(default_factory=dict)
+    columns: Annotated[ColumnChanges | None, UNLESS_EMPTY] = None
+    nulls_made: Annotated[dict[UserText, int], UNLESS_EMPTY] = Field(default_factory=dict)
     """By column: the nulls that did not come from a null."""
-    conversions: Annotated[list[Conversion], _UNLESS_EMPTY] = Field(default_factory=list)
-    null_drops: Annotated[list[NullDrop], _UNLESS_EMPTY] = Field(default_factory=list)
-    choices: Annotated[list[RowChoice], _UNLESS_EMPTY] = Field(default_factory=list)
+    conversions: Annotated[list[Conversion], UNLESS_EMPTY] = Field(default_factory=list)
+    null_drops: Annotated[list[NullDrop], UNLESS_EMPTY] = Field(default_factory=list)
+    choices: Annotated[list[RowChoice], UNLESS_EMPTY] = Field(default_factory=list)
 
     @property
     def joins(self) -> list[JoinCounts]:
