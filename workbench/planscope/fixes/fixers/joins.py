@@ -54,7 +54,7 @@ def known_small_side(site: Site) -> Remedy | None:
         return None
     if share_an_input(plan, site.node) or site.elsewhere:
         return None
-    for side, small, large in (("right", inputs[1], inputs[0]), ("left", *inputs)):
+    for side, small, large in (("right", inputs[1], inputs[0]), ("left", inputs[0], inputs[1])):
         bound = most_rows_to_come(plan, small) or plan.most_rows_from(small)
         seen = max(each.metrics.rows_out or 0 for each in (large, *plan.upstream(large)))
         if bound is not None and _LOPSIDED * bound <= seen:
