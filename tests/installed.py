@@ -74,7 +74,10 @@ def check_contents(install):
 def check_page(install, browser):
     with serving("ui", program=install.programs / "planscope", env=install.variables) as server:
         tab = Tab(browser, server.url)
-        tab.page.get_by_text("Compiling the engine's kernels").wait_for(timeout=SLOW)
+        compiling = tab.page.get_by_text("Compiling the engine's kernels")
+        compiling.wait_for(timeout=SLOW)
+        tab.page.locator("[data-node]").first.wait_for()
+        assert compiling.is_visible(), "The plan waited for the compiler."
         tab.wait_for("examples/three_colours")
         assert "<svg" in tab.download("SVG")
         tab.pick("sql/q03")
@@ -100,6 +103,8 @@ def check_commands(install):
     (after,) = Path("runs").glob("*.json")
     assert "sort" in install.run(f"planscope diff before.json {after}").stdout
     assert "full-sort" in install.run("planscope check before.json --fail-on all", code=1).stdout
+    assert "sort" in install.run("planscope show runs").stdout
+    install.run("planscope fix runs")
     install.run("planscope plan tpch/q03 -o plan.png")
     assert Path("plan.png").read_bytes().startswith(b"\x89PNG")
     install.run("planscope export before.json -o phase.svg --phase 1")

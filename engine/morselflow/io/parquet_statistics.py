@@ -2,6 +2,7 @@
 
 import json
 import re
+from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -34,7 +35,7 @@ def bounds_of(footer: pq.FileMetaData, leaf: int, dtype: Type) -> Bounds:
         has_nulls.append(None if nulls is None else nulls > 0)
         has_values.append(None if nulls is None else nulls < group.num_rows)
         has_range = stored is not None and statistics is not None and statistics.has_min_max
-        ranges.append(_range(statistics, dtype) if has_range else (None, None))
+        ranges.append(_range(statistics, column, dtype) if has_range else (None, None))
     least, most = (_as_column([pair[end] for pair in ranges], stored, dtype) for end in (0, 1))
     if types.is_enum(dtype):  # Its bounds are in the alphabet's order, so they tell only of a single value.
         least = most = enums.to_codes(pc.if_else(pc.equal(least, most), least, None), dtype, strict=False)
@@ -64,8 +65,11 @@ def _stored_type(column: pq.ColumnSchema, dtype: Type) -> Type | None:
     return dtype if types.is_numeric(dtype) or dtype in (types.DATE, types.BOOLEAN) else None
 
 
-def _range(statistics: pq.Statistics, dtype: Type) -> tuple[object, object]:
-    if types.is_decimal(dtype) or dtype in types.UNSIGNED:
+def _range(statistics: pq.Statistics, column: pq.ColumnSchema, dtype: Type) -> tuple[object, object]:
+    if types.is_decimal(dtype) and column.physical_type in ("INT32", "INT64"):
+        # pyarrow 20 converts only the bounds of a decimal that is stored as bytes.
+        least, most = (Decimal(f"{raw}e{-column.scale}") for raw in (statistics.min_raw, statistics.max_raw))
+    elif types.is_decimal(dtype) or dtype in types.UNSIGNED:
         least, most = statistics.min, statistics.max
     else:
         least, most = statistics.min_raw, statistics.max_raw

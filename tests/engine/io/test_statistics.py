@@ -22,6 +22,7 @@ COLUMNS = {
     "float": (pa.float64(), [-math.inf, -0.0, 0.0, 1.5, math.inf, math.nan]),
     "single": (pa.float32(), [-1.0, 0.1, 0.5, math.nan]),
     "money": (pa.decimal128(20, 2), [Decimal("-1.25"), Decimal("0.00"), Decimal("300.10")]),
+    "price": (pa.decimal128(9, 2), [Decimal("-1.25"), Decimal("0.05"), Decimal("300.10")]),
     "text": (pa.string(), ["", "a", "z" * 100, "z" * 63 + "é" * 9, "é"]),
     "day": (pa.date32(), [dt.date(1960, 1, 1), DAY.date(), dt.date(2030, 1, 1)]),
     "moment": (pa.timestamp("ms"), [dt.datetime(1960, 1, 1), DAY, DAY + dt.timedelta(milliseconds=1)]),

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from planscope.queries.job import Options
+from planscope.queries.job import COMPILING, Options
 from planscope.worker.client import Worker
 from tests.workbench.runs import ENDLESS_QUERY, query_file
 from tests.workbench.waiting import PATIENCE_SECONDS, has_ended, until
@@ -101,3 +101,18 @@ def test_a_worker_exits_when_its_pipe_closes():
         assert b"warm" in process.stdout.readline()
         process.stdin.close()
         until(lambda: process.poll() is not None)
+
+
+def test_with_no_kernel_compiled_the_plan_comes_first_and_polars_does_not_wait(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    worker = Worker()
+    try:
+        on_polars = start(worker, 'import polars as pl\nquery = pl.LazyFrame({"n": [2, 1]}).sort("n")')
+        assert outcome(on_polars).status == "ok"
+        run = start(worker, OWN_PID)
+        until(lambda: run.progress.activity == COMPILING)
+        assert run.snapshot.nodes and not run.snapshot.phases and run.progress.share < 1
+        worker.cancel()
+        assert outcome(run).status == "cancelled"
+    finally:
+        worker.close()
