@@ -21,7 +21,7 @@ function runOf(nodes, folds = []) {
   return {
     live: null,
     recording: { outcome: { status: "ok" } },
-    view: { figures, unattributed: { run_ns: null } },
+    view: { figures, findings: [], unattributed: { run_ns: null } },
     nodes: new Map(Object.entries(nodes)),
     alike: new Alike(folds.map((ids) => ids.map((id) => ({ nodes: [id], pipes: [] })))),
     name: (id) => `the ${id.replace(/\d/, "")}`,

@@ -30,7 +30,8 @@ NOT_NODES = {
     "analysis/digests.py": {"self"},
     "data/tracing/why_not.py": {"loss"},
     "queries/answering.py": {"loss"},
-    "app/": {"self", "session", "entry", "each", "showing", "shown", "baseline", "opening", "own"},
+    "app/": {"self", "session", "entry", "each", "showing", "shown", "baseline", "opening", "own"}
+    | {"action", "control", "CONTROLS"},
     "debugging/remote.py": {"stop"},
     "lessons/claims.py": {"claim"},
     "lessons/lesson.py": {"self"},
