@@ -38,7 +38,12 @@ def cores() -> int:
 def capacity() -> int:
     import psutil
 
-    return min([psutil.virtual_memory().total, *(container.limit for container in _containers())])
+    return min([psutil.virtual_memory().total, *container_limits()])
+
+
+def container_limits() -> list[int]:
+    """The limits on memory of the control groups that this process is in."""
+    return [container.limit for container in _containers()]
 
 
 def free_memory() -> int:

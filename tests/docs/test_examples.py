@@ -70,6 +70,8 @@ def shell(readers_folder, monkeypatch, capfd):
             printed = capfd.readouterr()
             assert ended.value.code == 0, (line, printed.err)
             return printed.out
+        if words[:1] == ["python"]:
+            subprocess.run([sys.executable, *words[1:]], check=True)
         if words and words[0].startswith("POLARS_"):
             subprocess.run(
                 line.replace(" python ", f" {shlex.quote(sys.executable)} "), shell=True, check=True

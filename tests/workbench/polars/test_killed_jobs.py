@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 
 from planscope.analysis.findings import findings_of
-from planscope.capture.polars.blame.files import FileSize, size_of
+from planscope.capture.polars.blame.files import size_of
+from planscope.capture.polars.blame.sizes import FileSize
 from planscope.cli.arguments import recording_with_plan
 from tests.benchmarks.culprit_jobs_first import JOBS
 from tests.support.killed_jobs import make_data, run, run_mended, verdict

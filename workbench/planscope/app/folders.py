@@ -10,8 +10,9 @@ from typing import NamedTuple
 import psutil
 
 from planscope.analysis.jobs.summary import JobQuery
-from planscope.capture.folders import ListedFile, holds_a_plan, in_order, listed
+from planscope.capture.folders import ListedFile, holds_a_plan, in_order, listed, unpack_journals
 from planscope.capture.opening import load
+from planscope.capture.portable import SUFFIX
 from planscope.recording.jobs import Job
 from planscope.recording.reading import RecordingError
 from planscope.recording.runs import Run, runs_of
@@ -49,11 +50,14 @@ class RunFolder:
         """For each name: its recording, or why it cannot be read, or None for a file of another kind."""
         self._loaded: dict[str, tuple[_Stamp, JobQuery | None]] = {}
         self._runs: list[Run[ListedFile]] = []
+        self._journals: dict[str, _Stamp] = {}
+        self._journal_problems: list[str] = []
 
     def listing(self) -> Listing:
         """A folder that has gone is taken for an empty one, since a script may be about to make it again."""
-        stamps = _stamps_in(self.path)
         with self._lock:
+            self._unpack()
+            stamps = _stamps_in(self.path)
             known = self._listed
             if stamps != {name: stamp for name, (stamp, _) in known.items()}:
                 self._listed = {
@@ -65,6 +69,7 @@ class RunFolder:
                 self._loaded = {name: each for name, each in self._loaded.items() if name in stamps}
                 self._sort_into_runs()
             problems = [each for _, each in self._listed.values() if isinstance(each, str)]
+            problems += self._journal_problems
             running = (index for index, run in enumerate(self._runs) if _is_running(run, stamps))
             return Listing(self._runs, frozenset(running), problems, stamps)
 
@@ -73,6 +78,16 @@ class RunFolder:
         with self._lock:
             queries = tuple(filter(None, (self._load(each.file) for each in run.queries)))
         return Run(queries) if queries else None
+
+    def _unpack(self) -> None:
+        """A journal may arrive or grow while the page is open."""
+        journals = _stamps_in(self.path, SUFFIX)
+        if journals != self._journals:
+            self._journals, self._journal_problems = journals, []
+            try:
+                unpack_journals(self.path)
+            except (OSError, RecordingError) as error:
+                self._journal_problems = [str(error)]
 
     def _sort_into_runs(self) -> None:
         files = {each.file: each for _, each in self._listed.values() if isinstance(each, ListedFile)}
@@ -97,10 +112,12 @@ class RunFolder:
         return self._loaded[file.name][1]
 
 
-def _stamps_in(folder: Path) -> dict[str, _Stamp]:
+def _stamps_in(folder: Path, suffix: str = "") -> dict[str, _Stamp]:
     stamps = {}
     with suppress(OSError), os.scandir(folder) as entries:
-        for entry in (entry for entry in entries if not entry.name.startswith(".")):
+        for entry in (
+            entry for entry in entries if entry.name.endswith(suffix) and not entry.name.startswith(".")
+        ):
             with suppress(OSError):
                 found = entry.stat()
                 stamps[entry.name] = _Stamp(found.st_ino, found.st_mtime_ns, found.st_size)

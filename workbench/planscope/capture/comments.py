@@ -1,8 +1,8 @@
 """Finding the comments with which a user accepts a finding: `# planscope: ignore[rule]`, or `--` in SQL."""
 
-import linecache
 import re
 
+from planscope.capture import job_code
 from planscope.recording.model import Recording
 from planscope.recording.sources import Ignore
 
@@ -21,5 +21,5 @@ def ignores_in(recording: Recording) -> list[Ignore]:
     return [
         Ignore(file=file, line=line, rules=re.findall(r"[\w-]+", (found[1] or "").lower()))
         for file, line in sorted(lines)
-        for found in _IGNORE.finditer(linecache.getline(file, line))
+        for found in _IGNORE.finditer(job_code.line_of(file, line))
     ]

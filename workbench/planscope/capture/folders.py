@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from planscope.capture.opening import load
+from planscope.capture.portable import SUFFIX
 from planscope.recording.jobs import Job
 from planscope.recording.model import Outcome, Status
 from planscope.recording.reading import RecordingError, begins_as_saved
@@ -35,8 +36,20 @@ class _Head(BaseModel):
 
 
 def recording_files(folder: Path) -> list[Path]:
-    """The folder's recordings and DOT files, in order."""
+    """The folder's recordings and DOT files, in order. Those in a journal are written first."""
+    unpack_journals(folder)
     return in_order(filter(holds_a_plan, folder.iterdir()))
+
+
+def unpack_journals(folder: Path) -> None:
+    """Write the recordings of each run that the recorder file has left. Raises RecordingError and OSError."""
+    if journals := sorted(file for file in folder.iterdir() if file.suffix == SUFFIX and file.is_file()):
+        from planscope.capture.unpacking import unpack  # It loads all that reads Polars' plans.
+
+        files = (file for file in folder.iterdir() if holds_a_plan(file) and not file.is_symlink())
+        known = [(file, job, status) for file, job, status in map(listed, files) if job]
+        for journal in journals:
+            unpack(journal, known)
 
 
 def in_order(files: Iterable[Path]) -> list[Path]:

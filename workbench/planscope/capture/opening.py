@@ -7,6 +7,7 @@ from pathlib import Path
 from planscope.capture.polars.dot import engine_of
 from planscope.capture.polars.graph import ParseError
 from planscope.capture.polars.saved import add_log, from_dot
+from planscope.capture.portable import JOURNAL_FORMAT
 from planscope.recording import reading
 from planscope.recording.model import Recording
 from planscope.recording.reading import MAX_MEGABYTES, RecordingError
@@ -26,6 +27,8 @@ def load(path: str | os.PathLike[str], *, log: str | os.PathLike[str] | None = N
 def parse(content: bytes, file_name: str, log: tuple[bytes, str] | None = None) -> Recording:
     """The recording in a file's bytes. `log` is a log's bytes and name."""
     name = printable(file_name)
+    if content.startswith(b'{"format": "%s"' % JOURNAL_FORMAT.encode()):
+        raise RecordingError(f"{name} is the journal of a whole run. Name the folder that it is in.")
     if not _as_text(content[:_HEAD_BYTES]).lstrip().startswith(("digraph", "strict ", "graph ")):
         if b"polars-stream: " in content and not content.lstrip().startswith(b"{"):
             raise RecordingError(f"{name} is a log. Open the plan's DOT file with it.")

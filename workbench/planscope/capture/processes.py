@@ -2,17 +2,10 @@
 
 import signal
 from contextlib import suppress
-from typing import NamedTuple
 
 import psutil
 
-
-class Resident(NamedTuple):
-    """A process's resident memory, in bytes."""
-
-    total: int
-    mapped: int | None
-    """The part that is pages of files. Only Linux tells."""
+from planscope.capture.resident import Resident
 
 
 def resident_in(process: psutil.Process) -> Resident:

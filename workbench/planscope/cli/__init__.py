@@ -14,6 +14,7 @@ from planscope.cli.fix import fix
 from planscope.cli.lessons import lessons
 from planscope.cli.plan import plan
 from planscope.cli.record import record
+from planscope.cli.recorder import recorder
 from planscope.cli.run import run
 from planscope.cli.show import show
 from planscope.cli.ui import ui
@@ -24,6 +25,7 @@ _EXAMPLES: dict[Callable[..., None], list[str]] = {
     ui: ["ui tpch/q03", "ui q03.json", "ui --data exports --port 8000"],
     run: ["run tpch/q03 --record q03.json", "run totals.sql --data exports -o totals.csv"],
     record: ["record job.py -o runs --max-memory 4GB", "record job.py -o runs -- --day 2026-03-01"],
+    recorder: ["recorder -o recorder.pyz"],
     show: ["show q03.json", "show runs"],
     plan: ["plan tpch/q03", "plan report.py -o plan.svg"],
     check: [

@@ -1,13 +1,13 @@
 """The spans of the user's Python calls. The engine notes only an instruction, which costs it little."""
 
 import ast
-import linecache
 import warnings
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from morselflow import source as engine
+from planscope.capture import job_code
 from planscope.recording.model import Source
 
 Position = tuple[int, int]
@@ -71,14 +71,14 @@ class Places:
 
     def _call_ending(self, file: str, end: Position) -> _Call | None:
         if file not in self._calls:
-            self._calls[file] = _calls_by_end("".join(linecache.getlines(file)))
+            self._calls[file] = _calls_by_end(job_code.text_of(file))
         return self._calls[file].get(end)
 
 
 def _column(file: str, position: Position) -> int:
     """In characters, from 1. Code whose text is gone has only Python's count of bytes."""
     line, offset = position
-    text = linecache.getline(file, line).encode(errors="surrogatepass")
+    text = job_code.line_of(file, line).encode(errors="surrogatepass")
     return 1 + (len(text[:offset].decode(errors="replace")) if text else offset)
 
 

@@ -1,6 +1,5 @@
 """From the nodes that run back to what the user wrote: the query's steps, and the lines of its code."""
 
-import linecache
 from collections.abc import Iterable, Sequence
 
 from morselflow import source as engine
@@ -9,6 +8,7 @@ from morselflow.logical.node import LogicalNode, inputs_of
 from morselflow.logical.plan import TableScan
 from morselflow.physical.plan import PhysicalNode
 from morselflow.traversal import post_order
+from planscope.capture import job_code
 from planscope.capture.morselflow.places import Places
 from planscope.capture.morselflow.traits import evaluated_by
 from planscope.recording.model import CodeLine, Node, Source, Step
@@ -82,14 +82,14 @@ class WrittenQuery:
 def file_digests(steps: Iterable[Step]) -> dict[str, str]:
     """A hash of each file that the steps or their callers are written in, where it can be read."""
     files = {at.file for step in steps if step.source for at in (step.source, step.source.caller) if at}
-    texts = {file: "".join(linecache.getlines(file)) for file in sorted(files)}
+    texts = {file: job_code.text_of(file) for file in sorted(files)}
     return {file: text_digest(text) for file, text in texts.items() if text}
 
 
 def code_lines(places: Iterable[tuple[str, int]]) -> list[CodeLine]:
     """The text of each file's line, where it can be read."""
     texts = (
-        (file, line, linecache.getline(file, line).rstrip().expandtabs(4)) for file, line in sorted(places)
+        (file, line, job_code.line_of(file, line).rstrip().expandtabs(4)) for file, line in sorted(places)
     )
     return [
         CodeLine(file=file, line=line, text=printable(text, MAX_LINE_LENGTH))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
 
 from planscope.capture.comments import ignores_in
 from planscope.capture.morselflow.steps import file_digests
@@ -192,7 +191,7 @@ class _Assembly:
                 self._notes.append(_NO_SHORTAGE)
             return
         properties = {node.id: node.properties for node in wiring.nodes if node.properties}
-        add_widths(recording, properties, Path(self._trace.folder or ""))
+        add_widths(recording, properties, self._trace.size_of)
         last_update_ns = played.fixpoints[-1].round.calls[-1].start_ns if played.updating else None
         recording.outcome.suspects = suspects_of(recording, last_update_ns)
         for suspect in recording.outcome.suspects:

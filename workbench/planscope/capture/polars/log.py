@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
-from planscope.recording.model import PortState
+if TYPE_CHECKING:  # The recorder file has this module, and not the model.
+    from planscope.recording.model import PortState
 
 _NAME = r"([^\s,]{1,100})"
 _STATES = r"\[([A-Za-z, ]*)\]"
@@ -26,7 +27,7 @@ _PASSAGE = re.compile(
 _NANOSECONDS = {"ns": 1, "ms": 10**6, "s": 10**9}
 _MICROSECOND = 1_000  # Its sign, "µs", seldom survives a change of encoding.
 
-Ends = tuple[list[PortState], list[PortState]]
+Ends = tuple[list["PortState"], list["PortState"]]
 """The states at a node's inputs, and at its outputs."""
 
 

@@ -1,7 +1,6 @@
 """Sorting what comes from a tapped process into its queries."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,18 +9,16 @@ from typing import Any
 from planscope.capture.morselflow.memory import MOST_SAMPLES, halved
 from planscope.capture.morselflow.steps import MAX_LINE_LENGTH
 from planscope.capture.polars import log
-from planscope.capture.polars.echo import without_the_log
 from planscope.capture.polars.entry import Entry
 from planscope.capture.polars.steps.calls import MAKES_A_TABLE
+from planscope.capture.polars.stream import Echo, Part, TapStream
 from planscope.capture.polars.trace import Trace
-from planscope.capture.processes import Resident
+from planscope.capture.resident import Resident
 from planscope.capture.tap.eager import SLOW_NS
-from planscope.capture.tap.wire import Receiver
 from planscope.recording.digests import Digest
 from planscope.recording.model import CodeLine, MemorySample, Outcome
 from plantext import printable
 
-_LONGEST_LINE = 100_000
 _NOTABLE_GROWTH_BYTES = 50_000_000
 _AUDIT_MISSED = {
     "audit": None,
@@ -39,7 +36,7 @@ _AUDIT_CUT_SHORT = {
 class Session:
     """Not for two threads at once. Times are by the monotonic clock, which processes share."""
 
-    echo: Callable[[bytes], object]
+    echo: Echo
     """Takes what was written to stderr during a query, and is not Polars' log."""
     on_finish: Callable[[], object] = lambda: None
     """Called when a query has ended."""
@@ -54,12 +51,8 @@ class Session:
     is_over: bool = False
 
     def __post_init__(self) -> None:
-        self._receiver = Receiver()
-        self._is_log_apart = False
-        """Whether only Polars writes to the pipe. Otherwise all of descriptor 2 goes there."""
-        self._is_verbose = False
+        self._stream = TapStream(self.echo)
         self._open: dict[object, Entry] = {}
-        self._unfinished_line = b""
         self._resident: Resident | None = None
         self._idle_peak = 0
         self._awaiting_audit: dict[object, Entry] = {}
@@ -73,32 +66,28 @@ class Session:
 
     def take(self, data: bytes, t_ns: int, resident: Resident | None) -> None:
         """`data` has just arrived, and may be nothing. `resident` is the memory now, if it was read."""
+        self.take_parts(self._stream.take(data), t_ns, resident, is_due=bool(data))
+
+    def take_parts(
+        self, parts: Iterable[Part], t_ns: int, resident: Resident | None, *, is_due: bool
+    ) -> None:
+        """Like `take`, for what has been taken apart already. A sample that `is_due` is not merged."""
         self._resident = resident or self._resident
-        for part in self._receiver.take(data):
-            if isinstance(part, bytes):
-                lines, line_end, self._unfinished_line = (self._unfinished_line + part).rpartition(b"\n")
-                self._take_lines(lines + line_end, t_ns)
+        for part in parts:
+            if isinstance(part, str):
+                self._take_passage(part, t_ns)
             else:
                 self._take_event(part)
-        if len(self._unfinished_line) > _LONGEST_LINE or not self._open:
-            self._take_lines(self._unfinished_line, t_ns)
-            self._unfinished_line = b""
         if resident:
             self.peak = max(self.peak, resident.total)
             self._idle_peak = self._idle_peak if self._open else max(self._idle_peak, resident.total)
             for entry in self._open.values():
-                self._sample(entry, t_ns, is_due=bool(data))
+                self._sample(entry, t_ns, is_due=is_due)
 
-    def _take_lines(self, lines: bytes, t_ns: int) -> None:
-        """The query that began last gets them. If another runs too, the replay shows whether rightly."""
-        entry = next((entry for entry in reversed(self._open.values()) if entry.streams), None)
-        for passage in log.passages_in(lines):
-            text = passage.decode(errors="replace")
-            start = log.start_of_line(text)
-            if entry and start is not None:
-                entry.trace.log.append(log.Passage(text[start:], t_ns - entry.started_ns))
-            if not self._is_log_apart:
-                self.echo(passage if self._is_verbose else without_the_log(passage))
+    def _take_passage(self, text: str, t_ns: int) -> None:
+        """The query that began last gets it. If another runs too, the replay shows whether rightly."""
+        if entry := next((entry for entry in reversed(self._open.values()) if entry.streams), None):
+            entry.trace.log.append(log.Passage(text, t_ns - entry.started_ns))
 
     def _take_event(self, event: dict[str, Any]) -> None:
         match event["event"]:
@@ -106,7 +95,6 @@ class Session:
                 self.pid = event["pid"]
             case "polars":
                 self.version = event["version"]
-                self._is_log_apart = event["is_log_apart"]
             case "mark":
                 self.marked_ns = event["at_ns"]
             case "missed":
@@ -145,7 +133,6 @@ class Session:
         )
         entry.trace.steps = event.get("steps", [])
         self._idle_peak = 0
-        self._is_verbose = event.get("is_verbose", self._is_verbose)
         self._open[event["query"]] = entry
         if event.get("audit") == "missed":
             entry.audit = _AUDIT_MISSED
@@ -216,7 +203,7 @@ class Session:
         """Nothing can have happened after the end, however late it was read."""
         entry = self._open.pop(key)
         trace, wall_ns = entry.trace, at_ns - entry.started_ns
-        self._sample(entry, time.monotonic_ns(), is_due=True)
+        self._sample(entry, at_ns, is_due=True)
         trace.log = [log.Passage(text, min(t_ns or 0, wall_ns)) for text, t_ns in trace.log]
         for sample in trace.memory:
             sample.t_ns = min(sample.t_ns, wall_ns)

@@ -1,8 +1,11 @@
 """The raw log, plan and metrics of one Polars query."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from planscope.capture.polars.blame import files
+from planscope.capture.polars.blame.sizes import FileSize
 from planscope.capture.polars.log import Passage
 from planscope.capture.polars.operators.context import FunctionCall, ListLength
 from planscope.capture.polars.steps.calls import TracedCall
@@ -20,6 +23,8 @@ class Trace:
     """The megabytes past which Polars was reported to spill, as they were given."""
     folder: str | None = None
     """The process's working directory, from which the plan's paths start."""
+    file_sizes: dict[str, FileSize] | None = None
+    """By their whole paths, if the query ran on another machine. No file is looked at then."""
     dot: bytes | None = None
     physical: bytes | None = None
     logical: bytes | None = None
@@ -43,3 +48,12 @@ class Trace:
     wall_ns: int | None = None
     outcome: Outcome | None = field(default_factory=lambda: Outcome(status="incomplete"))
     """None if the query has ended, and Polars reported no error."""
+
+    def size_of(self, source: str, file_format: str | None) -> FileSize | None:
+        """Of a file that the plan scans."""
+        path = Path(self.folder or "") / source
+        return (
+            files.size_of(path, file_format)
+            if self.file_sizes is None
+            else self.file_sizes.get(path.as_posix())
+        )

@@ -73,8 +73,7 @@ class Folder:
     ) -> None:
         """`background` calls `content_of`."""
         self._path, self._listener, self._job, self._background = path, listener, job, background
-        numbers = [int(found[1]) for file in path.iterdir() if (found := _NUMBERED.fullmatch(file.name))]
-        self.earlier = max(numbers, default=0)
+        self.earlier = last_number_in(path)
         self.saved: dict[Entry, Saved] = {}
         """Those that have a file."""
         self.errors: dict[Entry, OSError] = {}
@@ -169,7 +168,7 @@ class Folder:
     def _claim_file(self, entry: Entry) -> Path:
         """Make an empty file. If another command has taken its name, the next number is tried."""
         while True:
-            file = self._path / f"{self._unfinished[entry]:04}-{_stem(entry)}.json"
+            file = self._path / file_name(self._unfinished[entry], entry)
             try:
                 file.touch(exist_ok=False)
             except FileExistsError:
@@ -177,6 +176,17 @@ class Folder:
                 self._unfinished[entry] = self._last_number
             else:
                 return file
+
+
+def last_number_in(folder: Path) -> int:
+    """The highest number that a recording there has, or 0."""
+    matches = (_NUMBERED.fullmatch(file.name) for file in folder.iterdir())
+    return max((int(found[1]) for found in matches if found), default=0)
+
+
+def file_name(number: int, entry: Entry) -> str:
+    """Such as `0001-job-line17.json`."""
+    return f"{number:04}-{_stem(entry)}.json"
 
 
 def _stem(entry: Entry) -> str:

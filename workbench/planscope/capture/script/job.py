@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Self
 from uuid import uuid4
 
 import psutil
@@ -20,13 +21,18 @@ _MOST_UNRECORDED = 200
 
 
 class JobMarker:
-    """Make it just before the script starts."""
+    """`started_ns` is when the script started, by its machine's monotonic clock."""
 
-    def __init__(self, script: str) -> None:
-        self._started_ns = time.monotonic_ns()
+    def __init__(self, job: Job, started_ns: int) -> None:
+        self._job, self._started_ns = job, started_ns
+
+    @classmethod
+    def starting(cls, script: str) -> Self:
+        """For a script that this process is just about to start."""
         started = datetime.now(UTC).isoformat(timespec="milliseconds")
         recorder = RecorderProcess(pid=os.getpid(), started=psutil.Process().create_time())
-        self._job = Job(run=uuid4().hex[:12], script=script, started=started, recorder=recorder, start_ns=0)
+        job = Job(run=uuid4().hex[:12], script=script, started=started, recorder=recorder, start_ns=0)
+        return cls(job, time.monotonic_ns())
 
     def place_of(self, entry: Entry) -> Job:
         """What the entry's recording says of the run."""

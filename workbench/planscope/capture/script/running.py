@@ -1,10 +1,9 @@
 """Running a script to its end, and recording its queries into a folder."""
 
 import gc
-import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +11,10 @@ from planscope.capture.polars.entry import Entry
 from planscope.capture.polars.listener import Listener
 from planscope.capture.polars.session import Session
 from planscope.capture.script.background import Background
+from planscope.capture.script.endings import as_a_shell_reports
 from planscope.capture.script.folder import Folder, content_of
 from planscope.capture.script.job import JobMarker
+from planscope.capture.script.launching import passing_signals_on, standby_reader
 from planscope.capture.script.process import ScriptProcess
 
 # Lines get their times when they are read, so the thread that writes recordings must give way quickly.
@@ -42,10 +43,10 @@ def record_script(process: ScriptProcess, path: Path, watcher: Watcher | None = 
     sys.setswitchinterval(_SWITCH_SECONDS)
     background = Background(content_of)
     listener = Listener(process.resident)
-    job = JobMarker(process.script)
+    job = JobMarker.starting(process.script)
     folder = Folder(path, listener, job, background)
     code = 0
-    with _standby_reader(listener.reading_end), process.passing_signals_on():
+    with standby_reader(listener.reading_end), passing_signals_on(process.send_signal):
         try:
             process.start(listener)
             with watcher(listener.running) if watcher else nullcontext():
@@ -57,23 +58,7 @@ def record_script(process: ScriptProcess, path: Path, watcher: Watcher | None = 
             sys.setswitchinterval(usual_interval)
             gc.set_threshold(*usual_thresholds)
             gc.unfreeze()
-    code, death = (128 - code, ending.message) if code < 0 else (code, None)
+    code, death = as_a_shell_reports(code, ending)
     files = [saved.file for saved in folder.saved.values()]
     job.add_end(files, listener.session, code=code, message=death, wall_ns=wall_ns)
     return ScriptRun(code, death, listener.session, folder)
-
-
-@contextmanager
-def _standby_reader(pipe: int) -> Iterator[None]:
-    """A process that empties the pipe if this one is killed, so that the script's query can go on.
-
-    It waits for its stdin to close, which happens when this process dies. The pipe is its descriptor 1.
-    """
-    command = ["/bin/sh", "-c", "read -r line; exec cat <&1 >/dev/null"]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
-    ) as reader:
-        try:
-            yield
-        finally:
-            reader.kill()

@@ -8,9 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 # In MessagePack: the node's type, the key of its path, and the header of a string, which ends in its length.
-_SINK = re.compile(
-    rb"(?:\xa8FileSink\xa6target|\xadPartitionSink\xa9base_path)(?:([\xa0-\xbf])|\xd9(.)|\xda(..))", re.DOTALL
-)
+_SINK = rb"(?:\xa8FileSink\xa6target|\xadPartitionSink\xa9base_path)"
+_STRING = rb"(?:([\xa0-\xbf])|\xd9(.)|\xda(..))"
 _MAX_ENTRIES = 20_000
 """A folder that has more is not measured, since that would hold the job up."""
 _MAX_POLLED_ENTRIES = 100
@@ -24,7 +23,7 @@ class Outputs:
     """The paths that a physical plan writes to, and what was there before it ran."""
 
     def __init__(self, physical: bytes) -> None:
-        self._before = {path: listing(path, _MAX_ENTRIES) for path in _paths_in(physical)}
+        self._before = {path: listing(path, _MAX_ENTRIES) for path in paths_in(physical, _SINK)}
 
     def written(self, *, has_ended: bool) -> dict[str, int]:
         """For each path, the size of the files that have changed. It is left out if none has."""
@@ -38,9 +37,10 @@ class Outputs:
         return sizes
 
 
-def _paths_in(physical: bytes) -> list[str]:
+def paths_in(physical: bytes, key: bytes) -> list[str]:
+    """The local paths that follow this pattern in a physical plan."""
     paths = []
-    for found in _SINK.finditer(physical):
+    for found in re.finditer(key + _STRING, physical, re.DOTALL):
         length = found[1][0] - 0xA0 if found[1] else int.from_bytes(found[2] or found[3], "big")
         paths.append(physical[found.end() : found.end() + length].decode(errors="replace"))
     return [path for path in paths if "://" not in path]

@@ -1,10 +1,9 @@
 """Estimating how wide each node's rows are, by following the columns from the files through the plan."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from math import prod
-from pathlib import Path
 
-from planscope.capture.polars.blame.files import VIEW_BYTES, ColumnSize, size_of
+from planscope.capture.polars.blame.sizes import VIEW_BYTES, ColumnSize, FileSize
 from planscope.capture.polars.properties import Properties
 from planscope.recording.expressions import Call, Column, Expression, Literal, PythonCall, Unknown, children
 from planscope.recording.graph import input_pipes
@@ -12,6 +11,8 @@ from planscope.recording.model import Node, Recording
 from planscope.recording.operators import Aggregate, Other, Project, Scan, Window
 
 Columns = dict[str, ColumnSize]
+SizeOf = Callable[[str, str | None], FileSize | None]
+"""Takes a scan's path and its format."""
 
 LIST_MAKERS = frozenset(
     {
@@ -27,8 +28,8 @@ _UNMEASURED = ColumnSize(is_measured=False, is_fixed=False)
 _ONLY_PASS_ON = ("multiplexer", "slice", "union", "zip")
 
 
-def add_widths(recording: Recording, properties: Mapping[str, Properties], folder: Path) -> None:
-    """Give each node the inferred quantities on sizes. The scans' relative paths start at `folder`."""
+def add_widths(recording: Recording, properties: Mapping[str, Properties], size_of: SizeOf) -> None:
+    """Give each node the inferred quantities on sizes."""
     pipes_into = input_pipes(recording)
     sent: dict[str, Columns] = {}
     for node in recording.nodes:
@@ -36,7 +37,7 @@ def add_widths(recording: Recording, properties: Mapping[str, Properties], folde
             name: size for pipe in reversed(pipes_into[node.id]) for name, size in sent[pipe.sender].items()
         }
         if isinstance(node.op, Scan):
-            made = _scanned(node, node.op, properties.get(node.id), folder)
+            made = _scanned(node, node.op, properties.get(node.id), size_of)
         else:
             made = _made(node, given)
         sent[node.id] = made if node.columns is None else {name: _find(name, made) for name in node.columns}
@@ -58,14 +59,10 @@ def _find(name: str, columns: Columns) -> ColumnSize:
     return columns.get(name) or columns.get(name.removesuffix("_right"), _UNMEASURED)
 
 
-def _scanned(node: Node, op: Scan, properties: Properties | None, folder: Path) -> Columns:
+def _scanned(node: Node, op: Scan, properties: Properties | None, size_of: SizeOf) -> Columns:
     if op.format == "memory":
         return dict.fromkeys(node.columns or (), _UNMEASURED._replace(is_borrowed=True))
-    file = (
-        size_of(folder / properties.first_source, op.format)
-        if properties and properties.first_source
-        else None
-    )
+    file = size_of(properties.first_source, op.format) if properties and properties.first_source else None
     if not (file and properties):
         return {}
     _infer(node, "file_bytes", file.bytes * properties.num_sources)

@@ -1,10 +1,10 @@
 """Telling a list that the user wrote from one that came from data, as by `to_list()`."""
 
 import ast
-import linecache
 from collections.abc import Collection
 from functools import lru_cache
 
+from planscope.capture import job_code
 from planscope.recording.expressions import Literal
 
 
@@ -13,7 +13,7 @@ def is_spelt_in(files: Collection[str], literal: Literal) -> bool:
     value = literal.value
     if value is None or isinstance(value, bool):
         return True
-    known = [_constants_of("".join(linecache.getlines(file))) for file in files]
+    known = [_constants_of(job_code.text_of(file)) for file in files]
     if isinstance(value, str):
         return any(value in each or any(f"'{value}'" in str(text) for text in each) for each in known)
     return any(abs(value) in each for each in known)

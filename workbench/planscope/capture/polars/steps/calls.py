@@ -1,10 +1,10 @@
 """The calls that the tap has traced: their shapes, and their places in the user's code."""
 
-import linecache
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Required, TypedDict
 
+from planscope.capture import job_code
 from planscope.capture.morselflow.places import Places, Span
 from planscope.capture.morselflow.steps import code_lines
 from planscope.capture.polars.steps.shapes import Family, Shape
@@ -85,7 +85,7 @@ class WrittenCalls:
         self._places = Places()
         self._lines_with_rows: set[tuple[str, int]] = set()
         for file in {place["file"] for call in calls if (place := call.get("place"))}:
-            linecache.checkcache(file)
+            job_code.refresh(file)
         for call in calls:
             inputs = [self.calls[number] for number in call["inputs"]]
             shape = _shape(call, [each.shape for each in inputs])
@@ -132,7 +132,7 @@ def without_the_runner(calls: list[TracedCall]) -> list[TracedCall]:
 
 
 def _makes_a_table(file: str, line: int) -> bool:
-    return bool(MAKES_A_TABLE.search(linecache.getline(file, line)))
+    return bool(MAKES_A_TABLE.search(job_code.line_of(file, line)))
 
 
 def _absent_from(sql: str) -> frozenset[Family]:
