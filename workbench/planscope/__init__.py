@@ -10,6 +10,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
     from morselflow import __version__
     from planscope.api.debugging import debug
     from planscope.api.engine import MorselflowEngine
@@ -51,6 +53,16 @@ _MODULES = {
     "why": "planscope.data.tracing.why",
     "why_not": "planscope.data.tracing.why_not",
 }
+
+
+def load_ipython_extension(shell: "InteractiveShell") -> None:
+    """`%load_ext planscope` adds the `%%planscope` cell."""
+    import_module("planscope.api.magic").load(shell)
+
+
+def unload_ipython_extension(shell: "InteractiveShell") -> None:
+    """`%unload_ext planscope` puts everything back."""
+    import_module("planscope.api.magic").unload(shell)
 
 
 def __getattr__(name: str) -> object:

@@ -6,10 +6,13 @@ from contextlib import contextmanager
 
 from planscope.analysis.alike import folded_plan
 from planscope.analysis.findings import Finding
+from planscope.api.cells import name_cells
 from planscope.fixes import findings_with_fixes
 from planscope.recording import model, writing
 from planscope.render.graphviz.dot import plan_dot
-from planscope.render.html.standalone import notebook_frame, standalone_page
+from planscope.render.html.notebook import notebook_frame
+from planscope.render.html.standalone import standalone_page
+from planscope.render.summary import summary_of
 
 
 class Recording(model.Recording):
@@ -39,11 +42,18 @@ class Recording(model.Recording):
         return standalone_page(self)
 
     def _repr_html_(self) -> str:
-        return notebook_frame(self)
+        return notebook_frame([self])
+
+    def __repr__(self) -> str:
+        return summary_of(self)
+
+    def __str__(self) -> str:
+        return summary_of(self)
 
 
 def with_methods(plain: model.Recording) -> Recording:
     """The same recording as a `planscope.Recording`. The two share their parts."""
+    name_cells(plain)
     recording = Recording.model_from(plain)
     recording._result = plain.result
     return recording

@@ -7,10 +7,12 @@ from contextlib import contextmanager, nullcontext
 from planscope.api.recording import Recording, with_methods
 from planscope.capture.watching import ProcessTap, tapping
 from planscope.data.audit.in_a_job import audit_after_run
+from planscope.render.html.notebook import notebook_frame
+from planscope.render.summary import summary_of_several
 
 
 class Seen:
-    """What `planscope.watch` gives to its block."""
+    """What `planscope.watch` gives to its block. In a notebook, it draws its recordings."""
 
     def __init__(self, tap: ProcessTap) -> None:
         self._tap = tap
@@ -26,6 +28,13 @@ class Seen:
             if id(recording) not in self._recordings:
                 self._recordings[id(recording)] = with_methods(recording)
         return [self._recordings[id(recording)] for recording in plain]
+
+    def _repr_html_(self) -> str | None:
+        recordings = self.recordings
+        return notebook_frame(recordings) if recordings else None
+
+    def __repr__(self) -> str:
+        return summary_of_several(self.recordings)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """`planscope show`."""
 
-from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from typing import Annotated
 
@@ -17,7 +16,7 @@ from planscope.cli.exits import refusing_bad_input
 from planscope.cli.recordings import RECORDINGS_HELP, names_a_folder, run_given
 from planscope.fixes import findings_with_fixes
 from planscope.recording.model import Recording
-from planscope.recording.runs import SavedQuery
+from planscope.recording.runs import SavedQuery, most_telling
 from planscope.recording.sources import place_text
 from planscope.render.terminal.findings import findings_text
 from planscope.render.terminal.plan import ending_text, metrics_table
@@ -43,7 +42,11 @@ def show(
         return
 
     outputs.show(queries_table([_row(query) for query in queries]))
-    chosen = _most_telling(queries) if is_folder else queries
+    chosen = (
+        [queries[at] for at in most_telling([each.recording for each in queries], _MOST_IN_FULL)]
+        if is_folder
+        else queries
+    )
     for file, recording in ((query.file, query.recording) for query in chosen):
         place = f" {place_text(recording.source)}" if recording.source else ""
         outputs.show(Text.assemble("\n", (printable(file.name), "bold underline"), printable(place), "\n"))
@@ -72,17 +75,6 @@ def print_steps(recording: Recording) -> None:
     """The query as it was written."""
     lines = step_lines(recording, findings_of(recording))
     outputs.show(steps_table(lines, is_audited=recording.audit is not None))
-
-
-def _most_telling(queries: Sequence[SavedQuery]) -> list[SavedQuery]:
-    """Those that ended badly and then the slowest, in the order in which they ran."""
-
-    def interest(index: int) -> tuple[bool, int]:
-        recording = queries[index].recording
-        return recording.outcome.status not in ("ok", "not-run"), recording.wall_ns or 0
-
-    ranked = sorted(range(len(queries)), key=interest, reverse=True)
-    return [queries[index] for index in sorted(ranked[:_MOST_IN_FULL])]
 
 
 def _row(query: SavedQuery) -> QueryRow:

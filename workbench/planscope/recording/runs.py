@@ -1,6 +1,6 @@
 """Several recordings together: which of them make up one run of a job."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -83,6 +83,16 @@ class Run(Generic[Q]):
 def worst_status(queries: Iterable[Query]) -> Status:
     """It is `ok` only if they all are."""
     return min((each.status for each in queries), key=_WORST_FIRST.index)
+
+
+def most_telling(recordings: Sequence[Recording], most: int) -> list[int]:
+    """The indexes of those that ended badly and then of the slowest, in the order in which they ran."""
+
+    def interest(index: int) -> tuple[bool, int]:
+        recording = recordings[index]
+        return recording.outcome.status not in ("ok", "not-run"), recording.wall_ns or 0
+
+    return sorted(sorted(range(len(recordings)), key=interest, reverse=True)[:most])
 
 
 def runs_of(queries: Iterable[Q]) -> list[Run[Q]]:

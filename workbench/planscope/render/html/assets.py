@@ -1,16 +1,22 @@
 """The viewer's code and styles as text, so that a host needs no route or file to show it."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 
 _FOLDER = Path(__file__).parent
+_INDENTATION = re.compile(r"^\s+", re.MULTILINE)
+_COMMENT_LINES = re.compile(r"^(?://[^\n]*|/\*(?:[^*]|\*(?!/))*\*/)\n", re.MULTILINE)
 
 
 @cache
-def viewer_script() -> str:
+def viewer_script(*, is_compact: bool = False) -> str:
     """The start of a JavaScript module, after which `createViewer` is defined."""
-    sources = for_script(json.dumps(_viewer_files(".js")))
+    files = _viewer_files(".js")
+    if is_compact:
+        files = {path: compact(text) for path, text in files.items()}
+    sources = for_script(json.dumps(files))
     return f'{read("loader.js")}\nconst {{ createViewer }} = await load({sources}, "viewer.js");\n'
 
 
@@ -18,6 +24,11 @@ def viewer_script() -> str:
 def stylesheet() -> str:
     """All the viewer's styles. Those in a subfolder come later, and so win a tie."""
     return "\n".join(_viewer_files(".css").values())
+
+
+def compact(code: str) -> str:
+    """JavaScript or CSS without its indentation, and without the comments that have lines of their own."""
+    return _COMMENT_LINES.sub("", _INDENTATION.sub("", code))
 
 
 def read(name: str) -> str:
