@@ -5,6 +5,7 @@ import uuid
 from decimal import Decimal
 
 import duckdb
+import numpy as np
 import polars
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,7 +19,8 @@ VALUES = [
     *((dtype, 7) for dtype in (pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.uint8(), pa.uint16())),
     (pa.uint32(), 2**32 - 1),
     (pa.uint64(), 2**64 - 1),
-    *((dtype, 1.5) for dtype in (pa.float16(), pa.float32(), pa.float64())),
+    (pa.float16(), np.float16(1.5)),
+    *((dtype, 1.5) for dtype in (pa.float32(), pa.float64())),
     *(
         (dtype(9, 2), Decimal("-1.25"))
         for dtype in (pa.decimal32, pa.decimal64, pa.decimal128, pa.decimal256)

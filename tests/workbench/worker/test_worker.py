@@ -112,6 +112,7 @@ def test_with_no_kernel_compiled_the_plan_comes_first_and_polars_does_not_wait(t
         run = start(worker, OWN_PID)
         until(lambda: run.progress.activity == COMPILING)
         assert run.snapshot.nodes and not run.snapshot.phases and run.progress.share < 1
+        assert not run.update.live.has_started
         worker.cancel()
         assert outcome(run).status == "cancelled"
     finally:

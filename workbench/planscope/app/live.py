@@ -44,6 +44,8 @@ class _LiveFeed:
             return
         view = updated_view(self.view, update.snapshot, update.live)
         self.update = update
+        if not update.live.has_started:
+            self.view = None  # It was made of a plan that has no figures yet.
         self.text = f'{{"view":{view.model_dump_json()},"live":{update.live.model_dump_json()}}}'
 
 

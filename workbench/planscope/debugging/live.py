@@ -77,6 +77,8 @@ class LiveNode(BaseModel):
 class Live(BaseModel):
     """The state of a query that runs or is paused."""
 
+    has_started: bool = True
+    """Not while the kernels are being compiled."""
     between_phases: bool
     ports: dict[str, Ports]
     nodes: dict[str, LiveNode]

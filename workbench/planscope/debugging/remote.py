@@ -23,7 +23,7 @@ from planscope.debugging.live import (
 from planscope.debugging.row_breakpoint import is_expression
 from planscope.debugging.snapshot import Stop, holding_of
 from planscope.debugging.tracker import Tracker
-from planscope.recording.model import Ports
+from planscope.recording.model import Ports, Recording
 from plantext import printable
 
 MOST_PREVIEWS = 100
@@ -54,7 +54,10 @@ class Remote:
         """Carry out one order. A breakpoint that cannot be set is listed with its problem."""
         debugger = self.debugger
         with debugger.changed:
-            if order.action == "add" and order.condition:
+            if order.action == "add" and order.condition and debugger.tracker is None:
+                self._waiting.append(order.condition)
+                debugger.pause()  # The engine has not started. It sets those that wait at its first stop.
+            elif order.action == "add" and order.condition:
                 self._set_waiting()
                 self._set = {
                     typed: made
@@ -64,6 +67,7 @@ class Remote:
                 self._add(order.condition)
             elif order.action == "remove" and order.condition:
                 self._set.pop(order.condition, None)
+                self._waiting = [typed for typed in self._waiting if typed != order.condition]
             working = (made for made in self._set.values() if not isinstance(made, str))
             debugger.breakpoints = () if order.action == "finish" else tuple(working)
             match order.action:
@@ -100,6 +104,19 @@ class Remote:
                     for typed, made in self._set.items()
                 ],
             )
+
+    def before_start(self, plan: Recording) -> Live:
+        """The state of a query that is planned, and waits for the engine. Every port starts Blocked."""
+        return Live(
+            has_started=False,
+            between_phases=True,
+            ports={pipe.id: Ports(send="blocked", recv="blocked") for pipe in plan.pipes},
+            nodes={node.id: LiveNode(state=None, held=0, summary="", progress=None) for node in plan.nodes},
+            progress=None,
+            pausing=self.debugger.pausing,
+            pause=None,
+            breakpoints=[ListedBreakpoint(condition=typed, problem=None) for typed in self._waiting],
+        )
 
     def failing_rows(self) -> FailingRows | None:
         """The rows on which the query failed, if it did and they are known."""

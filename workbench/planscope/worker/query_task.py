@@ -3,7 +3,7 @@
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from morselflow.exceptions import DataWarning
@@ -12,7 +12,7 @@ from planscope.capture.pacing import Pace
 from planscope.debugging.debugger import Debugger
 from planscope.debugging.live import Order
 from planscope.debugging.remote import Remote
-from planscope.queries.job import Job
+from planscope.queries.job import COMPILING, Job
 from planscope.recording.model import frames_of
 from planscope.worker.messages import Finished, Start, Update, send
 from planscope.worker.question_task import digest_of, first_rows
@@ -91,7 +91,7 @@ class QueryTask:
                 self._has_update.clear()
             if self._is_over:
                 return
-            with pace.reporting():
+            with pace.reporting(), suppress(BrokenPipeError):  # The page has gone, and so will this process.
                 self._report(replies)
 
     def _report(self, replies: IO[bytes]) -> None:
@@ -99,4 +99,6 @@ class QueryTask:
             activity, share = self._job.progress()
             with self._debugger.changed:
                 live, snapshot = self._remote.live(), self._job.snapshot()
+                if activity == COMPILING and snapshot and not live:
+                    live = self._remote.before_start(snapshot)
             send(replies, Update(activity=activity, share=share, snapshot=snapshot, live=live))

@@ -40,7 +40,11 @@ def updated_view(view: View, snapshot: Recording, live: Live) -> View:
     phases = snapshot.phases
     if live.between_phases or not phases:
         recording.phases = [*phases, Phase(running=[], ports=live.ports, states=states)]
-        sentences.append("The nodes update their states, and do the work that this starts.")
+        sentences.append(
+            "The nodes update their states, and do the work that this starts."
+            if live.has_started
+            else "No node has run yet. The query starts when the engine's kernels are compiled."
+        )
     else:
         recording.phases = [*phases[:-1], phases[-1].model_copy(update={"states": states})]
     return view.model_copy(

@@ -99,7 +99,7 @@ export function createViewer(parent) {
         store.set(stateAtStop(run));
       }
       if (run.live || host.isRunning)
-        following = { run: host.run, store, shown: run, take: follower(run, store, root.firstElementChild) };
+        following = { run: host.run, hasStarted: host.live?.has_started, store, shown: run, take: follower(run, store, root.firstElementChild) };
       root.querySelector(".tabs").addEventListener("click", () => {
         const { tab, open, tall } = store.state;
         if (!run.live) drawerChoice = { tab, open, tall };
@@ -118,7 +118,8 @@ export function createViewer(parent) {
 
     /** Show a run that is going on. The host gives its `run` number, its `live` report and `order(action)`. */
     showLive(view, host) {
-      if (following?.run === host.run) following.take(view, host.live);
+      // A plan that waited for the compiler has no place for figures, so it is drawn anew when the run starts.
+      if (following?.run === host.run && following.hasStarted === host.live.has_started) following.take(view, host.live);
       else this.show(view, host);
       root.classList.remove("stale");
       root.ariaBusy = true;
