@@ -142,3 +142,16 @@ def test_a_sample_is_even_and_a_seed_repeats_it():
         sample = drawn(clause)
         assert (len(sample), sample.mean()) == pytest.approx((2000, 5000), rel=0.06)
         assert sample.to_list() == drawn(clause).to_list() != drawn(clause.replace("1", "2")).to_list()
+
+
+@pytest.mark.parametrize(
+    ("aggregate", "passes"), [("sum(n), avg(n), count(*), max(n)", 1), ("sum(distinct n)", 3)]
+)
+def test_a_rollup_reads_its_rows_once_if_its_aggregates_add_up(aggregate, passes):
+    rows = pl.LazyFrame({"a": [1, 2] * 500, "b": [1, 2, 3, 4] * 250, "n": range(1000)})
+    query = planned(pl.sql(f"select a, b, {aggregate} from t group by rollup (a, b)", {"t": rows}))
+    query.run()
+    aggregating = [node for node in query.graph.nodes if node.compute.name in ("group-by", "reduce")]
+    assert (
+        sorted(node.inputs[0].received.rows for node in aggregating) == [4] * (3 - passes) + [1000] * passes
+    )

@@ -1,4 +1,7 @@
-"""GROUP BY. Grouping sets are a union of group-bys, which share their input."""
+"""GROUP BY. Grouping sets are a union of group-bys, which share their input.
+
+If one set has all the keys, as in ROLLUP and CUBE, the others are made from its groups if they can be.
+"""
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -13,6 +16,7 @@ from morselflow.sql.functions.aggregates import Aggregate
 from morselflow.sql.planning import nodes
 from morselflow.sql.planning.nodes import Place
 from morselflow.sql.planning.subqueries import Planner
+from morselflow.sql.planning.subtotals import subtotals
 from morselflow.sql.values.casts import widened
 from morselflow.sql.values.datatypes import NULL, value
 
@@ -59,10 +63,20 @@ def grouped(
         with located(call.source):
             aggregates[names[call]] = call.op.of([next(args) for _ in call.args]).at(call.source)
 
+    place = merged([source, *(call.source for call in calls)])
+    key_values = {names[key]: each for key, each in zip(keys, values, strict=False)}
+    has_finest = len(sets) > 1 and bool(keys) and any(set(each) == set(keys) for each in sets)
+    steps = subtotals(aggregates, planner.names) if has_finest else None
+    if steps is not None:
+        node = plan.GroupBy((node,), key_values, steps.of_rows, maintain_order=False, source=place)
+        key_values, aggregates = nodes.columns_of(node, key_values), steps.of_finest
+
     def of_set(chosen: Set[Expression]) -> LogicalNode:
-        own = {names[key]: each for key, each in zip(keys, values, strict=False) if key in chosen}
-        place = merged([source, *(call.source for call in calls)])
-        groups = plan.GroupBy((node,), own, aggregates, maintain_order=False, source=place)
+        own = {names[key]: key_values[names[key]] for key in keys if key in chosen}
+        if steps is not None and len(own) == len(keys):
+            groups = nodes.select(node, own | steps.in_finest, place)
+        else:
+            groups = plan.GroupBy((node,), own, aggregates, maintain_order=False, source=place)
         columns = {names[key]: widened(NULL, key.dtype) for key in keys} | nodes.columns_of(groups)
         return nodes.select(
             groups, columns | {names[each]: _bits(each, keys, chosen) for each in groupings}, source

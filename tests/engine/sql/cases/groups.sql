@@ -41,3 +41,10 @@ select median(d + 1234567890123456789012), quantile_cont(d + 1234567890123456, 1
   string_agg(s, NULL) from t;
 select arg_max(id, k order by id desc) AS a, min_by(id, k order by id desc) filter (id > 1) AS b, quantile_cont(x, 0.2 order by x desc) AS c,
   quantile_disc(x, 0.2 order by x desc) AS d from t where k < 9;
+select g, k, count(*), count(i), avg(i), avg(k), min(g), max(i), bool_or(b), sum(i) filter (k > 1) from t group by cube (g, k);
+select g, k, avg(i) filter (k > 100), count(*) filter (k > 100), sum(i) / count(*), count(1) from t group by rollup (g, k) having count(*) > 0;
+select g, k from t group by grouping sets ((g, k), (k, g), (k), ());
+select g, median(i), arg_max(id, id), sum(distinct k), sum(i) from t group by rollup (g);
+select id, (select sum(n) from (select count(*) as n from t as u where u.k > t.k group by rollup (g))) from t;
+select id, (select max(n) from (select avg(i) as n from t as u where u.k = t.k group by rollup (g, b))) from t;
+select g, avg(i::decimal(12, 2)), sum(i::decimal(12, 2)), avg(i::double), avg(i::float), avg(i::hugeint), sum(i::hugeint) from t group by rollup (g);
