@@ -24,7 +24,7 @@ from morselflow.io.pages.column import FlatColumn
 from morselflow.io.pages.headers import UnusualPagesError
 from morselflow.io.parquet_statistics import bounds_of
 from morselflow.io.paths import File
-from morselflow.io.reading import Bounds, OpenFile, Split, naming, rows_of_a_part
+from morselflow.io.reading import FEW_ROWS, MANY_FILES, Bounds, OpenFile, Split, naming, rows_of_a_part
 from morselflow.types import Schema
 
 _STREAM_BUFFER = 256 << 10
@@ -40,7 +40,10 @@ class ParquetDataset(Dataset):
         return first.schema if self.options.schema is None else self.options.schema
 
     def open(self, index: int) -> OpenFile:
-        return _ParquetFile(self.files[index], self.schema, None if index else self._first_footer)
+        footer = None if index else self._first_footer
+        return _ParquetFile(
+            self.files[index], self.schema, footer, is_one_of_many=len(self.files) > MANY_FILES
+        )
 
 
 class _Footer(NamedTuple):
@@ -88,8 +91,10 @@ def _open_reader(source: pa.NativeFile, int96_unit: str = "us", **options: objec
 
 
 class _ParquetFile(OpenFile):
-    def __init__(self, file: File, wanted: Schema, footer: _Footer | None = None) -> None:
-        self.file = file
+    def __init__(
+        self, file: File, wanted: Schema, footer: _Footer | None = None, *, is_one_of_many: bool = False
+    ) -> None:
+        self.file, self._is_one_of_many = file, is_one_of_many
         self._readers: dict[tuple[object, ...], pq.ParquetReader] = {}
         with naming(file, "Parquet"):
             self._source = file.open()
@@ -147,6 +152,8 @@ class _ParquetFile(OpenFile):
             part_rows = rows_of_a_part(group.rows, 4 * group.rows + sum(map(group.decoded_bytes, columns)))
             if part_rows < group.rows:
                 yield from _LargeRowGroup(group, columns, part_rows).parts()
+            elif self._is_one_of_many and group.rows <= FEW_ROWS:
+                yield _SmallRowGroup(group, columns)
             else:
                 yield group
 
@@ -178,13 +185,13 @@ class _RowGroup(Split):
                     if chunk := self.chunk(name):
                         decoded[name] = chunk.decode(rows)
         if others := [name for name in columns if name not in decoded]:
-            decoded |= self._read_with_pyarrow(others).keep(rows).columns
+            decoded |= self.read_with_pyarrow(others).keep(rows).columns
         return Frame(decoded, len(rows)).select(columns)
 
     def chunk(self, name: str) -> Chunk | None:
         return self.file.chunk(name, self._metadata)
 
-    def _read_with_pyarrow(self, columns: Sequence[str]) -> Frame:
+    def read_with_pyarrow(self, columns: Sequence[str]) -> Frame:
         int96_columns = [name for name in columns if name in self.file.int96_columns]
         with naming(self.file.file, "Parquet"):
             chunks = self._decode(columns, "us")
@@ -221,6 +228,20 @@ class _RowGroup(Split):
         width = 16 if types.is_decimal(self.file.schema[name]) else 8
         chunks = map(self._metadata.column, self.file.leaves[name])
         return sum(max(chunk.total_uncompressed_size, width * chunk.num_values) for chunk in chunks)
+
+
+class _SmallRowGroup(Split):
+    """pyarrow decodes all its columns in one call, which costs less than the page decoder's many."""
+
+    def __init__(self, whole: _RowGroup, columns: Sequence[str]) -> None:
+        self._whole, self._columns = whole, columns
+        self.rows, self.group = whole.rows, whole.group
+        self._decoded: Frame | None = None
+
+    def read(self, columns: Sequence[str]) -> Frame:
+        if self._decoded is None:
+            self._decoded = self._whole.read_with_pyarrow(self._columns)
+        return self._decoded.select(columns)
 
 
 class _LargeRowGroup:

@@ -24,6 +24,10 @@ GroupName = Literal["row groups", "record batches", "blocks"]
 SPLIT_BYTES = 32 << 20
 """A row group or a record batch that would decode to more than this is read in parts."""
 
+MANY_FILES = 256
+FEW_ROWS = 4096
+"""In a scan of many files with few rows each, the cost for each file outweighs the cost for each row."""
+
 
 class Split(ABC):
     """A piece of a file, with a bounded number of rows. Threads can decode different splits at once."""

@@ -19,12 +19,14 @@ from morselflow.expressions.ops.logic import AND, joined, terms
 from morselflow.expressions.program import Program
 from morselflow.expressions.tree import Expression
 from morselflow.io.notes import Count, Notes
-from morselflow.io.reading import OpenFile, Split
+from morselflow.io.reading import FEW_ROWS, MANY_FILES, OpenFile, Split
 from morselflow.logical.plan import Scan
 from morselflow.scanning.key_filter import FilteredColumn, KnownKeys
 from morselflow.scanning.report import ScanReport, Share
 from morselflow.scanning.selection import Selection
 from morselflow.scanning.statistics import can_match
+
+_FILES_PER_TRY = 16
 
 
 @dataclass
@@ -72,6 +74,7 @@ class ScanReader:
         # skipped, and *read* once a decoder begins on it.
         self._files_passed, self._files_handed, self._files_read = 0, _Counter(), _Counter()
         self._groups_passed, self._groups_handed, self._groups_read = _Counter(), _Counter(), _Counter()
+        self._files_since_a_skip = 0
         self._notes = Notes(scan.source)
         # A file closes itself when its last split is gone. After an error, a traceback may keep one alive.
         self._open_files = WeakSet[OpenFile]()
@@ -104,12 +107,15 @@ class ScanReader:
         opened = self._dataset.open(file)
         self._open_files.add(opened)
         self._dataset.require_fit(opened)
-        possible = self._possible_groups(opened, self._conditions)
+        tries_statistics = self._statistics_may_pay(opened)
+        self._files_since_a_skip += 1
+        possible = self._possible_groups(opened, self._conditions) if tries_statistics else None
         filters_applied = 0
         splits = opened.splits([name for name in self._columns if self._is_in(opened, name)], self._notes)
         while not self._is_past_the_end():
             known = self._known_keys()
-            if len(known) > filters_applied:  # Another join has built, so more groups may be ruled out.
+            # Another join has built, so more groups may be ruled out.
+            if tries_statistics and len(known) > filters_applied:
                 ranges = [condition for name, keys in known for condition in keys.range_of(name)]
                 possible = self._possible_groups(opened, self._conditions + ranges)
                 filters_applied = len(known)
@@ -118,6 +124,12 @@ class ScanReader:
                 yield self._work_on(next(splits), opened, file, is_wanted, possible)
             except StopIteration:
                 return
+
+    def _statistics_may_pay(self, opened: OpenFile) -> bool:
+        """A small file's statistics cost as much as its rows. While they skip nothing, few are tried."""
+        is_small = opened.rows is not None and opened.rows <= FEW_ROWS
+        in_vain = self._files_since_a_skip
+        return not is_small or in_vain < MANY_FILES or in_vain % _FILES_PER_TRY == 0
 
     def _work_on(
         self, split: Split, opened: OpenFile, file: int, is_wanted: bool, possible: Flags | None
@@ -129,6 +141,8 @@ class ScanReader:
         start = max(first, self._start)
         end = self.rows_passed if self._end is None else min(self.rows_passed, self._end)
         is_possible = possible is None or possible[split.group]
+        if not is_possible:
+            self._files_since_a_skip = 0
         if start >= end or not is_wanted or not is_possible:
             return None
         part = split if end - start == split.rows else split.slice(start - first, end - start)
