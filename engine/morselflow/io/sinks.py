@@ -18,11 +18,14 @@ from morselflow.types import Schema
 
 
 class Writer(ABC):
-    """Takes tables in order, and passes them on in batches of `batch_rows`, if that is set."""
+    """Takes tables in order, and passes them on in batches of `batch_rows`, if that is set.
 
-    def __init__(self, batch_rows: int | None) -> None:
+    With `batch_bytes`, a batch of wide rows ends sooner.
+    """
+
+    def __init__(self, batch_rows: int | None, batch_bytes: int | None = None) -> None:
         self.wants_more = True
-        self._batch_rows = batch_rows
+        self._batch_rows, self._batch_bytes = batch_rows, batch_bytes
         self._waiting: list[pa.Table] = []
         self._waiting_rows = 0
 
@@ -38,6 +41,8 @@ class Writer(ABC):
         self._waiting_rows += table.num_rows
         while self._waiting_rows >= (self._batch_rows or 1):
             self._put_waiting(self._batch_rows or self._waiting_rows)
+        if self._batch_bytes and self.nbytes >= self._batch_bytes:
+            self._put_waiting(self._waiting_rows)
 
     def _put_waiting(self, rows: int) -> None:
         waiting = pa.concat_tables(self._waiting)
@@ -83,6 +88,7 @@ class FileTarget:
     encoder: Callable[[Any, pa.Schema], Encoder]
     batch_rows: int | None
     mkdir: bool
+    batch_bytes: int | None = None
 
     @property
     def kind(self) -> str:
@@ -100,7 +106,7 @@ class _FileWriter(Writer):
     """Writes beside the target and renames at the end, so an older file stays whole until then."""
 
     def __init__(self, target: FileTarget, schema: Schema) -> None:
-        super().__init__(target.batch_rows)
+        super().__init__(target.batch_rows, target.batch_bytes)
         self._path = Path(os.path.realpath(target.path))
         self._draft = self._path.with_name(f".{secrets.token_hex(8)}.partial")
         with writing(self._path):

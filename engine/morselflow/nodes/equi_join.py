@@ -203,8 +203,10 @@ class Probing(State):
         self, live: list[Receiver], sender: Sender, token: SourceToken, execution: ExecutionState
     ) -> None:
         node, rows = self._node, execution.settings.morsel_rows
+        if self._table.rows_within(largest := execution.memory.largest_morsel_bytes) < rows:
+            rows = self._table.rows_within(largest // 8)
         # A lane's morsels are not neighbours, so merging them changes the order of rows.
-        merger = Merger(node.memory, rows, merges=node.join.options.ordered_side is None)
+        merger = Merger(node.memory, execution, merges=node.join.options.ordered_side is None)
         morsel = None
         async for morsel in self._replayed_then_live(live, token):
             if not await forward(morsel, merger.merged(self._table.probe(morsel.frame, rows)), sender):

@@ -127,7 +127,8 @@ class IsFirstDistinctNode(ColumnNode):
         if isinstance(self._kept, _Deferred):
             self._kept.unanswered.add(values)
             return []
-        is_first = self._kept.add(values)
+        with self._manager.measuring(self.memory):
+            is_first = self._kept.add(values)
         self.memory.claimed = 0
         return [self.as_output(is_first)]
 

@@ -4,20 +4,23 @@ import itertools
 import threading
 from collections import deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from morselflow.compute.frame import Frame
+from morselflow.io.reading import MANY_FILES
 from morselflow.logical.plan import Scan
 from morselflow.nodes.base.stateful import Done, State, StatefulNode
 from morselflow.nodes.buffers.merger import Merger
 from morselflow.runtime.channel import Sender
 from morselflow.runtime.executor import Reason, Signal
+from morselflow.runtime.memory import MemoryAccount
 from morselflow.runtime.morsel import Morsel, SourceToken
 from morselflow.runtime.node import ComputeNode, Inputs, Outputs, Stage
 from morselflow.runtime.ports import READY, Ports
 from morselflow.runtime.spill_frame import SpillFrame
 from morselflow.runtime.state import ExecutionState
+from morselflow.scanning import wide_text
 from morselflow.scanning.key_filter import FilteredColumn
 from morselflow.scanning.reader import ScanReader, Work
 
@@ -34,7 +37,8 @@ class MultiScanNode(StatefulNode):
         super().__init__()
         self.name = f"multi-scan[{scan.dataset.format}]"
         self._scan, self._reader = scan, ScanReader(scan, filtered)
-        self._scanning = Scanning(self, self._reader, drops_rows=bool(scan.predicate or scan.join_filters))
+        merges = bool(scan.predicate or scan.join_filters) or len(scan.dataset.files) > MANY_FILES
+        self._scanning = Scanning(self, self._reader, merges=merges)
         self.state = self._scanning
 
     def update_state(self, recv: Ports, send: Ports, execution: ExecutionState) -> None:
@@ -68,12 +72,33 @@ class DecodedSplit:
     rows: int
     rows_kept: int
     """Those that passed the filters."""
+    wide_columns: list[str]
+    """Encoded text that is spelt out as it is sent, a few rows at a time."""
     rows_sent: int = 0
+    pieces: deque[Frame] = field(default_factory=deque)
+    """What is left of the morsel that is being spelt out."""
+
+    @property
+    def is_sent(self) -> bool:
+        """Whether all its rows have been taken."""
+        return self.rows_sent == self.rows_kept
+
+    def take(self, memory: MemoryAccount, piece_bytes: int) -> Frame:
+        """The next rows to send."""
+        if not self.wide_columns:
+            frame = memory.release(self.morsels.popleft()).get()
+        else:
+            if not self.pieces:
+                whole = memory.release(self.morsels.popleft()).get()
+                self.pieces.extend(wide_text.split_by_bytes(whole, self.wide_columns, piece_bytes))
+            frame = wide_text.spelt_out(self.pieces.popleft())
+        self.rows_sent += frame.height
+        return frame
 
     @property
     def row_reached(self) -> int:
         """The rows that a filter dropped are taken to be spread evenly among those that it kept."""
-        return self.first_row + (self.rows * self.rows_sent // self.rows_kept if self.morsels else self.rows)
+        return self.first_row + (self.rows if self.is_sent else self.rows * self.rows_sent // self.rows_kept)
 
 
 class Scanning(State):
@@ -88,8 +113,8 @@ class Scanning(State):
 
     stage = Stage.EMITTING
 
-    def __init__(self, node: ComputeNode, reader: ScanReader, *, drops_rows: bool) -> None:
-        self._node, self._reader, self._drops_rows = node, reader, drops_rows
+    def __init__(self, node: ComputeNode, reader: ScanReader, *, merges: bool) -> None:
+        self._node, self._reader, self._merges = node, reader, merges
         self._cut = deque[Work | Exception]()
         self._all_is_cut = False
         self._claimed = 0
@@ -124,10 +149,10 @@ class Scanning(State):
         assert outputs[0] is not None
         sender, settings = outputs[0].serial(), execution.settings
         self._emitter_is_running = True
-        execution.spawn_task(self._node, self._emit(sender, settings.morsel_rows), sender)
+        execution.spawn_task(self._node, self._emit(sender, execution), sender)
         execution.spawn_task(self._node, self._cut_ahead(settings.lanes))
         for _ in range(settings.lanes):
-            execution.spawn_task(self._node, self._decode(settings.lanes + 1, settings.morsel_rows))
+            execution.spawn_task(self._node, self._decode(settings.lanes + 1, execution))
 
     async def _cut_ahead(self, most: int) -> None:
         while not self._all_is_cut:
@@ -150,7 +175,7 @@ class Scanning(State):
             self._cut.append(error)
             self._all_is_cut = True
 
-    async def _decode(self, most_ahead: int, morsel_rows: int) -> None:
+    async def _decode(self, most_ahead: int, execution: ExecutionState) -> None:
         def has_work() -> bool:
             return bool(self._cut) and self._claimed < self._emitted + most_ahead
 
@@ -169,26 +194,26 @@ class Scanning(State):
                 if isinstance(work := self._cut.popleft(), Work):
                     self._reader.begin(work)
             self._changed.notify()
-            self._decoded[index] = (
-                work if isinstance(work, Exception) else self._morsels_of(work, morsel_rows)
-            )
+            self._decoded[index] = work if isinstance(work, Exception) else self._morsels_of(work, execution)
             del work  # Or its split would stay in memory while this task waits.
             self._changed.notify()
 
-    def _morsels_of(self, work: Work, morsel_rows: int) -> DecodedSplit | Exception:
+    def _morsels_of(self, work: Work, execution: ExecutionState) -> DecodedSplit | Exception:
+        morsel_rows, manager = execution.settings.morsel_rows, execution.memory
         try:
             frame = self._reader.decode(work)
+            wide = wide_text.wide_columns(frame, morsel_rows, manager.largest_morsel_bytes)
             morsels = deque(map(self._node.memory.hold, frame.split(morsel_rows)))
-            return DecodedSplit(morsels, work.first_row, work.split.rows, rows_kept=frame.height)
+            return DecodedSplit(morsels, work.first_row, work.split.rows, frame.height, wide)
         except Exception as error:
             return error
         finally:
             self._node.memory.add(-work.split.nbytes)
 
-    async def _emit(self, sender: Sender, morsel_rows: int) -> None:
-        """What filters leave of several splits goes as one morsel."""
-        token = SourceToken()
-        merger = Merger(self._node.memory, morsel_rows, merges=self._drops_rows)
+    async def _emit(self, sender: Sender, execution: ExecutionState) -> None:
+        """What filters leave of several splits goes as one morsel, and so do many small files."""
+        token, piece_bytes = SourceToken(), execution.memory.largest_morsel_bytes // 8
+        merger = Merger(self._node.memory, execution, merges=self._merges)
 
         async def send(frames: Iterable[Frame]) -> bool:
             for frame in frames:
@@ -206,10 +231,9 @@ class Scanning(State):
                     is_open = await send(held)
                     continue
                 raise split
-            taken = [self._node.memory.release(split.morsels.popleft()).get()] if split.morsels else []
-            split.rows_sent += sum(frame.height for frame in taken)
+            taken = [] if split.is_sent else [split.take(self._node.memory, piece_bytes)]
             self.row_reached = split.row_reached
-            if not split.morsels:
+            if split.is_sent:
                 del self._decoded[self._emitted]
                 self._emitted += 1
                 self._changed.notify()

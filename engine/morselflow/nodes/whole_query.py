@@ -8,6 +8,7 @@ from morselflow.nodes.base.stateful import Starting, State, StatefulNode
 from morselflow.runtime.node import Stage
 from morselflow.runtime.ports import Ports
 from morselflow.runtime.state import ExecutionState
+from morselflow.runtime.working_memory import LEAST_MEASURED_BYTES
 from morselflow.style import Style
 
 
@@ -27,8 +28,10 @@ class WholeQueryNode(StatefulNode):
         self.state = Starting(self._run_query)
 
     def _run_query(self, execution: ExecutionState) -> State:
-        results = self._execute()
-        self.memory.add(sum(table.nbytes for table in results))
+        # How much it will read is not known, so it is always measured.
+        with execution.memory.measuring(self.memory, LEAST_MEASURED_BYTES):
+            results = self._execute()
+            self.memory.add(sum(table.nbytes for table in results))
         self.report.result_rows = [table.num_rows for table in results]
         return Complete(results)
 

@@ -24,6 +24,9 @@ from morselflow.runtime.state import ExecutionState
 from morselflow.style import Style
 from morselflow.types import Schema, unused_name
 
+_SCRATCH_PER_ROW = 64
+"""An estimate for a window that sorts its partitions: their order, its inverse, ties and results."""
+
 
 class WindowNode(BlockingNode):
     """Holds every row, and then the rows with their results.
@@ -49,7 +52,8 @@ class WindowNode(BlockingNode):
 
     async def _evaluate(self, collected: Sequence[Collector], execution: ExecutionState) -> Outbox:
         rows = collected[0].take_all()
-        if not self.can_spill or execution.memory.admits(self.memory, rows.nbytes, rows.rows):
+        scratch = _SCRATCH_PER_ROW * min(len(self._windows), execution.settings.threads)
+        if not self.can_spill or execution.memory.admits(self.memory, rows.nbytes, rows.rows, scratch):
             return await self._evaluate_at_once(rows, execution)
         return await self._evaluate_by_partition(rows, execution)
 
@@ -74,11 +78,14 @@ class WindowNode(BlockingNode):
 
         async def evaluate_part(parts: list[SpillableBuffer]) -> Stream:
             with parts[0].loaded() as part:
-                yield side_by_side(await self._results(part, execution), part.select([position]))
+                with execution.memory.measuring(self.memory, part.nbytes + _SCRATCH_PER_ROW * part.height):
+                    results = await self._results(part, execution)
+                yield side_by_side(results, part.select([position]))
 
         read = sorted(columns_in(self._windows.values()))
         source = Input(rows, keying(self._shared_keys, read), position, keep=True)
-        streams = await Partitioning(self, execution, evaluate_part).streams([source])
+        partitioning = Partitioning(self, execution, evaluate_part, scratch_per_row=_SCRATCH_PER_ROW)
+        streams = await partitioning.streams([source])
         pairs = beside(rows, await in_order(self, streams, [position], execution))
         return Outbox.of_streams([(side_by_side(own.select(self._kept), new) async for own, new in pairs)])
 

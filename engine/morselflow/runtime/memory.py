@@ -22,9 +22,12 @@ class MemoryAccount:
         self.held = 0
         self.spillable = 0
         """The part of `held` that could be written to disk."""
+        self.working = 0
+        """The part of `held` that is inferred from the process's growth. See `working_memory.py`."""
         self.claimed = 0
         """What the node was promised, and may not have taken yet."""
         self.peak = 0
+        self.working_at_peak = 0
         self.peak_at_ns = 0
         """When the peak was reached, by `time.perf_counter_ns`."""
         self.recent_peak = 0
@@ -43,6 +46,12 @@ class MemoryAccount:
         return self.disk.written
 
     @property
+    def counted(self) -> int:
+        """What it holds, apart from working memory."""
+        with self._lock:
+            return self.held - self.working
+
+    @property
     def pinned(self) -> int:
         """What must stay in memory."""
         return max(self.held - self.spillable, self.claimed)
@@ -50,18 +59,24 @@ class MemoryAccount:
     def add(self, nbytes: int) -> None:
         """Count bytes that cannot be spilled. Call it before they are allocated, where that is possible."""
         if nbytes > 0:
-            self.make_room(nbytes)
+            self.make_room(max(nbytes - self.working, 0))
         with self._lock:
-            self._count(nbytes)
+            self._take_on(nbytes)
+
+    def set_working(self, nbytes: int) -> None:
+        """Count this much working memory, in place of the last figure."""
+        with self._lock:
+            change, self.working = nbytes - self.working, nbytes
+            self._count(change)
 
     def hold(self, frame: Frame | SpillFrame) -> SpillFrame:
         """Count a frame as this node's, and make room for it. A frame has one holder at a time."""
         handle = frame if isinstance(frame, SpillFrame) else SpillFrame(frame)
         if handle.is_evicted or handle.nbytes == 0:
             return handle
-        self.make_room(handle.nbytes)
+        self.make_room(max(handle.nbytes - self.working, 0))
         with self._lock:
-            self._count(handle.nbytes)
+            self._take_on(handle.nbytes)
             if self.can_spill:
                 self._spillable[handle] = None
                 self.spillable += handle.nbytes
@@ -97,12 +112,18 @@ class MemoryAccount:
         """Stop counting everything, and give up what was claimed."""
         with self._lock:
             self._spillable.clear()
-            self.spillable = self.claimed = 0
+            self.spillable = self.claimed = self.working = 0
             self._count(-self.held)
 
     def restart_recent_peak(self) -> None:
         """Begin a new stretch, such as a phase, over which to measure the peak."""
         self.recent_peak = self.held
+
+    def _take_on(self, nbytes: int) -> None:
+        """What a step has made was working memory until now, and must not count twice."""
+        already_counted = min(max(nbytes, 0), self.working)
+        self.working -= already_counted
+        self._count(nbytes - already_counted)
 
     def _forget(self, handle: SpillFrame) -> None:
         self._count(-handle.nbytes)
@@ -115,4 +136,5 @@ class MemoryAccount:
         self.report_change(nbytes)
         if self.held > self.peak:
             self.peak, self.peak_at_ns = self.held, time.perf_counter_ns()
+            self.working_at_peak = self.working
         self.recent_peak = max(self.recent_peak, self.held)

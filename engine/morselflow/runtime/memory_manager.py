@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Self
 
 import pyarrow as pa
@@ -11,11 +12,14 @@ from morselflow import machine
 from morselflow.config import Settings
 from morselflow.runtime.memory import MemoryAccount
 from morselflow.runtime.spill_folder import SpillFolder, clear_abandoned_folders
+from morselflow.runtime.working_memory import WorkingMemoryGauge
 
 _SHARE_WHILE_SPILLING = 0.8
-"""Of the limit, once it has been reached. The rest is for what nothing counts, such as scratch arrays."""
+"""Of the limit, once it has been reached. The rest is for what nothing counts: a morsel's scratch arrays."""
+_ALWAYS_SMALL_BYTES = 4_000_000
 _RELEASE_EVERY_BYTES = 32_000_000
-_BYTES_PER_TABLE_ROW = 24
+_BYTES_PER_TABLE_ROW = 28
+"""A join's table takes most: a hashed key, a row number, two links and its share of the buckets."""
 _FASTEST_GROWTH = 4e9
 """In bytes a second, for one thread. It tells how soon the free memory must be looked at again."""
 
@@ -32,13 +36,16 @@ class MemoryManager:
         self.limit = settings.memory_limit
         self.portion = min(self.limit // (4 * max(settings.threads, settings.lanes)), 128_000_000)
         """The bytes that one task loads at a time, when data is too large to be worked on whole."""
+        self.largest_morsel_bytes = max(self.portion, _ALWAYS_SMALL_BYTES)
+        """Wide rows are sent a few at a time, where a full morsel of them would take more than this."""
         self.least_rows = min(settings.morsel_rows, 128)
         """However low the limit is, work is not cut finer than this."""
         self.held = sum(account.held for account in accounts)
         self.queued = 0
         """The bytes in the pipes' buffers. They belong to no node, but count towards the limit."""
         self._level = self.limit
-        self._taken_since_release = 0
+        self._taken_since_release = self._working_at_release = 0
+        self._gauge = WorkingMemoryGauge(self._counted, self._return_freed_memory)
         self._accounts = accounts
         self._spillers = [account for account in accounts if account.can_spill]
         self._settings = settings
@@ -65,18 +72,40 @@ class MemoryManager:
         """Whether this much can be loaded whatever else is held."""
         return nbytes <= self.portion or rows <= self.least_rows
 
-    def admits(self, account: MemoryAccount, nbytes: int, rows: int) -> bool:
+    def admits(self, account: MemoryAccount, nbytes: int, rows: int, scratch_per_row: int = 0) -> bool:
         """Whether a node may work on this much at once. That takes a copy, and a table or an order of rows.
 
-        If it may, the room is promised to it until it sets `claimed` to 0, or releases all.
+        Work that takes more says so with `scratch_per_row`. If the node may, the room is promised to it
+        until it sets `claimed` to 0, or releases all.
         """
-        if self.is_small(nbytes, rows):
+        if self.is_small(nbytes + scratch_per_row * rows, rows):
             return True
-        needed = 2 * nbytes + _BYTES_PER_TABLE_ROW * rows
+        needed = 2 * nbytes + (_BYTES_PER_TABLE_ROW + scratch_per_row) * rows
         with self._lock:
             taken = sum(other.pinned for other in self._accounts if other is not account)
             account.claimed = needed if taken + needed <= self.limit else 0
             return account.claimed > 0
+
+    def measuring(self, account: MemoryAccount, nbytes: int | None = None) -> AbstractContextManager[None]:
+        """Count the working memory of a heavy step on `nbytes` of data, or on all that the node holds."""
+        return self._gauge.measuring(account, account.held if nbytes is None else nbytes)
+
+    def _counted(self) -> int:
+        return self.queued + sum(account.counted for account in self._accounts)
+
+    def _return_freed_memory(self, working: int) -> None:
+        """Some working memory is only kept by the allocator, and nothing should be spilled for that."""
+        self._working_at_release = min(self._working_at_release, working)
+        if self.held > self._level and working > self._working_at_release + _RELEASE_EVERY_BYTES:
+            self._working_at_release = working
+            pa.default_memory_pool().release_unused()
+
+    def keep_to_the_limit(self) -> None:
+        """Between library calls: spill to make way for working memory, and watch the machine."""
+        if self._gauge.is_measuring:
+            self.make_room(0)
+        else:
+            self.watch_the_machine()
 
     def rows_within(self, nbytes: int, row_bytes: int) -> int:
         """How many rows of that size fit in `nbytes`: at most a morsel, and at least `least_rows`."""

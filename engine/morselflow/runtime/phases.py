@@ -77,7 +77,7 @@ class GraphRun:
 
     def _check(self) -> None:
         self._executor.raise_if_ending()
-        self._memory.watch_the_machine()
+        self._memory.keep_to_the_limit()
 
     def _run_phases(self) -> None:
         before = None

@@ -1,4 +1,4 @@
-"""What the nodes say they hold is what Arrow and numpy have really allocated."""
+"""What the nodes count, apart from inferred working memory, is what Arrow and numpy have allocated."""
 
 import threading
 import tracemalloc
@@ -44,7 +44,7 @@ def peaks(query, monkeypatch):
 
     def count_and_look(self, nbytes):
         count(self, nbytes)
-        accounted[0] = max(accounted[0], sum(account.held for account in accounts))
+        accounted[0] = max(accounted[0], sum(account.held - account.working for account in accounts))
 
     def look(*_):
         allocated[0] = max(

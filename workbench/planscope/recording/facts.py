@@ -31,6 +31,7 @@ SIZES = {
     "bytes_read": "bytes read",
     "bytes_written": "bytes written",
     "memory_growth_bytes": "memory grew by",
+    "working_bytes": "working memory, of the peak",
 }
 """The fact's name for each quantity that is a number of bytes."""
 

@@ -43,6 +43,8 @@ class Quantities(Part):
 
     In a run that was cut short, only the suspects have it, and it is their estimated share.
     """
+    working_bytes: int | None = None
+    """The part of its peak that is working memory, which is inferred from the process's growth."""
     row_bytes: int | None = None
     """An estimate of the width of the rows that it sends. Only a run that was cut short has it."""
     unmeasured_columns: int | None = None

@@ -32,6 +32,8 @@ ParquetCompression = Literal["uncompressed", "snappy", "gzip", "brotli", "lz4", 
 IpcCompression = Literal["uncompressed", "lz4", "zstd"]
 
 _ROW_GROUP_ROWS = 122_880
+_ROW_GROUP_BYTES = 64_000_000
+"""Unless `row_group_size` is given, a row group ends at whichever of the two it reaches first."""
 _DICTIONARY_BYTES = 65_536
 """pyarrow builds a dictionary for every column until it passes this. For distinct values that is wasted."""
 
@@ -170,7 +172,9 @@ def parquet_target(
         dictionary_pagesize_limit=_DICTIONARY_BYTES,
     )
     rows = _batch_rows("row_group_size", row_group_size) or _ROW_GROUP_ROWS
-    return FileTarget("parquet", _path_of(path), encoder, rows, mkdir)
+    return FileTarget(
+        "parquet", _path_of(path), encoder, rows, mkdir, None if row_group_size else _ROW_GROUP_BYTES
+    )
 
 
 def _batch_rows(name: str, given: int | None) -> int | None:

@@ -40,7 +40,8 @@ class Collecting(State):
 
     def advance(self, recv: Ports, execution: ExecutionState) -> State:
         if all(port is DONE for port in recv):
-            return self._node.end_collecting(self._collectors, execution)
+            with execution.memory.measuring(self._node.memory):
+                return self._node.end_collecting(self._collectors, execution)
         return self
 
     def set_ports(self, recv: Ports, send: Ports) -> None:

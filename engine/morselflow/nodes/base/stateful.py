@@ -58,7 +58,9 @@ class StatefulNode(ComputeNode):
 
     async def _complete(self, transition: "HeavyTransition", execution: ExecutionState) -> None:
         if self.state is transition:  # A later update of the same fixpoint may have moved the node on.
-            self._enter(await transition.run(execution), execution)
+            with execution.memory.measuring(self.memory):
+                following = await transition.run(execution)
+            self._enter(following, execution)
             self.memory.claimed = 0
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from morselflow.compute.frame import Frame
 from morselflow.runtime.memory import MemoryAccount
+from morselflow.runtime.state import ExecutionState
 
 _MOST_PATIENCE = 64
 """In turns. A *turn* is a call of `merged` after which some rows are held."""
@@ -26,8 +27,10 @@ class Merger:
     Without `merges`, every frame goes on as it comes.
     """
 
-    def __init__(self, memory: MemoryAccount, morsel_rows: int, *, merges: bool) -> None:
-        self._memory, self._morsel_rows, self._merges = memory, morsel_rows, merges
+    def __init__(self, memory: MemoryAccount, execution: ExecutionState, *, merges: bool) -> None:
+        self._memory, self._morsel_rows, self._merges = memory, execution.settings.morsel_rows, merges
+        self._most_bytes = execution.memory.largest_morsel_bytes // 8
+        """A few wide rows are worth a morsel too."""
         self._held: list[Frame] = []
         self._rows = self._nbytes = 0
         self._turns, self._patience = 0, 1
@@ -40,7 +43,7 @@ class Merger:
                 yield frame
             elif frame.height:
                 self._hold(frame)
-                if adds_up(self._rows, self._morsel_rows):
+                if adds_up(self._rows, self._morsel_rows) or self._nbytes >= self._most_bytes:
                     yield from self.rest()
         if self._held:
             self._turns += 1

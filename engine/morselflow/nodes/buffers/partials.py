@@ -94,7 +94,8 @@ class Partials(Collector):
         memory = self._node.memory
         self._merges_fit = not memory.can_spill or manager.admits(memory, self._nbytes, self._rows)
         if self._merges_fit:
-            self._merge_settled()
+            with manager.measuring(memory):
+                self._merge_settled()
         memory.claimed = 0
 
     def _merge_settled(self) -> None:

@@ -39,7 +39,7 @@ class Partitioning:
     """Divides inputs into parts by the hash of their keys, and calls `work` on each set of parts.
 
     `work` is given one part of each input, and empties them. `to_load` picks the part that `work` loads
-    whole, which must therefore be small.
+    whole, which must therefore be small, even with `scratch_per_row` more bytes for each row.
     """
 
     def __init__(
@@ -50,10 +50,11 @@ class Partitioning:
         to_load: Callable[[list[SpillableBuffer]], SpillableBuffer] = lambda parts: parts[0],
         *,
         nulls_equal: bool = True,
+        scratch_per_row: int = 0,
     ) -> None:
         self._node, self._execution = node, execution
         self._work, self._to_load = work, to_load
-        self._nulls_equal = nulls_equal
+        self._nulls_equal, self._scratch_per_row = nulls_equal, scratch_per_row
         self._parts = 1
 
     async def streams(self, inputs: Sequence[Input], depth: int = 1) -> list[Stream]:
@@ -69,7 +70,7 @@ class Partitioning:
     def _parts_for(self, buffer: SpillableBuffer) -> int:
         """Enough parts for each to fit a portion, but not so many that a share is too small for a file."""
         manager = self._execution.memory
-        portion_rows = max(manager.portion // buffer.row_bytes, manager.least_rows)
+        portion_rows = max(manager.portion // (buffer.row_bytes + self._scratch_per_row), manager.least_rows)
         wanted = math.ceil(1.25 * buffer.rows / portion_rows)
         return max(min(wanted, max(portion_rows // manager.least_rows, 8), _MOST_PARTS), 2)
 
@@ -77,7 +78,8 @@ class Partitioning:
         self, parts: list[SpillableBuffer], keyings: list[Keying], rows_before: int, depth: int
     ) -> Stream:
         part = self._to_load(parts)
-        if self._execution.memory.is_small(part.nbytes, part.rows) or part.rows > 0.75 * rows_before:
+        nbytes = part.nbytes + self._scratch_per_row * part.rows
+        if self._execution.memory.is_small(nbytes, part.rows) or part.rows > 0.75 * rows_before:
             streams = [self._work(parts)] if any(parts) else []
         else:
             streams = await self.streams(list(map(Input, parts, keyings)), depth + 1)

@@ -9,9 +9,10 @@ from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.runtime.node import ComputeNode
 from morselflow.types import type_name
 from planscope.capture.morselflow.operators import fallback_causes_of, operator_of
-from planscope.capture.morselflow.quantities import facts_in, quantities_of, warnings_of
+from planscope.capture.morselflow.quantities import quantities_of, warnings_of
 from planscope.capture.morselflow.steps import WrittenQuery
 from planscope.capture.morselflow.traits import delegated_in, traits_of
+from planscope.recording.facts import facts_of
 from planscope.recording.model import KeyTraits, Metrics, Node, Pipe
 
 
@@ -96,11 +97,14 @@ def _with_reports(planned: Node, compute: ComputeNode, totals: Counters | None) 
         traits.table = traits.table.model_copy(update=size)
     if report.repeated_keys:
         traits.repeated_keys = KeyTraits(**report.repeated_keys._asdict())
+    quantities, warnings = quantities_of(report, compute.memory.working_at_peak), warnings_of(report)
+    facts = facts_of(quantities, warnings)
     reports = {
         "reason": compute.reason,
-        "quantities": quantities_of(report),
-        "warnings": warnings_of(report),
-        "facts": facts_in(report),
+        "quantities": quantities,
+        "warnings": warnings,
+        "facts": facts.texts,
+        "inferred_facts": facts.inferred,
         "traits": traits,
         "metrics": Metrics() if totals is None else totals.as_metrics(compute.memory.peak),
     }

@@ -9,8 +9,8 @@ from planscope.recording.quantities import Quantities, Share
 _SIDES: tuple[Side, Side] = ("left", "right")
 
 
-def quantities_of(report: Report) -> Quantities:
-    """The report's figures, under the recording's names."""
+def quantities_of(report: Report, working_bytes: int = 0) -> Quantities:
+    """The report's figures, and the working memory at the node's peak, under the recording's names."""
     quantities = Quantities(
         build_side=None if report.build_side is None else _SIDES[report.build_side],
         build_side_reason=report.build_side_reason,
@@ -18,6 +18,8 @@ def quantities_of(report: Report) -> Quantities:
         partitions=report.partitions,
         result_rows=report.result_rows,
     )
+    if working_bytes:
+        quantities.working_bytes, quantities.inferred = working_bytes, ["working_bytes"]
     if (scan := report.scan) is not None:
         quantities.files = Share(**scan.files._asdict())
         quantities.pieces = Share(**scan.groups._asdict())

@@ -1,0 +1,125 @@
+"""Scratch arrays are charged to the node whose step makes them, and wide rows go a few at a time."""
+
+import threading
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import morselflow as pl
+from morselflow import machine
+from morselflow.runtime.memory import MemoryAccount
+from morselflow.runtime.working_memory import WorkingMemoryGauge
+from tests.support.rules import planned
+
+MB = 1_000_000
+
+
+class Process:
+    """Stands in for the process's memory, with a gauge on two nodes."""
+
+    def __init__(self, monkeypatch):
+        self.resident, self.accounts = 500 * MB, [MemoryAccount(), MemoryAccount()]
+        self._charged = threading.Semaphore(0)
+        monkeypatch.setattr(machine, "resident_memory", lambda: self.resident)
+        monkeypatch.setattr(pa, "total_allocated_bytes", lambda: 0)
+        self.gauge = WorkingMemoryGauge(
+            lambda: sum(each.counted for each in self.accounts), lambda _: self._charged.release()
+        )
+
+    def grow(self, nbytes):
+        """Returns once the gauge has seen it."""
+        self.resident += nbytes
+        while self._charged.acquire(blocking=False):
+            pass
+        for _ in range(2):
+            assert self._charged.acquire(timeout=30)
+
+
+@pytest.fixture
+def process(monkeypatch):
+    yield Process(monkeypatch)
+    assert "morselflow-memory" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_scratch_that_comes_and_goes_within_a_step_is_in_the_peak(process):
+    account = process.accounts[0]
+    account.add(50 * MB)
+    with process.gauge.measuring(account, account.held):
+        process.grow(200 * MB)
+        process.grow(-200 * MB)
+    assert (account.peak, account.working_at_peak, account.held) == (250 * MB, 200 * MB, 50 * MB)
+
+
+def test_a_result_does_not_count_twice(process):
+    account = process.accounts[0]
+    with process.gauge.measuring(account, 50 * MB):
+        process.grow(80 * MB)
+        account.add(60 * MB)
+    assert (account.peak, account.held) == (80 * MB, 60 * MB)
+
+
+def test_steps_at_the_same_time_share_the_growth(process):
+    first, second = process.accounts
+    with process.gauge.measuring(first, 60 * MB), process.gauge.measuring(second, 20 * MB):
+        process.grow(100 * MB)
+    assert (first.peak, second.peak, first.held, second.held) == (75 * MB, 25 * MB, 0, 0)
+
+
+def test_a_step_that_fails_leaves_nothing_counted(process):
+    account = process.accounts[0]
+    with pytest.raises(ValueError), process.gauge.measuring(account, 50 * MB):
+        process.grow(10 * MB)
+        raise ValueError
+    assert (account.peak, account.held) == (10 * MB, 0)
+
+
+def test_a_small_step_is_not_measured(process):
+    with process.gauge.measuring(process.accounts[0], MB):
+        process.resident += 100 * MB
+    assert process.accounts[0].peak == 0
+
+
+def test_a_fallbacks_peak_has_its_working_memory():
+    values = np.random.default_rng(0).random(2_200_000)
+    query = planned(pl.LazyFrame({"value": values}).select(pl.col("value").rank().max()))
+    query.run()
+    memory = max((node.compute.memory for node in query.graph.nodes), key=lambda memory: memory.peak)
+    assert memory.peak > 3.2 * values.nbytes and memory.working_at_peak > 0
+
+
+TEXTS = [f"{number:05}" * 400 for number in range(20)]
+CODES = np.random.default_rng(0).integers(0, len(TEXTS), 20_000, np.int32)
+
+
+def sent(query):
+    batches = []
+    with pl.Config(memory_limit="20MB"):
+        query.sink_batches(lambda batch: batches.append(pa.table(batch)))
+    assert max(batch.nbytes for batch in batches) < 4 * MB
+    return pa.concat_tables(batches)["text"].to_pylist()
+
+
+@pytest.mark.parametrize("filtered", [False, True])
+def test_long_repeated_text_leaves_a_scan_in_small_morsels(filtered, tmp_path):
+    column = pa.DictionaryArray.from_arrays(pa.array(CODES, mask=CODES == 3), TEXTS)
+    pq.write_table(pa.table({"text": column, "code": CODES}), tmp_path / "wide.parquet", store_schema=False)
+    rows = pl.scan_parquet(tmp_path / "wide.parquet")
+    expected = [None if code == 3 else TEXTS[code] for code in CODES if code or not filtered]
+    assert sent(rows.filter(pl.col("code") > 0) if filtered else rows) == expected
+
+
+def test_a_join_repeats_long_text_in_small_morsels():
+    texts = pl.LazyFrame({"code": np.arange(len(TEXTS), dtype=np.int32), "text": TEXTS})
+    joined = pl.LazyFrame({"code": CODES}).join(texts, on="code", maintain_order="left")
+    assert sent(joined) == [TEXTS[code] for code in CODES]
+
+
+@pytest.mark.parametrize(("row_group_size", "groups"), [(None, 2), (40_000, 1)])
+def test_wide_rows_end_a_row_group_unless_its_size_is_given(row_group_size, groups, tmp_path):
+    with pl.Config(morsel_rows=1000):
+        rows = pl.LazyFrame({"text": TEXTS * 2000})
+        rows.sink_parquet(tmp_path / "wide.parquet", row_group_size=row_group_size)
+    footer = pq.read_metadata(tmp_path / "wide.parquet")
+    assert (footer.num_rows, footer.num_row_groups) == (40_000, groups)
