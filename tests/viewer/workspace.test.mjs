@@ -115,6 +115,17 @@ test("a side is forced in the text that ran, and an edit that has not run waits"
   assert.deepEqual([sent.at(-1).draft.text, sent.at(-1).draft.build_sides], ["not yet run", {}]);
 });
 
+test("a switched rule and a forced side can be discarded", () => {
+  for (const choice of [{ rule: "top_k", enabled: false }, { join: "n3", side: "left" }]) {
+    const { workspace } = load();
+    assert.equal(workspace.hasChanges, false);
+    workspace.rerun("a.py", choice);
+    assert.equal(workspace.hasChanges, true);
+    workspace.discardEdits();
+    assert.equal(workspace.hasChanges, false);
+  }
+});
+
 test("discarding can be undone, after a reload too, and later typing is what runs", () => {
   const first = load();
   first.workspace.type("a.py", "mine");

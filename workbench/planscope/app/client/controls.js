@@ -45,7 +45,7 @@ export function controls(workspace, defaults, forget) {
     if (!entry) return;
     const { query } = entry;
     document.body.classList.toggle("no-editor", !query);
-    discard.hidden = !workspace.isEdited;
+    discard.hidden = !workspace.hasChanges;
     both.hidden = !query || query.sql || entry.lesson !== null;
     settingsMenu[0].hidden = entry.lesson !== null;
     [python.checked, sql.checked] = [query?.sql === false, query?.sql === true];

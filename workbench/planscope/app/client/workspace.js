@@ -71,6 +71,14 @@ export class Workspace {
     return this.text !== this.entry?.query?.text || Object.keys(this.edits.settings ?? {}).length > 0;
   }
 
+  /** Whether there is anything to discard: an edit, a rule that is switched, or a side that is forced. */
+  get hasChanges() {
+    const { disabled_rules = [], build_sides = {} } = this.draftOf(this.shown) ?? {};
+    const ownRules = this.entry?.lesson?.disabled_rules ?? [];
+    const isSwitched = !same([...disabled_rules].sort(), [...ownRules].sort());
+    return this.isEdited || isSwitched || Object.keys(build_sides).length > 0;
+  }
+
   /** The line on which the last run failed, while the text is still the one that ran. */
   get errorLine() {
     return this.#ran?.label === this.shown && this.#ran.text === this.text ? this.#ran.error_line : null;
