@@ -82,6 +82,50 @@ def test_a_learner_works_through_a_lesson_and_then_changes_it(browser, server):
         tab.wait_for("Build and probe")
 
 
+def test_present_shows_the_query_and_a_switched_rule_can_be_discarded(browser, server):
+    with closing(Tab(browser, f"{server.url}&lesson=12-pushdown")) as tab:
+        page, query = tab.page, tab.page.locator(".lesson .query")
+        tab.wait_for("Pushdown")
+        expect(query).to_be_hidden()
+        tab.button("Present").click()
+        expect(query).to_be_visible()
+        page.keyboard.press("Escape")
+
+        expect(tab.button("Discard edits")).to_be_hidden()
+        tab.show_table("Optimizer")
+        page.get_by_role("checkbox", name="predicate_pushdown").first.click()
+        expect(page.locator("[data-lesson]")).to_contain_text(
+            "You changed the optimizer's rules", timeout=SLOW
+        )
+        tab.button("Discard edits").click()
+        expect(page.get_by_text("where is the filter?")).to_be_visible(timeout=SLOW)
+
+        tab.write(tab.editor_text().replace("ASIA", "EUROPE"))
+        tab.run()
+        tab.wait_for("Pushdown (edited)")
+        tab.button("Present").click()
+        expect(page.locator(".query-that-ran").get_by_text("EUROPE")).to_be_visible()
+        page.keyboard.press("Escape")
+
+        tab.write(tab.editor_text().replace('"n_name"', '"n_nam"'))
+        tab.run()
+        expect(tab.failure).to_contain_text("at line 14 of the query", timeout=SLOW)
+        expect(tab.failure).not_to_contain_text(".py")
+
+
+def test_a_learner_traces_the_total_that_was_too_high(browser, server):
+    with closing(Tab(browser, f"{server.url}&lesson=16-total-too-high")) as tab:
+        page = tab.page
+        tab.wait_for("The total that was too high")
+        expect(page.locator("[data-top-finding=join-repeats-rows]")).to_be_visible()
+        expect(page.locator(".mistakes")).to_have_count(0)
+        tab.button("Last phase").click()
+        page.locator("[data-lesson]").get_by_role("button", name="Result").click()
+        page.get_by_role("cell", name="150").click()
+        page.get_by_role("button", name="Follow one of them").click(timeout=SLOW)
+        expect(page.locator(".card-rows tbody tr")).to_contain_text(["2020", "2024"], timeout=SLOW)
+
+
 def test_a_link_leads_back_to_a_gallery_query_its_phase_and_its_node(browser, server):
     place = "query=examples/build_and_probe&phase=2&node=n3"
     with closing(Tab(browser, f"{server.url}&{place}")) as tab:
@@ -95,6 +139,8 @@ def test_a_link_leads_back_to_a_gallery_query_its_phase_and_its_node(browser, se
         assert tab.page.locator(".planscope").bounding_box() == {"x": 0, "y": 0, **tab.page.viewport_size}
         tab.page.keyboard.press("PageUp")
         assert tab.page.url.endswith("phase=1&node=n3&present=1")
+        tab.button("Query").click()
+        expect(tab.page.locator(".query-that-ran .chosen").first).to_be_visible()
         for _ in ("the node", "the view"):
             tab.page.keyboard.press("Escape")
 

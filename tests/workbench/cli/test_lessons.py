@@ -67,6 +67,29 @@ def test_data_beside_a_lesson_is_found_and_no_path_is_published(command, tmp_pat
     assert "helper.py" in {node["source"]["file"] for node in view["recording"]["nodes"] if node["source"]}
 
 
+def test_no_answer_is_printed_for_the_students(command, course):
+    text = changed("## Question", "## Questions").replace(
+        "It sends them.", "When?\n\nAnswer: Because it can."
+    )
+    (course / "sorting.md").write_text(text)
+    assert command("lessons course -o site").code == 0
+    handout, sheet, key, page = (
+        Path(f"site/{name}.html").read_text()
+        for name in ("handouts/sorting", "print/worksheet", "print/answer-key", "sorting")
+    )
+    assert "Why?" in handout and "When?" in handout and "Why?" in sheet
+    assert "Because" not in handout + sheet
+    assert "Because." in key and "Because it can." in page
+
+
+def test_a_warning_is_printed_and_is_not_published(command, course):
+    (course / "sorting.md").write_text(changed("That is all.", "[The data](fruit.csv)"))
+    ended = command("lessons course -o site")
+    assert ended.code == 0
+    assert ended.err.startswith("Warning: course/sorting.md, line 29: a link leads nowhere: fruit.csv is not")
+    assert "leads nowhere" not in Path("site/sorting.html").read_text()
+
+
 def test_every_false_claim_is_told_and_nothing_is_written(command, course):
     for name in ("a.md", "b.md"):
         (course / name).write_text(changed("= 3", "= 4"))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from planscope.lessons.folder import built_in_lessons, lessons_at
-from planscope.lessons.lesson_view import changes_to, guide_to
+from planscope.lessons.lesson_view import changes_to, guide_to, outcome_in
 from planscope.lessons.running import run_lesson
 from tests.workbench.lessons.writing import LESSON, changed, read
 
@@ -62,6 +62,12 @@ def test_the_example_in_the_docs_holds():
             'several nodes that "memory" fits: in-memory-source (n1), in-memory-sink (n3).',
         ),
         ("source -> sink: rows = 0", "no pipes from source to sink."),
+        ("most_memory = source", "sort n (n2)."),
+        ("findings has spill", "none."),
+        ("finding spill: node = sort", 'no findings of the rule "spill".'),
+        ("finding spil: node = sort", 'no findings of the rule "spil". Did you mean "spill"?'),
+        ("step sort: rows = 3", 'no counts of steps. They need the setting "audit: yes".'),
+        ("step join: rows = 3", 'no step "join", only LazyFrame (s1), sort (s2).'),
         ("sort: state > 1", 'collecting, which ">" does not apply to.'),
     ],
 )
@@ -89,6 +95,22 @@ def test_a_query_fails_on_its_line_of_the_lesson(code, cause):
     [mistake] = run_lesson(read(changed('sort("n")', code))).guide.mistakes
     assert mistake.startswith("sorting.md, line 12: the query failed.") and cause in mistake
     assert ".py" not in mistake
+
+
+@pytest.mark.parametrize(
+    "code", ['sort("m")', "sort(“n”)", 'sort("n").nothing', 'sort("n"); del query', "height"]
+)
+def test_a_failure_names_no_file_that_does_not_exist(code):
+    lesson, recording, _, guide = run_lesson(read(changed('sort("n")', code)))
+    as_written, edited = (
+        outcome_in(lesson, recording.outcome, lesson.query.text + more) for more in ("", "#")
+    )
+    assert "sorting.py" in recording.outcome.message
+    assert (
+        "sorting.py" not in f"{guide.mistakes} {as_written} {edited}" and "sorting.md" not in edited.message
+    )
+    if "line 3" in recording.outcome.message:
+        assert "at line 3 of the query (sorting.md, line 12)" in as_written.message
 
 
 def test_a_lesson_may_be_in_sql():

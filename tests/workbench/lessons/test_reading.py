@@ -47,6 +47,10 @@ def test_the_parts_of_a_lesson():
         changed("```python", "``` Py"),
         changed("```python", "```"),
         changed("```check", "```Checks"),
+        changed("```check", "```claims"),
+        changed("```check", "```Assert"),
+        changed("## Question", "## Questions"),
+        changed("## Question", "## Q1"),
         changed("Phase 1: collect", "PHASE 1 \N{EN DASH} collect"),
         changed("Phase 1: collect", "Phase one. collect"),
         changed("Phase 2", "phase2:"),
@@ -109,6 +113,7 @@ def test_any_other_heading_comes_after_the_phases(heading):
         (changed("rows: 2", "rows: 2\n[lanes]"), "line 3: a setting looks like"),
         (changed("rows: 2", "rows: 2\n\n  - 3"), "line 4: a setting looks like"),
         ("\n\n" + changed("rows: 2", "rows: 2\n  Lanes = none"), 'line 5: lanes: "none" is not a whole'),
+        (changed("morsel_rows: 2", "audit: please"), 'line 2: audit: "please" is neither yes nor no'),
         (changed("morsel_rows: 2", "keep_rows: 999"), "line 2: keep_rows must be"),
         (changed("morsel_rows: 2", "memory_limit: lots"), "line 2: memory_limit"),
         (changed("morsel_rows: 2", "scale: 0,1"), 'line 2: scale: "0,1" is not a number'),
@@ -177,6 +182,56 @@ def test_markup_stays_text_and_an_image_is_taken_in(tmp_path):
     html = read(changed("That is all.", text), tmp_path).steps[-1].html
     assert set(re.findall(r"<(\w+)", html)) == {"p", "img"}
     assert "&lt;script&gt;x" in html and 'src="data:image/png;base64,cGljdHVyZQ=="' in html
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "```claims\nIt takes three rows.",
+        "```\nsort: rows_in = 3",
+        "```text\nsort: rows_in = 3",
+        "```cliams\nphases = 2",
+    ],
+)
+def test_a_block_that_may_be_meant_as_claims_is_shown_with_a_warning(block):
+    lesson = read(changed("```check\nsort: rows_in = 3", block))
+    [warning] = lesson.warnings
+    assert re.match(r"sorting\.md, line (19|20): this block is shown, and not checked", warning)
+    assert block.split("\n")[1] in lesson.steps[0].html and lesson.steps[0].claims == []
+
+
+def test_a_linked_file_is_taken_in_and_a_linked_lesson_is_not(tmp_path):
+    (tmp_path / "data").mkdir()
+    for name in ("data/my fruit.csv", "next.md", "README.md"):
+        (tmp_path / name).write_text("fig")
+    text = (
+        "[a](data/my%20fruit.csv) [b](README.md) [c](./next.md) [d](next.html) [e](https://example.com/a.csv)"
+    )
+    lesson = read(changed("That is all.", text), tmp_path)
+    taken = "data:application/octet-stream;base64,Zmln"
+    hrefs = re.findall(r'href="(.*?)"', lesson.steps[-1].html)
+    assert hrefs == [taken, taken, "next.html", "next.html", "https://example.com/a.csv"]
+    assert 'download="my fruit.csv"' in lesson.steps[-1].html and lesson.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("target", "problem"),
+    [
+        ("gone.csv", "is not there"),
+        ("large.csv", "is larger than 2 MB"),
+        ("../private.csv", "is outside the lesson's folder"),
+        ("C:/data/a.csv", "is outside the lesson's folder"),
+        ("#phase-2", "is a place in a page"),
+    ],
+)
+def test_a_link_that_leads_nowhere_gets_a_warning(tmp_path, target, problem):
+    (tmp_path / "course").mkdir()
+    (tmp_path / "course/large.csv").write_bytes(bytes(2_000_001))
+    (tmp_path / "private.csv").write_text("fig")
+    lesson = read(changed("That is all.", f"That is all.\nSee [this]({target})."), tmp_path / "course")
+    [warning] = lesson.warnings
+    assert warning.startswith(f"sorting.md, line 30: a link leads nowhere: {target} {problem}")
+    assert "base64" not in lesson.steps[-1].html
 
 
 def test_a_folder_is_read_in_order_and_without_its_other_files(tmp_path):

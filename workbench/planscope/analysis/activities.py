@@ -11,6 +11,13 @@ from planscope.recording.operators import Sink
 from plantext import printable
 
 
+def shown_states(phase: Phase) -> dict[str, str]:
+    """The nodes' states for a picture. One that has rows to send, and sits the phase out, is "waiting"."""
+    emitting = {id for id, state in phase.states.items() if state == "emitting"}
+    idle = emitting.difference(phase.running) if phase.running else ()
+    return {**phase.states, **dict.fromkeys(idle, "waiting")}
+
+
 class _Work(NamedTuple):
     """A verb in two forms, and its object."""
 

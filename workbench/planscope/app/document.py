@@ -9,7 +9,7 @@ from planscope.app.asking import Inquiry, with_digests
 from planscope.app.entries import Entry, LessonQuery, SavedRun, run_at
 from planscope.debugging.live import FailingRows
 from planscope.lessons.lesson import Lesson
-from planscope.lessons.lesson_view import changes_to, guide_to, with_link_to
+from planscope.lessons.lesson_view import changes_to, guide_to, outcome_in, with_link_to
 from planscope.queries.job import Options
 from planscope.recording.model import Recording
 from planscope.recording.reading import RecordingError
@@ -98,9 +98,13 @@ class Document:
         if not isinstance(self.entry, LessonQuery):
             return view
         lesson = self.entry.lesson
-        changes = changes_to(lesson, view.files[lesson.query.file], options)
-        guide = guide_to(lesson, view.recording, view.results, changes)
-        return view.model_copy(update={"guide": with_link_to(following, guide)})
+        text = view.files[lesson.query.file]
+        guide = guide_to(lesson, view.recording, view.results, changes_to(lesson, text, options), text)
+        outcome = outcome_in(lesson, view.recording.outcome, text)
+        recording = (
+            view.recording.model_copy(update={"outcome": outcome}) if outcome.message else view.recording
+        )
+        return view.model_copy(update={"guide": with_link_to(following, guide), "recording": recording})
 
     @property
     def is_sql(self) -> bool:

@@ -7,8 +7,8 @@ from pathlib import Path, PurePath
 import planscope_gallery
 from planscope.app.folders import RunFolder
 from planscope.capture.opening import load, parse
-from planscope.lessons.folder import ENDINGS, built_in_lessons, lessons_at
-from planscope.lessons.lesson import Lesson
+from planscope.lessons.folder import built_in_lessons, lessons_at
+from planscope.lessons.lesson import ENDINGS, Lesson
 from planscope.lessons.reading import read_lesson
 from planscope.queries.query_file import SUFFIXES, QueryFile, from_bytes, from_gallery
 from planscope.recording.model import Recording

@@ -308,7 +308,7 @@ class Session:
         if self.proof:  # Its times would be those of a busy machine.
             self.proof.cancel()
         file, options = self._query_of(request.document, draft)
-        options.audit = mode == "audit"
+        options.audit = options.audit or mode == "audit"
         if mode == "both":
             options.engine = "polars" if request.beside else "morselflow"
         return self.worker.start(file, options, paused=mode == "debug", conditions=draft.breakpoints)

@@ -34,6 +34,8 @@ def lessons(
             fail(printable(f"Cannot write the site into {output}: it is a file."))
         runs = []
         for lesson in built_in_lessons() if folder is None else lessons_at(folder):
+            for warning in lesson.warnings:
+                typer.echo(f"Warning: {warning}", err=True)
             runs.append(run_lesson(lesson))
             if runs[-1].recording.outcome.status == "cancelled":
                 stop_if_failed(runs[-1].recording)

@@ -4,8 +4,8 @@ import operator
 import re
 from collections.abc import Callable
 
-from planscope.lessons.lesson import Claim, ParseError
-from planscope.lessons.run_values import NoValueError, RunValues, Value
+from planscope.lessons.lesson import Claim, NoValueError, ParseError, Value
+from planscope.lessons.run_values import RunValues
 from planscope.lessons.settings import whole_number
 from planscope.render.html.guide import Verdict
 
@@ -18,6 +18,7 @@ _ORDERS: dict[str, Callable[[int, int], bool]] = {
 _SPELLINGS = {"==": "=", "is": "=", "≤": "<=", "≥": ">="}
 _CLAIM = re.compile(r"(.+?)(?:\s*(==|<=|>=|[=<>≤≥])|\s(is|has)\s)\s*(.+)", re.IGNORECASE)
 _SUBJECT = re.compile(r"(?:[-*]\s+)?(?:((?:->|[^:=<>])+):)?(.*)")
+_USUAL_FIGURE = re.compile(r"(state|colou?r|send|recv|rows|morsels|column|(peak|spilled)_bytes)(\b|_)")
 
 
 def read_claims(text: str, first_line: int) -> list[Claim]:
@@ -38,6 +39,15 @@ def read_claims(text: str, first_line: int) -> list[Claim]:
                 raise ParseError(number, f'{relation} needs a whole number after it, not "{found[4]}".')
             claims.append(Claim(number, (parts[1] or "").strip(), found[1].strip(), relation, found[4]))
     return claims
+
+
+def looks_like_claims(text: str) -> bool:
+    """Whether a block that is not marked as claims would pass for some."""
+    try:
+        claims = read_claims(text, 1)
+    except ParseError:
+        return False
+    return any(claim.subject and _USUAL_FIGURE.match(claim.figure) for claim in claims)
 
 
 def verdict_on(claim: Claim, values: RunValues) -> Verdict:

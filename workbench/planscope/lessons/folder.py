@@ -5,10 +5,8 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from planscope.lessons.lesson import Lesson, LessonError, located
+from planscope.lessons.lesson import ENDINGS, Lesson, LessonError, is_lesson_name, located
 from planscope.lessons.reading import MAX_BYTES, read_lesson
-
-ENDINGS = (".md", ".markdown")
 
 
 @cache
@@ -49,18 +47,12 @@ def _files(path: Path) -> list[Path]:
         if path.suffix.lower() not in ENDINGS:
             raise LessonError(located(str(path), None, "a lesson's name ends in .md."))
         return [path]
-    found = [file for file in path.iterdir() if _is_lesson(file)]
+    found = [file for file in path.iterdir() if is_lesson_name(file) and not file.is_dir()]
     if not found:
         raise LessonError(
             located(str(path), None, "the folder holds no lessons. Each is a file that ends in .md.")
         )
     return sorted(found, key=_reading_order)
-
-
-def _is_lesson(file: Path) -> bool:
-    """Editors and archives leave files that start with a dot or a tilde. An underscore marks a draft."""
-    is_other = file.name.startswith((".", "~", "_")) or file.stem.lower() == "readme"
-    return file.suffix.lower() in ENDINGS and not is_other and not file.is_dir()
 
 
 def _reading_order(file: Path) -> list[str]:

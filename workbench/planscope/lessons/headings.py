@@ -1,4 +1,4 @@
-"""The headings that mean something in a lesson: "Phase 2", "Phases 2 to 4", "End", "Question", "Answer"."""
+"""The headings that mean something in a lesson: "Phase 2", "Phases 2 to 4", "End", "Question", "Try this"."""
 
 import re
 from difflib import get_close_matches
@@ -13,8 +13,8 @@ _REST = rf"\s*[:.)·{_DASH}]?\s*(?P<rest>.*)"
 _LINK = rf"(?P<link>[{_DASH}]|\s+to\s+|\s*(?:and|&|,)\s*|\s[{_DASH}]\s(?=\d+(?:$|:)))"
 _PHASES = re.compile(rf"(?P<word>[a-z]+)\s*#?{_NUMBER}(?:{_LINK}{_NUMBER})?{_REST}", re.IGNORECASE)
 _END = re.compile(rf"(?:the |at the )?end(?=\s*(?:$|[:.·]|\s[{_DASH}])){_REST}", re.IGNORECASE)
-_QUESTION = re.compile(rf"question(?:\s*\d+|(?=\s*(?:$|[:.{_DASH}]))){_REST}", re.IGNORECASE)
-ANSWER = re.compile(r"[*_]*answer[*_]*\s*(?:[:.][*_]*|$)", re.IGNORECASE)
+_QUESTION = re.compile(rf"(?:questions?|q(?= ?\d))(?:\s*\d+|(?=\s*(?:$|[:.{_DASH}]))){_REST}", re.IGNORECASE)
+_EXPERIMENTS = re.compile(r"(?:try (?:this|these|it)|things to try)\b.*", re.IGNORECASE)
 
 
 def phases_in(heading: str, line: int) -> tuple[range, str] | None:
@@ -44,6 +44,11 @@ def question_in(heading: str) -> str | None:
     """What follows the word "Question", which may be nothing."""
     found = _QUESTION.fullmatch(heading)
     return found and found["rest"]
+
+
+def names_experiments(heading: str) -> bool:
+    """Whether a heading is "Try this", under which a learner is asked to change the run."""
+    return _EXPERIMENTS.fullmatch(heading) is not None
 
 
 def _number(text: str) -> int:

@@ -1,10 +1,22 @@
 """A lesson, once its file has been read. The format is described in docs/teaching.md."""
 
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from planscope.queries.job import Options
 from planscope.queries.query_file import QueryFile
 from plantext import printable
+
+ENDINGS = (".md", ".markdown")
+
+Value = int | str | list[str] | set[str]
+"""What a claim is held against. A set holds the ids of nodes."""
+
+
+def is_lesson_name(file: PurePath) -> bool:
+    """Editors and archives leave files that start with a dot or a tilde. An underscore marks a draft."""
+    is_other = file.name.startswith((".", "~", "_")) or file.stem.lower() == "readme"
+    return file.suffix.lower() in ENDINGS and not is_other
 
 
 def located(file: str, line: int | None, problem: str) -> str:
@@ -22,6 +34,10 @@ class ParseError(Exception):
     def __init__(self, line: int | None, problem: str) -> None:
         super().__init__(problem)
         self.line = line
+
+
+class NoValueError(Exception):
+    """The run has nothing by the name that a claim uses. The message can stand where the figure would."""
 
 
 @dataclass(frozen=True)
@@ -69,8 +85,12 @@ class Lesson:
     query_line: int
     """The line of the lesson's file on which the query starts."""
     options: Options
+    opens_on_overview: bool
+    """Whether the introduction goes with the overview, and not with the first phase."""
     introduction: Section
     """It has all claims about the whole run, those of the questions and the closing sections too."""
     steps: list[Section]
     questions: list[Question]
     closing: str
+    warnings: list[str]
+    """What may not work as its author meant, although the lesson can be used."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote
 
+from planscope.analysis.activities import shown_states
 from planscope.lessons.lesson import Lesson, LessonError, located
 from planscope.lessons.lesson_view import with_link_to
 from planscope.lessons.paths import without_paths
@@ -31,6 +32,10 @@ class Moment(NamedTuple):
     """What each pipe has carried so far."""
 
     @property
+    def states(self) -> dict[str, str]:
+        return shown_states(self.phase)
+
+    @property
     def file(self) -> str:
         return f"{self.name.lower().replace(' ', '-')}.svg"
 
@@ -56,6 +61,10 @@ class Page:
         return (self.moments[1:-1] or self.moments[1:])[:_MOST_EXERCISES]
 
     @property
+    def has_experiments(self) -> bool:
+        return '<section class="experiments">' in self.lesson.closing
+
+    @property
     def settings(self) -> str:
         options = self.lesson.options
         limit = f", and the memory limit is {options.memory_limit}" if options.memory_limit else ""
@@ -71,7 +80,7 @@ def page_of(lesson_run: LessonRun, following: Lesson | None) -> Page:
         view = view_of(recording, results, {lesson.query.file: lesson.query.text}, unfold=True)
     except TooLargeError as error:
         raise LessonError(located(lesson_run.lesson.file, lesson.query_line, str(error))) from None
-    view.guide = with_link_to(following, guide)
+    view.guide = with_link_to(following, guide.model_copy(update={"warnings": []}))
 
     moments, carried = [], dict.fromkeys((pipe.id for pipe in recording.pipes), 0)
     for index, phase in enumerate(recording.phases):

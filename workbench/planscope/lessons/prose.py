@@ -1,29 +1,17 @@
 """A lesson's Markdown as HTML that is safe to show, and that needs no other file."""
 
-import base64
 import re
 from collections.abc import Sequence
 from html import escape
-from pathlib import Path, PurePosixPath
-from urllib.parse import quote, unquote, urlsplit
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from planscope.lessons.lesson import ParseError
+from planscope.lessons.links import Links
 from planscope.render.html.highlighting import highlighted
 
-MAX_IMAGE_MEGABYTES = 2
 PYTHON = ("python", "python3", "py")
 
-_IMAGE_TYPES = {
-    ".png": "png",
-    ".jpg": "jpeg",
-    ".jpeg": "jpeg",
-    ".gif": "gif",
-    ".webp": "webp",
-    ".svg": "svg+xml",
-}
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 _markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -32,10 +20,16 @@ Block = list[Token]
 """The tokens of one paragraph, heading, list or the like."""
 
 
-def blocks_of(text: str) -> list[Block]:
+def blocks_of(text: str, first_line: int = 1) -> list[Block]:
+    """Parse Markdown that starts on that line of its file."""
+    return blocks_in(_markdown.parse("\n" * (first_line - 1) + text))
+
+
+def blocks_in(tokens: Sequence[Token]) -> list[Block]:
+    """The outermost blocks that the tokens make up."""
     blocks: list[Block] = []
-    for token in _markdown.parse(text):
-        if token.level == 0 and token.nesting >= 0:
+    for token in tokens:
+        if token.level == tokens[0].level and token.nesting >= 0:
             blocks.append([])
         blocks[-1].append(token)
     return blocks
@@ -57,27 +51,20 @@ def plain(block: Block) -> str:
     return " ".join(_COMMENT.sub("", "".join(words)).split())
 
 
-def to_html(blocks: Sequence[Block], folder: Path | None) -> str:
-    """`folder` is where the images are."""
+def to_html(blocks: Sequence[Block], links: Links) -> str:
+    """Render blocks, with their images and linked files taken in. Raises ParseError."""
     tokens = [token for block in blocks for token in block]
     for token in tokens:
+        line = line_of(token)
         for part in (token, *(token.children or [])):
-            _adapt(part, line_of(token), folder)
+            _adapt(part, line, links)
+            if part.type in ("softbreak", "hardbreak"):
+                line += 1
     html: str = _markdown.renderer.render(tokens, _markdown.options, {})
     return html
 
 
-def link_to(lesson: str, words: str) -> str:
-    attributes = " ".join(f'{name}="{escape(value)}"' for name, value in _attributes_of_link(lesson).items())
-    return f"<a {attributes}>{escape(words)}</a>"
-
-
-def _attributes_of_link(lesson: str) -> dict[str, str]:
-    """The first is for a site, and the second for the page, where a lesson is no file."""
-    return {"href": f"{quote(lesson)}.html", "data-lesson-link": lesson}
-
-
-def _adapt(token: Token, line: int, folder: Path | None) -> None:
+def _adapt(token: Token, line: int, links: Links) -> None:
     match token.type:
         case "html_inline" | "html_block":
             text = escape(_COMMENT.sub("", token.content).strip())
@@ -89,32 +76,6 @@ def _adapt(token: Token, line: int, folder: Path | None) -> None:
         case "heading_open" | "heading_close" if token.tag == "h1":
             token.tag = "h2"
         case "image":
-            token.attrSet("src", _embedded(str(token.attrs["src"]), line, folder))
+            token.attrSet("src", links.image(str(token.attrs["src"]), line))
         case "link_open":
-            target = urlsplit(str(token.attrs["href"]))
-            if target.scheme or target.netloc:
-                token.attrs.update(target="_blank", rel="noreferrer")
-            elif (path := PurePosixPath(unquote(target.path))).suffix.lower() == ".md":
-                if folder and not (folder / path).is_file():
-                    raise ParseError(line, f"there is a link to {path}, but no such file beside this one.")
-                token.attrs.update(_attributes_of_link(path.stem))
-
-
-def _embedded(source: str, line: int, folder: Path | None) -> str:
-    if source.startswith("data:"):
-        return source
-    name = unquote(source).replace("\\", "/")
-    kind = _IMAGE_TYPES.get(PurePosixPath(name).suffix.lower())
-    if "//" in name:
-        problem = "is on the web, and a lesson must work offline. Save it beside the lesson"
-    elif kind is None:
-        problem = f"must end in one of {', '.join(_IMAGE_TYPES)}"
-    elif folder is None:
-        problem = "did not come with the file. Open its folder, with `planscope ui FOLDER`"
-    elif not (folder / name).is_file():
-        problem = "is not there. Its path starts at the lesson's folder"
-    elif (folder / name).stat().st_size > MAX_IMAGE_MEGABYTES * 10**6:
-        problem = f"is larger than {MAX_IMAGE_MEGABYTES} MB"
-    else:
-        return f"data:image/{kind};base64,{base64.b64encode((folder / name).read_bytes()).decode()}"
-    raise ParseError(line, f"the image {name} {problem}.")
+            token.attrs.update(links.attributes_of(str(token.attrs["href"]), line))

@@ -8,10 +8,18 @@ from pathlib import Path, PurePath
 
 from markdown_it.token import Token
 
-from planscope.lessons.claims import read_claims
-from planscope.lessons.headings import ANSWER, end_in, phases_in, question_in
+from planscope.lessons.claims import looks_like_claims, read_claims
+from planscope.lessons.headings import end_in, names_experiments, phases_in, question_in
 from planscope.lessons.lesson import Claim, Lesson, LessonError, ParseError, Question, Section, located
+from planscope.lessons.links import Links
 from planscope.lessons.prose import PYTHON, Block, blocks_of, language_of, line_of, plain, to_html
+from planscope.lessons.questions import (
+    exercises_in,
+    folded_answer,
+    has_answer,
+    is_answer_heading,
+    split_at_answers,
+)
 from planscope.lessons.settings import read_settings, refuse_stray_setting
 from planscope.queries.query_file import QueryFile
 from plantext import did_you_mean, printable
@@ -19,11 +27,12 @@ from plantext import did_you_mean, printable
 MAX_BYTES = 1_000_000
 
 _CHECK = ("check", "checks")
+_MEANS_CHECK = re.compile(r"(claim|assert|assertion|expect|verify|test)s?")
 _SETS_QUERY = re.compile(r"^\s*query\s*(:[^=\n]+)?=(?!=)", re.MULTILINE)
 _IMPORTS_POLARS = re.compile(r"^ *import polars as pl\b", re.MULTILINE)
 # People mean these as headings, although Markdown does not: "##Phase 2", and a line of "**Phase 2**".
 _TIGHT_HEADING = re.compile(r" {0,3}(#{1,6})([^\W\d].*)")
-_BOLD_HEADING = re.compile(r"\*\*((?:phases? ?\d|end\b|question\b)[^*]*)\*\*:?\s*", re.IGNORECASE)
+_BOLD_HEADING = re.compile(r"\*\*((?:phases? ?\d|end\b|questions?\b)[^*]*)\*\*:?\s*", re.IGNORECASE)
 
 
 @dataclass
@@ -38,6 +47,10 @@ class _Part:
     @property
     def is_step(self) -> bool:
         return self.section.phases is not None or self.section.is_end
+
+    @property
+    def has_experiments(self) -> bool:
+        return names_experiments(self.section.heading)
 
 
 def read_lesson(content: bytes, file: str, folder: Path | None = None) -> Lesson:
@@ -75,15 +88,17 @@ def _lesson(lines: list[str], file: str, folder: Path | None) -> Lesson:
     opening, *parts = _parts(blocks)
     summary = next((plain(block) for block in opening.blocks if block[0].type == "paragraph_open"), "")
 
+    links, unchecked = Links(folder), list[tuple[int, str]]()
     questions, closing = [], []
     for part in (opening, *parts):
-        (part if part.is_step else opening).section.claims += _take_claims(part.blocks)
-        if part.question is not None:
-            questions.append(_question(part, folder))
-        elif part.is_step or part is opening:
-            part.section.html = to_html(part.blocks, folder)
+        (part if part.is_step else opening).section.claims += _take_claims(part.blocks, unchecked)
+        if part.is_step or part is opening:
+            part.section.html = _text(part.blocks, links)
+        elif part.question is not None or (has_answer(part.blocks) and not part.has_experiments):
+            questions += _questions(part, links)
         else:
-            closing.append(to_html(part.blocks, folder))
+            html = _text(part.blocks, links)
+            closing.append(f'<section class="experiments">{html}</section>' if part.has_experiments else html)
     return Lesson(
         name=name,
         file=file,
@@ -93,10 +108,12 @@ def _lesson(lines: list[str], file: str, folder: Path | None) -> Lesson:
         query=query,
         query_line=line_of(fence) + 1,
         options=settings.options.model_copy(update={"working_folder": folder}),
+        opens_on_overview=settings.opens_on_overview,
         introduction=opening.section,
         steps=[part.section for part in parts if part.is_step],
         questions=questions,
         closing="".join(closing),
+        warnings=[located(file, *warning) for warning in sorted(links.broken + unchecked)],
     )
 
 
@@ -173,12 +190,15 @@ def _parts(blocks: list[Block]) -> list[_Part]:
                 parts.append(part)
                 continue
             depth = int(block[0].tag[1])
-            if depth <= parts[-1].depth and not (
-                parts[-1].question is not None and ANSWER.match(plain(block))
-            ):
+            if depth <= parts[-1].depth and not _answers(parts[-1], plain(block)):
                 parts.append(_Part(Section(plain(block), line_of(block[0])), depth))
         parts[-1].blocks.append(block)
     return parts
+
+
+def _answers(part: _Part, heading: str) -> bool:
+    """Whether a heading starts the answer to what a part asks. A "Solution" may be a section too."""
+    return is_answer_heading(heading) and (part.question is not None or heading.lower().startswith("answer"))
 
 
 def _refuse_duplicate(new: _Part, parts: list[_Part]) -> None:
@@ -189,29 +209,38 @@ def _refuse_duplicate(new: _Part, parts: list[_Part]) -> None:
         raise ParseError(new.section.line, problem)
 
 
-def _take_claims(blocks: list[Block]) -> list[Claim]:
+def _take_claims(blocks: list[Block], unchecked: list[tuple[int, str]]) -> list[Claim]:
+    """Take the blocks of claims out of the text. A doubtful one stays, and is noted in `unchecked`."""
     claims = []
     for token in (token for block in blocks for token in block if token.type == "fence"):
-        if language_of(token) in _CHECK:
-            claims += read_claims(token.content, line_of(token) + 1)
-            token.type, token.content = "html_block", ""
-        elif hint := did_you_mean(language_of(token), _CHECK[:1]):
-            raise ParseError(line_of(token), f'a block marked "{token.info}" would not be checked.{hint}')
+        language, line = language_of(token), line_of(token)
+        if language in _CHECK or _MEANS_CHECK.fullmatch(language):
+            try:
+                claims += read_claims(token.content, line + 1)
+                token.type, token.content = "html_block", ""
+            except ParseError as mistake:
+                if language in _CHECK:
+                    raise
+                unchecked.append((mistake.line or line, f"this block is shown, and not checked: {mistake}"))
+        elif hint := did_you_mean(language, _CHECK[:1]):
+            raise ParseError(line, f'a block marked "{token.info}" would not be checked.{hint}')
+        elif did_you_mean(language, ["claims"]) or (
+            "query" not in token.meta and looks_like_claims(token.content)
+        ):
+            unchecked.append((line, "this block is shown, and not checked. Start it with ```check."))
     return claims
 
 
-def _question(part: _Part, folder: Path | None) -> Question:
-    blocks = part.blocks
-    for index, block in enumerate(blocks):
-        lines = block[1].content.split("\n") if block[0].type in ("paragraph_open", "heading_open") else []
-        start = next((number for number, line in enumerate(lines) if ANSWER.match(line)), None)
-        if start is not None:
-            # The answer may follow its question with no empty line between them.
-            asked, answered = "\n".join(lines[:start]), ANSWER.sub("", "\n".join(lines[start:]), count=1)
-            before = blocks[:index] + blocks_of(asked)
-            answer = to_html(blocks_of(answered) + blocks[index + 1 :], folder)
-            break
-    else:
-        before, answer = blocks, None
+def _text(blocks: list[Block], links: Links) -> str:
+    """The HTML of a section that is no question. Any answer in it is folded away all the same."""
+    stretches = ((is_answer, to_html(each, links)) for is_answer, each in split_at_answers(blocks))
+    return "".join(folded_answer(html) if is_answer else html for is_answer, html in stretches)
+
+
+def _questions(part: _Part, links: Links) -> list[Question]:
     lead = f"<p>{escape(part.question)}</p>" if part.question else ""
-    return Question(lead + to_html(before, folder), answer)
+    questions = []
+    for asked, answer in exercises_in(part.blocks):
+        questions.append(Question(lead + to_html(asked, links), to_html(answer, links) if answer else None))
+        lead = ""
+    return [question for question in questions if question.html or question.answer]

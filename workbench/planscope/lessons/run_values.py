@@ -7,37 +7,38 @@ from itertools import accumulate
 from planscope.analysis.naming import keys_of, operation_name, table_of
 from planscope.analysis.operators import is_fallback
 from planscope.capture.morselflow.preview import Preview
+from planscope.lessons.diagnosis_values import Diagnosis
+from planscope.lessons.lesson import NoValueError, Value
 from planscope.lessons.settings import whole_number
 from planscope.recording.model import Flow, Metrics, Node, Recording, phase_count
 from planscope.recording.operators import Join, Other
 from planscope.recording.spelling import brief
 from plantext import did_you_mean, listing
 
-Value = int | str | list[str] | set[str]
-"""A set holds the ids of nodes."""
-
 _METRICS = ("rows_in", "rows_out", "morsels_in", "morsels_out", "peak_bytes", "spilled_bytes")
 _COLOURS = {"generic": "plain", "memory-intensive": "yellow", "in-memory-fallback": "red"}
 _RESULT = re.compile(r"result\s*(\d{1,4})?", re.IGNORECASE)
-
-
-class NoValueError(Exception):
-    """The run has nothing by that name. The message can stand where the figure would."""
+_FINDING_OR_STEP = re.compile(r"(finding|step)\s+([\w-]+)")
 
 
 class RunValues:
     """The values of one run, or of one of its phases, by the names that claims use."""
 
-    def __init__(self, recording: Recording, results: Sequence[Preview], index: int | None) -> None:
+    def __init__(
+        self, recording: Recording, results: Sequence[Preview], diagnosis: Diagnosis, index: int | None = None
+    ) -> None:
         """With no `index`, counts are totals and states are those at the end."""
-        self._recording, self._results, self._index = recording, results, index
+        self._recording, self._results, self._diagnosis, self._index = recording, results, diagnosis, index
 
     def of(self, subject: str, figure: str) -> Value:
         """Such as the `rows_out` of `sort`. The subject is empty for the run itself."""
         key = _key(figure)
         known: Mapping[str, Value | None]
         if not subject:
-            known = self._of_run()
+            known = {"findings": self._diagnosis.rules()} if key == "findings" else self._of_run()
+        elif found := _FINDING_OR_STEP.fullmatch(subject.lower()):
+            figures = self._diagnosis.of_finding if found[1] == "finding" else self._diagnosis.of_step
+            known = figures(found[2])
         elif found := _RESULT.fullmatch(subject):
             known = self._of_result(int(found[1] or 1))
         elif "->" in subject:
@@ -77,8 +78,11 @@ class RunValues:
     def _of_run(self) -> dict[str, Value | None]:
         phase = self._recording.phases[self._at]
         lists = {name: getattr(phase, name) for name in ("running", "blockers", "runnable")}
+        peaks = {node.id: node.metrics.peak_bytes or 0 for node in self._recording.nodes}
+        most = max(peaks.values())
         return {
             "phases": phase_count(self._recording),
+            "most_memory": {id for id, peak in peaks.items() if peak == most},
             **{name: None if ids is None else set(ids) for name, ids in lists.items()},
         }
 
@@ -128,15 +132,15 @@ class RunValues:
 
     def _of_moves(self, pipe: str) -> dict[str, Value | None]:
         kept = self._recording.kept
-        moves = [
-            move
-            for move in (kept and kept.moves) or []
-            if move.pipe == pipe and self._index in (None, move.phase)
-        ]
+        shown = [move for move in (kept and kept.moves) or [] if self._index in (None, move.phase)]
+        moves = [move for move in shown if move.pipe == pipe]
+        changes = ((1 if move.kind == "sent" else -1) if move.pipe == pipe else 0 for move in shown)
+        queued = list(accumulate(changes, initial=0))
         values: dict[str, Value | None] = {
             "sent_order": [str(move.seq) for move in moves if move.kind == "sent"],
             "received_order": [str(move.seq) for move in moves if move.kind == "received"],
-            "most_queued": max(accumulate((1 if move.kind == "sent" else -1 for move in moves), initial=0)),
+            "most_queued": max(queued),
+            "fullest_at_move": queued.index(max(queued)),
             "lanes": len({move.lane for move in moves} - {None}),
         }
         return values if kept and kept.moves is not None else dict.fromkeys(values)

@@ -36,6 +36,7 @@ class Settings(NamedTuple):
     """The title, the author and the date, where they are given."""
     length: int
     """The lines that they take up."""
+    opens_on_overview: bool = False
 
 
 def whole_number(text: str) -> int | None:
@@ -65,6 +66,12 @@ def _rules(text: str) -> list[str]:
     return names
 
 
+def _yes_or_no(text: str) -> bool:
+    if (answer := _Parser.BOOLEAN_STATES.get(text.lower())) is None:
+        raise ValueError(f'"{text}" is neither yes nor no')
+    return answer
+
+
 _OPTIONS: dict[str, Callable[[str], Any]] = {
     "morsel_rows": _count,
     "lanes": _count,
@@ -73,6 +80,8 @@ _OPTIONS: dict[str, Callable[[str], Any]] = {
     "disabled_rules": _rules,
     "scale": _scale,
     "keep_rows": _count,
+    "audit": _yes_or_no,
+    "overview": _yes_or_no,
 }
 _OF_THE_ENGINE = ("morsel_rows", "lanes", "threads", "memory_limit")
 _WORDS = ("title", "author", "date")
@@ -105,13 +114,16 @@ def read_settings(lines: list[str]) -> Settings:
     given = _parse(block)
     values = {key: _value(key, _line_of(key, block), given[key]) for key in given if key in _OPTIONS}
     words = {key: given[key] for key in _WORDS if key in given}
-    return Settings(Options.model_validate(_DEFAULTS | values), words, end + 1)
+    overview = values.pop("overview", False)
+    return Settings(Options.model_validate(_DEFAULTS | values), words, end + 1, overview)
 
 
 def refuse_stray_setting(line: str, number: int) -> None:
     """Raise ParseError for a setting among the text, which would be shown and not obeyed."""
     found = _Parser.OPTCRE.match(_COMMENT.sub("", line).strip())
-    if found and _key(found["option"]) in _OPTIONS and _LIKE_A_VALUE.fullmatch(found["value"]):
+    if not found or (reader := _OPTIONS.get(_key(found["option"]))) is None:
+        return
+    if reader is not _yes_or_no and _LIKE_A_VALUE.fullmatch(found["value"]):
         raise ParseError(number, "settings go at the very top of the file, between two lines of ---.")
 
 

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from planscope.files import replacing
 from planscope.lessons.lesson import LessonError, located
 from planscope.lessons.pages import Page, page_of
+from planscope.lessons.questions import without_answers
 from planscope.lessons.running import LessonRun
 from planscope.render.html.assets import for_script, read, stylesheet, viewer_script
 from plantext import printable
@@ -24,6 +25,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters["printable"] = printable
+_templates.filters["without_answers"] = without_answers
 
 
 def site_of(lessons: Sequence[LessonRun]) -> dict[str, str]:

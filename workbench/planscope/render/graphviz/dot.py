@@ -9,6 +9,7 @@ import graphviz
 
 from morselflow.dot import FILLS, fill_of, plain_label, plan_digraph
 from morselflow.style import Style
+from planscope.analysis.activities import shown_states
 from planscope.analysis.alike import FoldedPlan, ended_in
 from planscope.analysis.bounds import lower_bounds_remark
 from planscope.analysis.figures import Figures, rows_text
@@ -43,6 +44,7 @@ class _Picture:
         self._figures = Figures(recording) if metrics else None
         self._index = phase
         self._phase = None if phase is None else recording.phases[phase]
+        self._states = shown_states(self._phase) if self._phase else {}
         self._running = set(self._phase.running if self._phase else ())
         # Ids in a loaded file are anyone's text, and DOT gives meaning to colons and brackets in a name.
         self._names = {
@@ -94,7 +96,7 @@ class _Picture:
     def _state_lines(self, members: list[Node]) -> Iterator[str]:
         if self._phase is None:
             return
-        if states := [self._phase.states[node.id] for node in members if node.id in self._phase.states]:
+        if states := [self._states[node.id] for node in members if node.id in self._states]:
             yield f"({_tally(states, len(members))})"
         running = sum(node.id in self._running for node in members)
         if 0 < running < len(members):

@@ -22,6 +22,8 @@ class Step(BaseModel):
 
 class Guide(BaseModel):
     title: str
+    opens_on_overview: bool
+    """Whether the introduction goes with the overview, and not with the first phase."""
     introduction: Step
     steps: list[Step]
     closing: str
@@ -30,3 +32,5 @@ class Guide(BaseModel):
     """How the run was made to differ from the lesson's own, as in "the morsel size"."""
     mistakes: list[str]
     """What is wrong with the lesson, judging by its own run."""
+    warnings: list[str]
+    """What may not work as its author meant. A site leaves them out."""

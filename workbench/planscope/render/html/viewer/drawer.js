@@ -19,7 +19,7 @@ import { sum } from "./values.js";
 const SCOPES = { run: "Whole run", phase: "This phase" };
 
 /** Each tab is redrawn when what it `follows` changes, and is handed its own `choices`, which outlast that. */
-function tabsOf(run) {
+export function tabsOf(run) {
   const rows = sum(run.view.results.map(({ height }) => height));
   const figures = ["phase", "selected", "pipe", "scope"];
   return [

@@ -33,14 +33,21 @@ export function whyNode(run, phase, node) {
 export function whyPort(run, phase, pipe, end) {
   const node = end === "send" ? pipe.sender : pipe.receiver;
   const [was, now] = [phase - 1, phase].map((index) => run.ports(index, pipe)[end]);
-  const [earlier, later] = [phase - 1, phase].map((index) => run.state(index, node));
-  const moved = earlier !== null && later !== null && earlier !== later;
   const who = capital(run.name(node));
-  const stage = moved ? ` It has gone from ${earlier} to ${later}.` : later ? ` It is still ${later}.` : "";
+  const stage = stageChange(run, phase, node);
   const meaning = `${who} ${PORT_STATES[now][end]}.`;
   if (was === "done") return `${meaning} It was done already, and done is for good.`;
   if (was === now) return `${meaning} That has not changed.${stage}`;
   return `${meaning}${stage}${prompt(run, phase, pipe, node)}`;
+}
+
+/** Some nodes, such as a zip, have no state until they are done. */
+function stageChange(run, phase, node) {
+  const stageIn = (index) => (run.isWaitingToSend(index, node) ? "waiting" : run.state(index, node));
+  const [earlier, later] = [phase - 1, phase].map(stageIn);
+  if (later === null) return "";
+  if (earlier === null) return ` It is now ${later}.`;
+  return earlier === later ? ` It is still ${later}.` : ` It has gone from ${earlier} to ${later}.`;
 }
 
 /** What the node had been told when it last changed its end of the pipe. */

@@ -6,23 +6,31 @@ import { menu } from "./menu/menu.js";
 import { keepPredicting, predictButton } from "./predict.js";
 import { prediction } from "./prediction-panel.js";
 import { presentButton } from "./presenter.js";
+import { moreBelow } from "./teaching/clicker.js";
+import { queryButton, queryText } from "./teaching/query-text.js";
 
 export function guide(run, store) {
   const [quiz, text] = [html("div"), html("div")];
-  const column = html("section", { class: "guide", "aria-label": "Guide", tabindex: -1 }, quiz, text);
+  const query = queryText(run, store);
+  const column = html("section", { class: "guide", "aria-label": "Guide", tabindex: -1 }, quiz, query, text);
+  column.append(...moreBelow(column));
+  store.watch(["quiz", "presenting", "showsQuery"], (state, changed) => {
+    column.hidden = !state.quiz && !run.view.guide && query.hidden;
+    if (changed.includes("showsQuery")) column.scrollTo(0, 0);
+  });
   // A lesson's data is so small that the process's own memory would dwarf it.
   if (run.view.guide) store.set({ memoryScale: "nodes" });
   let wasOpen = false;
   store.watch(["quiz"], (state) => {
     refill(quiz, state.quiz && prediction(run, store), column);
-    column.hidden = !state.quiz && !run.view.guide;
     text.hidden = state.quiz?.answered === false;
     if (state.quiz && !wasOpen) backToTop(column, { always: true });
     wasOpen = state.quiz !== null;
   });
   store.watch(["phase"], () => {
+    if (!run.view.guide) return;
     const hadFocus = text.matches(":focus-within");
-    fill(text, run.view.guide && lessonText(run, store));
+    fill(text, lessonText(run, store));
     backToTop(column, { always: false });
     if (hadFocus) column.focus({ preventScroll: true });
   });
@@ -42,5 +50,6 @@ function backToTop(column, { always }) {
 export function teachingTools(run, store, canvas) {
   keepPredicting(run, store, canvas);
   const buttons = [predictButton(run, store), presentButton(store)];
-  return html("div", { class: "teaching-tools" }, run.view.guide ? buttons : menu("More", buttons));
+  const tools = [queryButton(run, store), run.view.guide ? buttons : menu("More", buttons)];
+  return html("div", { class: "teaching-tools" }, tools);
 }

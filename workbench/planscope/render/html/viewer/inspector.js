@@ -90,7 +90,8 @@ function activity(run, phase, node) {
   if (run.isBlocker(phase, node.id)) role = "runs as a pipeline blocker";
   const standing = (opening) => state && [`${opening} state is `, html("b", {}, state), "."];
   if (run.isEnd(phase)) return state && html("p", { class: "quiet" }, standing("Its last"));
-  return html("p", { class: "quiet" }, `In phase ${phase + 1} it ${role}. `, standing("Its"));
+  const now = run.isWaitingToSend(phase, node.id) ? ["It is ", html("b", {}, "waiting"), " to send its rows."] : standing("Its");
+  return html("p", { class: "quiet" }, `In phase ${phase + 1} it ${role}. `, now);
 }
 
 function sourceLines(run, { source }) {

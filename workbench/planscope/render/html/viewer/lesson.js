@@ -1,12 +1,14 @@
 // A lesson's text for the phase on show. See guide.py for what a lesson brings.
 
 import { html } from "./dom.js";
+import { tabsOf } from "./drawer.js";
 import { listing, plural } from "./format.js";
+import { firstStep } from "./overview/step.js";
 import { canPredict, startPredicting } from "./predict.js";
 
 export function lessonText(run, store) {
   const { phase } = store.state;
-  const { introduction, steps, closing, changes, mistakes } = run.view.guide;
+  const { introduction, steps, closing, changes, mistakes, warnings } = run.view.guide;
   const here = steps.filter(({ entries }) => entries.includes(phase));
   const prose = (markup) => proseOf(markup, run, store);
   const told = (step) => [step.heading && html("h2", {}, step.heading), prose(step.html), checked(step)];
@@ -22,7 +24,8 @@ export function lessonText(run, store) {
         ]
       : [
           mistakes.length > 0 && html("pre", { class: "mistakes", role: "alert" }, mistakes.join("\n")),
-          phase <= 0 ? told(introduction) : folded("Introduction", told(introduction)),
+          warnings.length > 0 && html("pre", { class: "mistakes warnings", role: "note" }, warnings.join("\n")),
+          phase <= firstStep(run.view) ? told(introduction) : folded("Introduction", told(introduction)),
           here.map(told),
           isLast ? prose(closing) : onwards(run, store),
         ];
@@ -32,7 +35,7 @@ export function lessonText(run, store) {
 
 const folded = (summary, content) => html("details", {}, html("summary", {}, summary), content);
 
-/** A word in code type that names just one node selects it, and a link to a lesson keeps the presenter view. */
+/** A word in code type that names just one node selects it, and a tab's name in bold opens it. */
 function proseOf(markup, run, store) {
   const element = html("div", { class: "prose" });
   element.innerHTML = markup; // Escaped by lessons/prose.py.
@@ -43,6 +46,13 @@ function proseOf(markup, run, store) {
     const onclick = () => store.set({ selected: named[0].id });
     code.replaceWith(html("button", { class: "mention", title: "Select it in the plan", onclick }, word));
   }
+  for (const name of element.querySelectorAll("strong")) {
+    const tab = name.textContent;
+    if (!/^\stab\b/.test(name.nextSibling?.textContent ?? "") || !tabsOf(run).some((each) => each.name === tab)) continue;
+    const onclick = () => store.set({ tab, open: true });
+    name.replaceWith(html("button", { class: "mention tab", title: "Open this tab", onclick }, tab));
+  }
+  if (!run.host.rerun) element.querySelectorAll(".experiments").forEach(putAway);
   for (const link of element.querySelectorAll("[data-lesson-link]"))
     link.addEventListener("click", (event) => {
       link.search = store.state.presenting ? "present=1" : "";
@@ -51,6 +61,14 @@ function proseOf(markup, run, store) {
       run.host.openLesson(link.dataset.lessonLink);
     });
   return element;
+}
+
+/** A saved page runs nothing, so it does not ask for a changed run. It says where one can be made. */
+function putAway(experiments) {
+  const [, ...tasks] = experiments.children;
+  const summary = html("summary", {}, "Experiments for planscope itself");
+  const note = html("p", { class: "quiet" }, "This page is a recording, and cannot run a changed query. Open the lesson in planscope to try these.");
+  experiments.replaceWith(html("details", { class: "experiments" }, summary, note, tasks));
 }
 
 function checked({ verdicts }) {

@@ -121,7 +121,8 @@ function light(boxes, run, { phase, update, drawing }) {
     element.classList.toggle("resting", moment.active.size > 0 && !running && !failed);
     element.classList.toggle("failed", failed);
     const alike = isAlike(drawing, run, node.id) && !element.hidden ? members : [node.id];
-    const text = failed ? run.culpritLabel : (commonState(alike.map(moment.state)) ?? "");
+    const stateOf = (id) => (update === null && run.isWaitingToSend(phase, id) ? "waiting" : moment.state(id));
+    const text = failed ? run.culpritLabel : (commonState(alike.map(stateOf)) ?? "");
     if (state.textContent !== text) state.textContent = text;
   }
 }

@@ -11,7 +11,18 @@ export function presentButton(store) {
 }
 
 export function keepPresenting(root, store) {
-  store.watch(["presenting"], ({ presenting }) => showPresenting(root, presenting));
+  // The tabs give way to the plan and the text. One that a link opens stays until the next step.
+  let wasOpen = null;
+  store.watch(["presenting"], ({ presenting, open }, changed) => {
+    showPresenting(root, presenting);
+    const tabs = presenting ? false : (wasOpen ?? open);
+    wasOpen = presenting ? open : null;
+    store.set({ open: tabs });
+    // The editor, which is in a frame of its own, would keep the keys.
+    if (presenting && (changed.length > 0 || window.top === window))
+      root.querySelector("[data-viewer]").focus({ preventScroll: true });
+  });
+  store.watch(["phase"], ({ presenting }) => presenting && store.set({ open: false }));
   // Escape first lets go of the selection, and so this must look before that happens.
   const leave = ({ key }) => {
     const { selected, alike, pipe, line } = store.state;

@@ -47,6 +47,7 @@ export class Run {
   total(format: Format): Format;
   name(node: string): string;
   pipesAt(node: string): Pipe[];
+  sourcesOf(node: string): Source[];
   stepsOf(node: string): Step[];
   isEnd(index: number): boolean;
   phaseName(index: number): string;

@@ -148,6 +148,11 @@ export class Run {
     return own(this.phases[index]?.states, node);
   }
 
+  /** Whether the node has rows to send, and sits the phase out. Its state, "emitting", would then mislead. */
+  isWaitingToSend(index, node) {
+    return this.state(index, node) === "emitting" && this.phases[index].running.length > 0 && !this.isRunning(index, node);
+  }
+
   ports(index, pipe) {
     return own(this.phases[index]?.ports, pipe.id);
   }

@@ -5,8 +5,9 @@ import { fill, html } from "./dom.js";
 import { plural } from "./format.js";
 import { headline } from "./overview/headline.js";
 import { phaseBar } from "./overview/phase-bar.js";
-import { OVERVIEW } from "./overview/step.js";
+import { firstStep, OVERVIEW } from "./overview/step.js";
 import { sentenceBox } from "./sentence.js";
+import { keepClicking } from "./teaching/clicker.js";
 import { updateSentence } from "./updates.js";
 
 const PLAY_MILLISECONDS = 1500;
@@ -28,17 +29,14 @@ export function stepper(run, store, keyboard, tools) {
     End: () => goTo(last),
     // The overview's lists take the inspector's place, so nothing stays selected.
     o: () => store.set({ phase: OVERVIEW, update: null, playing: false, selected: null, alike: null, pipe: null }),
-    // These are what a presenter's remote control sends.
-    PageUp: () => step(-1),
-    PageDown: () => step(1),
   };
   keyboard.addEventListener("keydown", (event) => {
     const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
     if (modified || event.target.matches("input:not([type=checkbox]), textarea, select, .logical") || !Object.hasOwn(moves, event.key)) return;
-    if (event.key.startsWith("Page") && !store.state.presenting) return;
     event.preventDefault();
     moves[event.key]();
   });
+  keepClicking(keyboard, store, step);
 
   const backwards = [
     iconButton("First phase", "first", moves.Home),
@@ -97,8 +95,7 @@ function neighbour(run, { phase, update, fine }, direction) {
   const place = (update ?? calls(phase)) + direction;
   if (place >= 0 && place <= calls(phase)) return { phase, update: place < calls(phase) ? place : null };
   const next = phase + direction;
-  // A lesson begins with its first phase.
-  if (next < (run.view.guide ? 0 : OVERVIEW) || next >= run.phases.length) return null;
+  if (next < firstStep(run.view) || next >= run.phases.length) return null;
   return { phase: next, update: direction > 0 && calls(next) > 0 ? 0 : null };
 }
 

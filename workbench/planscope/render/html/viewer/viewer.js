@@ -84,6 +84,7 @@ export function createViewer(parent) {
         card: 0,
         quiz: null,
         presenting: root.classList.contains("presenting"),
+        showsQuery: view.guide?.changes.includes("the query") ?? false,
         ...REPLAY_STATE,
         ...(drawerChoice ?? { tab: firstTab(view), open: !view.guide }),
         ...LIVE_STATE,
@@ -172,7 +173,8 @@ function firstTab({ results, findings }) {
 
 /** Put the parts together in `root`, and return the canvas. */
 function assemble(root, run, store) {
-  const element = html("div", { class: "run" });
+  // It takes the focus of a click on what has none of its own, such as the title, and so keeps the keys.
+  const element = html("div", { class: "run", tabindex: -1 });
   // One thing is selected at a time: a node, a fold of alike nodes, a pipe or a line.
   const nothing = { selected: null, alike: null, pipe: null, line: null };
   for (const key of Object.keys(nothing))

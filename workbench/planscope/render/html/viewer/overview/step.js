@@ -13,8 +13,14 @@ export const OVERVIEW = -1;
 export function openingPhase({ phases, view, recording }) {
   if (phases.length === 0) return OVERVIEW;
   if (isCutShort(recording.outcome.status)) return phases.length - 1;
-  return view.guide ? 0 : OVERVIEW;
+  return firstStep(view);
 }
+
+/**
+ * A lesson begins with its first phase, unless it asks for the overview.
+ * @param {Run["view"]} view
+ */
+export const firstStep = ({ guide }) => (guide && !guide.opens_on_overview ? 0 : OVERVIEW);
 
 /**
  * The value of `data-step`: "overview", a phase's number, or "end".
