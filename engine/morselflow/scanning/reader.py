@@ -21,6 +21,7 @@ from morselflow.expressions.tree import Expression
 from morselflow.io.notes import Count, Notes
 from morselflow.io.reading import FEW_ROWS, MANY_FILES, OpenFile, Split
 from morselflow.logical.plan import Scan
+from morselflow.scanning import wide_text
 from morselflow.scanning.key_filter import FilteredColumn, KnownKeys
 from morselflow.scanning.report import ScanReport, Share
 from morselflow.scanning.selection import Selection
@@ -197,7 +198,7 @@ class ScanReader:
         left = Selection(partial(self._read, work), work.split.rows)
         for test in self._tests:
             if left.height:
-                left.keep(test.narrow(left.frame(test.columns), buffers.every_row(left.height)))
+                left.keep(wide_text.rows_that_pass(test.narrow, left.frame(test.columns)))
         for name, known in self._known_keys():
             if left.height:
                 kept = known.narrow(left.frame([name])[name], buffers.every_row(left.height))

@@ -4,7 +4,7 @@ So where that would make a morsel too large, the scan spells it out itself, a fe
 on it is counted, and spilled, at the size that it really has.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +12,8 @@ import numpy as np
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
-from morselflow.compute.jit import Words
+from morselflow.compute.jit import Rows, Words
+from morselflow.io.reading import SPLIT_BYTES
 
 
 def wide_columns(frame: Frame, morsel_rows: int, most_bytes: int) -> list[str]:
@@ -30,6 +31,17 @@ def split_by_bytes(frame: Frame, names: list[str], most_bytes: int) -> Iterator[
     cuts = np.flatnonzero(np.diff(piece_of_row)) + 1
     for start, end in pairwise([0, *cuts.tolist(), frame.height]):
         yield frame.slice(start, end - start)
+
+
+def rows_that_pass(narrow: Callable[[Frame, Rows], Rows], frame: Frame) -> Rows:
+    """Apply a scan's own filter, which may spell the text out too."""
+    if not (wide := wide_columns(frame, frame.height, SPLIT_BYTES)):
+        return narrow(frame, buffers.every_row(frame.height))
+    passed, start = [], 0
+    for piece in split_by_bytes(frame, wide, SPLIT_BYTES // 8):
+        passed.append(narrow(piece, buffers.every_row(piece.height)) + np.uint32(start))
+        start += piece.height
+    return np.concatenate(passed)
 
 
 def spelt_out(frame: Frame) -> Frame:

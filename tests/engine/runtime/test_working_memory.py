@@ -110,6 +110,13 @@ def test_long_repeated_text_leaves_a_scan_in_small_morsels(filtered, tmp_path):
     assert sent(rows.filter(pl.col("code") > 0) if filtered else rows) == expected
 
 
+def test_a_scans_filter_takes_long_repeated_text_in_pieces(tmp_path):
+    columns = {"text": pa.DictionaryArray.from_arrays(CODES, TEXTS), "n": np.arange(len(CODES))}
+    pq.write_table(pa.table(columns), tmp_path / "wide.parquet", store_schema=False)
+    rows = pl.scan_parquet(tmp_path / "wide.parquet").filter(pl.col("text").str.ends_with("7"))
+    assert pa.table(rows.select("n").collect())["n"].to_pylist() == np.flatnonzero(CODES % 10 == 7).tolist()
+
+
 def test_a_join_repeats_long_text_in_small_morsels():
     texts = pl.LazyFrame({"code": np.arange(len(TEXTS), dtype=np.int32), "text": TEXTS})
     joined = pl.LazyFrame({"code": CODES}).join(texts, on="code", maintain_order="left")
