@@ -105,6 +105,8 @@ def check_commands(install):
     assert "full-sort" in install.run("planscope check before.json --fail-on all", code=1).stdout
     assert "sort" in install.run("planscope show runs").stdout
     install.run("planscope fix runs")
+    install.run("planscope recorder -o recorder.pyz")
+    assert Path("recorder.pyz").exists()
     install.run("planscope plan tpch/q03 -o plan.png")
     assert Path("plan.png").read_bytes().startswith(b"\x89PNG")
     install.run("planscope export before.json -o phase.svg --phase 1")
