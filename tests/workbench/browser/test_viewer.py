@@ -44,7 +44,8 @@ def test_every_phase_of_q3_shows_the_recorded_states(tab):
         assert pipes.evaluate_all(PORTS) == phase["ports"]
         assert sorted(tab.page.locator("[data-node].running").evaluate_all(IDS)) == sorted(phase["running"])
         for id, state in phase["states"].items():
-            assert tab.node(id).locator(".state").text_content() == state
+            waits = state == "emitting" and id not in phase["running"]
+            assert tab.node(id).locator(".state").text_content() == ("waiting" if waits else state)
         for id, marks in pipes.evaluate_all(MARKS).items():
             shapes |= set(zip((phase["ports"][id]["send"], phase["ports"][id]["recv"]), marks, strict=True))
         sentences.append(tab.page.locator(".sentence").text_content())

@@ -13,7 +13,8 @@ from planscope.capture.folders import recording_files
 from planscope.capture.portable import SUFFIX
 from planscope.cli.arguments import DataOption, LogOption, TableOption, tables_given
 from planscope.cli.exits import fail, refusing_bad_input
-from planscope.lessons.folder import ENDINGS, lessons_at
+from planscope.lessons.folder import lessons_at
+from planscope.lessons.lesson import ENDINGS
 from planscope.queries.query_file import SUFFIXES, find_query, in_gallery
 
 
