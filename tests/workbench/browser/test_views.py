@@ -6,9 +6,11 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
+import morselflow as pl
 import planscope
 from planscope.analysis.findings import findings_of
 from planscope.recording.redaction import redacted
+from planscope.render.html.notebook import notebook_frame
 from tests.workbench.browser.driving import IDS, PORTS
 from tests.workbench.runs import (
     AWKWARD_QUERY,
@@ -321,6 +323,15 @@ def test_a_redacted_page_has_every_view_and_nothing_private(opened, q03):
         assert private in q03.to_html() and private not in page
     texts = every_view(opened(page))
     assert "not recorded" in texts["Source"] and "at their peak" in texts["Memory"]
+
+
+def test_a_cells_queries_are_chosen_from_a_list(opened, q03):
+    small = planscope.record(pl.LazyFrame({"n": [2, 1]}).sort("n"))
+    small.wall_ns = 1
+    frame = opened(notebook_frame([small, q03])).page.locator("iframe").content_frame
+    expect(frame.locator("[data-node]")).to_have_count(len(q03.nodes))
+    frame.get_by_label("2 queries").select_option(index=0)
+    expect(frame.locator("[data-node]")).to_have_count(len(small.nodes))
 
 
 def test_two_in_one_notebook_do_not_disturb_each_other(opened, q03):

@@ -124,6 +124,7 @@ def ran(tmp_path_factory, bare_python):
 def folder(ran, tmp_path):
     (tmp_path / "copied").mkdir()
     (tmp_path / "copied" / "run.journal").write_text(ran[1])
+    (tmp_path / "copied" / "._run.journal").write_bytes(b"\0\5\x16\7Mac OS X\n")
     return tmp_path / "copied"
 
 

@@ -41,9 +41,14 @@ def recording_files(folder: Path) -> list[Path]:
     return in_order(filter(holds_a_plan, folder.iterdir()))
 
 
+def journals_in(folder: Path) -> list[Path]:
+    """In the order of their runs. Hidden files, such as macOS adds to an archive, are left out."""
+    return sorted(file for file in folder.glob(f"[!.]*{SUFFIX}") if file.is_file())
+
+
 def unpack_journals(folder: Path) -> None:
     """Write the recordings of each run that the recorder file has left. Raises RecordingError and OSError."""
-    if journals := sorted(file for file in folder.iterdir() if file.suffix == SUFFIX and file.is_file()):
+    if journals := journals_in(folder):
         from planscope.capture.unpacking import unpack  # It loads all that reads Polars' plans.
 
         files = (file for file in folder.iterdir() if holds_a_plan(file) and not file.is_symlink())

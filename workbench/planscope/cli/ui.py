@@ -9,8 +9,7 @@ import typer
 from morselflow.config import current_settings
 from planscope.app.entries import GalleryQuery, Opening, OwnQuery, run_at
 from planscope.app.folders import RunFolder
-from planscope.capture.folders import recording_files
-from planscope.capture.portable import SUFFIX
+from planscope.capture.folders import journals_in, recording_files
 from planscope.cli.arguments import DataOption, LogOption, TableOption, tables_given
 from planscope.cli.exits import fail, refusing_bad_input
 from planscope.lessons.folder import lessons_at
@@ -59,7 +58,7 @@ def _opening(given: str, log: Path | None) -> Opening:
         return run_at(path, log)
     if in_gallery(given):
         return GalleryQuery(find_query(given))
-    if path.is_dir() and (recording_files(path) or _is_empty(path) or any(path.glob(f"*{SUFFIX}"))):
+    if path.is_dir() and (recording_files(path) or _is_empty(path) or journals_in(path)):
         return RunFolder(path)
     if path.is_dir() or path.suffix.lower() in ENDINGS:
         lessons_at(path)  # So that a mistake is told here, and not only on the page.

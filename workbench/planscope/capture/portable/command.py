@@ -55,7 +55,7 @@ def main() -> NoReturn:
         parser.error(f"cannot write to the folder {str(options.output)!r}: {error.strerror}")
 
     code, scribe = _record(command, journal, options.max_memory, streaming=options.streaming)
-    if remark := _remark(journal, scribe, options.output):
+    if remark := _remark(journal, scribe, options.output, code):
         with suppress(OSError):
             os.write(2, os.fsencode(f"planscope: {remark}\n"))
     _end_with(code)
@@ -141,10 +141,12 @@ def _environment_at_start() -> dict[str, str]:
     return dict(variable.partition("=")[::2] for variable in variables)
 
 
-def _remark(journal: Journal, scribe: Scribe, folder: Path) -> str | None:
+def _remark(journal: Journal, scribe: Scribe, folder: Path, code: int) -> str | None:
     """If all went well, only a terminal is told, so that a scheduler's log has the job's output alone."""
     if journal.error:
         return f"The journal {journal.path} is cut short: {journal.error.strerror}."
+    if code and not scribe.queries:
+        return "The script ended before it ran a streaming query."
     if not scribe.queries:
         return (
             "The script ran no streaming query of Polars' in its own process. Start from scan_* or .lazy(), "
