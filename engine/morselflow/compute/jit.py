@@ -78,10 +78,10 @@ class _Helper:
     def __init__(self, make: Callable[[], Any]) -> None:
         self.made = cache(make)
 
-    def __call__(self, *args: Any) -> Any:
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
         with _loading:
             _make_helpers()
-        return self.made()(*args)
+        return self.made()(*args, **kwargs)
 
 
 _unloaded: list[_Kernel] = []
