@@ -134,5 +134,5 @@ def test_its_links_lead_to_files_and_headings(page):
 
 
 def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"](docs/{page.name}) |" not in readme] == []
+    tables = PAGES[0].read_text(encoding="utf-8").partition("\n## Docs\n")[2]
+    assert [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in tables] == []

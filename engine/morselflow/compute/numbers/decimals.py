@@ -47,7 +47,8 @@ def arithmetic(symbol: str, left: Value, right: Value, result: Type) -> Array:
     if done:
         columns = [value for value in (left, right) if isinstance(value, pa.Array)]
         return buffers.column_of(halves, result, buffers.validity_of(*columns))
-    return wide_decimals.arithmetic(symbol, *buffers.aligned(left, right), result)
+    left, right = buffers.aligned(left, right)
+    return wide_decimals.arithmetic(symbol, left, right, result)
 
 
 def _floor_divide(symbol: str, columns: Sequence[Array], scale: int, out: WordsOut) -> bool:

@@ -77,7 +77,7 @@ def decompress(raw: Bytes, headers: Headers, codec: str, height: int, rows: Rows
     if compressed_size:
         into = cramjam.snappy.decompress_raw_into if codec == "SNAPPY" else cramjam.zstd.decompress_into
         try:
-            written = into(stream[:length], data[BLOCK : BLOCK + compressed_size])
+            written = into(stream[:length].data, data[BLOCK : BLOCK + compressed_size].data)
         except cramjam.DecompressionError as error:
             raise pa.ArrowInvalid(f"a page cannot be decompressed ({error})") from None
         if written != compressed_size:
