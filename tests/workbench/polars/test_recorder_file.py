@@ -89,7 +89,8 @@ def set_up(server, script):
 
 
 def run_on(server, python, *arguments):
-    command = [python, "recorder.pyz", "job.py", "-o", "runs", *arguments]
+    program = Path(python, "bin", "python") if Path(python).is_dir() else python
+    command = [program, "recorder.pyz", "job.py", "-o", "runs", *arguments]
     return subprocess.run(command, cwd=server, capture_output=True, text=True, timeout=120)
 
 

@@ -26,7 +26,7 @@ def test_a_worker_that_is_closed_at_a_spill_leaves_no_process_and_no_file(tmp_pa
         problems = [each.problem for each in pause_number(run, 1).breakpoints]
         assert problems[0] is None
         assert "not an expression such as" in problems[1]
-        assert run.conditions == [spill]
+        assert run.conditions == [spill, wrong]  # The one that does not fit may fit the next run.
 
         worker.order(run, Order(number=1, action="resume"))
         assert pause_number(run, 2).pause.reason == "spill"
