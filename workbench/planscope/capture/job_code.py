@@ -1,6 +1,7 @@
 """The text of a job's source files: those on this machine, or the copies that came from another."""
 
 import linecache
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -37,4 +38,7 @@ def refresh(file: str) -> None:
 
 def _lines_of(file: str) -> list[str]:
     copies = _copies.get()
-    return linecache.getlines(file) if copies is None else copies.get(file, [])
+    if copies is not None:
+        return copies.get(file, [])
+    # For code that has no file, linecache would search all of `sys.path`, again for every line.
+    return linecache.getlines(file) if file in linecache.cache or os.access(file, os.R_OK) else []

@@ -16,6 +16,7 @@ MAX_DEPTH = 24
 MAX_NODES = 200
 """A tree is cut to these sizes. What is cut off becomes `Unknown`."""
 _MAX_EXACT_INTEGER = 2**53
+_LEAVES = ("column", "literal")
 
 
 class Column(Part):
@@ -123,7 +124,8 @@ def walk(expressions: Iterable[Expression]) -> Iterator[Expression]:
     """Every part of the expressions, each before those below it."""
     for expression in expressions:
         yield expression
-        yield from walk(children(expression))
+        if expression.type not in _LEAVES:
+            yield from walk(children(expression))
 
 
 def columns_in(expressions: Iterable[Expression]) -> list[str]:

@@ -18,7 +18,8 @@ class Part(BaseModel):
     @classmethod
     def model_from(cls, other: "Part", **changes: Any) -> Self:
         """A part of this class that shares the values of `other`, but for `changes`. Nothing is checked."""
-        return cls.model_construct(**vars(other) | changes).model_copy(update=other.model_extra)
+        part = cls.model_construct(**vars(other) | changes)
+        return part.model_copy(update=other.model_extra) if other.model_extra else part
 
 
 class SparsePart(Part):

@@ -28,6 +28,7 @@ _OPTION_NAMES = (
     *("how", "validate", "by", "by_left_", "by_right_", "index_column", "descending"),
     *("columns", "existing", "new", "name", "source", "sources"),
 )
+_PLAIN_TYPES = (bool, str, int)
 _MAX_CALLERS = 12
 _MAX_CALL_PATHS = 16
 
@@ -185,7 +186,7 @@ class Tracer:
         for frame in frames:
             variables = frame.f_locals
             for names in _INPUT_NAMES:
-                values = (each for name in names for each in _items(variables.get(name)))
+                values = [each for name in names if name in variables for each in _items(variables[name])]
                 if found := [each for each in values if isinstance(each, kinds) and each is not made]:
                     return [self.call_of(each) for each in found]
         return []
@@ -199,6 +200,8 @@ class Tracer:
         native: dict[int, Any] = {}
         given: list[Any] = []
         for value in variables.values():
+            if value is None or type(value) in _PLAIN_TYPES:  # As most of a scan's many options are.
+                continue
             items = _items(value)
             if items and isinstance(items[0], self._native_expression):
                 native.update((id(each), each) for each in items)

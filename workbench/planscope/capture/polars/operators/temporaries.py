@@ -30,8 +30,9 @@ def rename_temporaries(descriptions: Sequence[Description]) -> None:
         return names.get(value, value) if isinstance(value, str) else value
 
     for description in descriptions:
-        description.op = transformed(description.op, renamed)
-        description.columns = transformed(description.columns, renamed)
+        if "POLARS_" in description.op.model_dump_json():  # To look is far quicker than to copy.
+            description.op = transformed(description.op, renamed)
+        description.columns = description.columns and [*map(renamed, description.columns)]
         description.remarks = [
             _TEMPORARY.sub(lambda found: renamed(found[0]), line) for line in description.remarks
         ]
