@@ -9,16 +9,17 @@ from planscope.analysis.findings import findings_of
 from planscope.capture.polars.blame.files import size_of
 from planscope.capture.polars.blame.sizes import FileSize
 from planscope.cli.arguments import recording_with_plan
-from tests.benchmarks.culprit_jobs_first import JOBS
+from tests.benchmarks import culprit_jobs_first, culprit_jobs_second
 from tests.support.killed_jobs import make_data, run, run_mended, verdict
 
 CHOSEN = [
     job
-    for job in JOBS
+    for job in (*culprit_jobs_first.JOBS, *culprit_jobs_second.JOBS)
     if job.name
     in (
         "huge lists, then a group-by",
         "1,500 chained steps on one row",
+        "a plan that doubles twelve times",
         "SIGTERM with no limit",
         "a join that samples, with one side unread",
     )
@@ -41,7 +42,7 @@ def test_the_cause_is_named_and_its_advice_fits_under_the_same_limit(job, data, 
 
 
 def test_a_kill_in_planning_is_printed_with_the_query_s_line(record):
-    [job] = (job for job in CHOSEN if job.cause == "planning")
+    [job] = (job for job in CHOSEN if job.name == "1,500 chained steps on one row")
     ended = record("import polars as pl; c = pl.col" + job.script, "--max-memory", "200MB")
     assert "out-of-memory  in the query at job.py:5" in ended.err
     assert "The planning of the query was probably filling memory" in ended.err

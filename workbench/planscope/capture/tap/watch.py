@@ -75,7 +75,6 @@ class Watch:
             if is_a_query
             else None
         )
-        self._can_be_drawn = not is_too_wide(call.frames, self._steps)
         self._handle: Any = None
         self._has_turn = False
         self._collisions = 0
@@ -99,10 +98,12 @@ class Watch:
             budget=os.environ.get("POLARS_OOC_MEMORY_BUDGET_MB"),
             folder=_working_directory(),
         )
+        # Only now, since this may plan the query, and planning may be what fills memory.
+        can_be_drawn = not is_too_wide(self._frames, self._steps)
         self._has_turn = station.planner.acquire(timeout=_PLANNING_PATIENCE_SECONDS)
         self._collisions = station.collisions
         station.collisions += not self._has_turn
-        if not station.sender.is_muted and self._can_be_drawn and _can_write_a_drawing():
+        if not station.sender.is_muted and can_be_drawn and _can_write_a_drawing():
             station.switches.drawing.hold(self)
 
     def planned(self, handle: Any, logical: bytes, physical: bytes) -> object:
