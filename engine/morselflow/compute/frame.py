@@ -78,11 +78,6 @@ class Frame:
             yield self.slice(start, end - start)
 
 
-def bytes_to_concatenate(frames: Sequence[Frame]) -> int:
-    """For a moment, both the frames and their copy exist."""
-    return min(len(frames), 2) * sum(frame.nbytes for frame in frames)
-
-
 def frames_to_table(frames: Sequence[Frame], schema: Schema) -> pa.Table:
     """The frames as one Arrow table, with a chunk for each."""
     if not schema:

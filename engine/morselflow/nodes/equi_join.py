@@ -202,14 +202,13 @@ class Probing(State):
     async def _probe_lane(
         self, live: list[Receiver], sender: Sender, token: SourceToken, execution: ExecutionState
     ) -> None:
-        node, rows = self._node, execution.settings.morsel_rows
-        if self._table.rows_within(largest := execution.memory.largest_morsel_bytes) < rows:
-            rows = self._table.rows_within(largest // 8)
+        node, table = self._node, self._table
         # A lane's morsels are not neighbours, so merging them changes the order of rows.
         merger = Merger(node.memory, execution, merges=node.join.options.ordered_side is None)
         morsel = None
         async for morsel in self._replayed_then_live(live, token):
-            if not await forward(morsel, merger.merged(self._table.probe(morsel.frame, rows)), sender):
+            rows = execution.memory.rows_to_send(table.build_row_bytes + morsel.data.row_bytes)
+            if not await forward(morsel, merger.merged(table.probe(morsel.frame, rows)), sender):
                 return
         if morsel is not None:
             await forward(morsel, merger.rest(), sender)

@@ -7,7 +7,8 @@ update, on one thread, so the time shows between two phases.
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from morselflow.compute.frame import Frame, bytes_to_concatenate
+from morselflow.compute import buffers
+from morselflow.compute.frame import Frame
 from morselflow.expressions.blame import blame_of
 from morselflow.nodes.base.blocking import BlockingNode, Collecting
 from morselflow.nodes.base.stateful import State
@@ -53,6 +54,10 @@ class FallbackNode(BlockingNode):
             return self.emitting([result], execution)
 
     def _as_one_frame(self, collector: Collector, schema: Schema) -> Frame:
+        """A column at a time, so that only one is ever held both in pieces and whole."""
         frames = collector.take_all().drain() or [Frame.empty(schema)]
-        with self.memory.working_with(bytes_to_concatenate(frames)):
-            return Frame.concat(frames)
+        height, nbytes = sum(frame.height for frame in frames), sum(frame.nbytes for frame in frames)
+        pieces = {name: [frame[name] for frame in frames] for name in frames[0].columns}
+        del frames
+        with self.memory.working_with(nbytes):
+            return Frame({name: buffers.concat(pieces.pop(name)) for name in list(pieces)}, height)

@@ -67,6 +67,8 @@ class MemoryManager:
         for account in self._accounts:
             account.make_room = account.report_change = lambda nbytes: None
         self._folder.remove()
+        if self._level < self.limit:  # Memory is short, so the next query must not find it taken.
+            pa.default_memory_pool().release_unused()
 
     def is_small(self, nbytes: int, rows: int) -> bool:
         """Whether this much can be loaded whatever else is held."""
@@ -110,6 +112,11 @@ class MemoryManager:
     def rows_within(self, nbytes: int, row_bytes: int) -> int:
         """How many rows of that size fit in `nbytes`: at most a morsel, and at least `least_rows`."""
         return max(min(nbytes // row_bytes, self._settings.morsel_rows), self.least_rows)
+
+    def rows_to_send(self, row_bytes: int) -> int:
+        """A full morsel, unless it would be too large. Every lane of every pipe may hold one, uncounted."""
+        fitting = self.largest_morsel_bytes // 4 // max(row_bytes, 1)
+        return min(max(fitting, 1), self._settings.morsel_rows)
 
     def morsel_rows(self, row_bytes: int) -> int:
         """The morsel size for a node that has spilled. It is small for wide rows, as a pipe holds several."""

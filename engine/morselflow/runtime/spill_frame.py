@@ -47,6 +47,11 @@ class SpillFrame:
             self._nbytes = self.get().nbytes
         return self._nbytes
 
+    @property
+    def row_bytes(self) -> int:
+        """The average size of a row."""
+        return self.nbytes // max(self.height, 1)
+
     def spill(self, path: Path, traffic: DiskTraffic) -> None:
         """Write the frame to a file, and let go of the copy in memory."""
         self._place = _SpillFile(self.get(), path, traffic)

@@ -74,6 +74,16 @@ QUERIES = {
     "anti join": ("anti-join", True, joined("anti")),
     "is-in": ("is-in", True, lambda a, b: a.select(pl.col("key").is_in(pl.col("id").implode()))),
     "window": ("window", True, lambda a, b: a.with_columns(total=pl.col("value").cum_sum().over("text"))),
+    "windows with no key in common": (
+        "window",
+        True,
+        lambda a, b: a.with_columns(
+            total=pl.col("value").cum_sum().over("text"),
+            share=pl.col("value").sum().over(pl.col("id") // 3, "kind"),
+            place=pl.col("id").rank().over("kind", "text"),
+            least=pl.col("value").min().over(pl.col("id") % 5000),
+        ),
+    ),
     "reverse": ("reverse", True, lambda a, b: a.select(pl.col("text").reverse())),
     "backlog": ("multiplexer", True, lambda a, b: a.with_columns(pl.col("value") - pl.col("value").max())),
 }

@@ -9,7 +9,10 @@ import pytest
 
 import morselflow as pl
 from morselflow import machine
+from morselflow.compute.frame import Frame
+from morselflow.nodes.buffers.outbox import Outbox
 from morselflow.runtime.memory import MemoryAccount
+from morselflow.runtime.morsel import SourceToken
 from morselflow.runtime.working_memory import WorkingMemoryGauge
 from tests.support.rules import planned
 
@@ -130,3 +133,22 @@ def test_wide_rows_end_a_row_group_unless_its_size_is_given(row_group_size, grou
         rows.sink_parquet(tmp_path / "wide.parquet", row_group_size=row_group_size)
     footer = pq.read_metadata(tmp_path / "wide.parquet")
     assert (footer.num_rows, footer.num_row_groups) == (40_000, groups)
+
+
+def test_a_join_repeats_wide_probe_rows_in_small_morsels():
+    texts = pl.LazyFrame({"code": np.arange(len(TEXTS), dtype=np.int32), "text": TEXTS})
+    joined = texts.join(pl.LazyFrame({"code": CODES}), on="code", maintain_order="left")
+    assert sent(joined) == [TEXTS[code] for code in sorted(CODES)]
+
+
+def test_a_fallback_sends_wide_rows_in_small_morsels():
+    texts = [TEXTS[code] for code in CODES]
+    assert sent(pl.LazyFrame({"text": texts}).select(pl.col("text").sort())) == sorted(texts)
+
+
+def test_a_result_that_is_sent_in_slices_counts_until_the_last_has_gone():
+    account, frame = MemoryAccount(), Frame({"n": pa.array(range(900))}, 900)
+    outbox, held = Outbox.of_frames(account, [frame], 300), []
+    while outbox.next_morsel(SourceToken()):
+        held.append(account.held)
+    assert held == [7200, 7200, 0]

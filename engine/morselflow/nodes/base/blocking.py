@@ -24,7 +24,10 @@ class BlockingNode(StatefulNode):
 
     def emitting(self, result: Iterable[Frame], execution: ExecutionState) -> State:
         """The state that serves a finished result."""
-        return Emitting(self, Outbox.of_frames(self.memory, result, execution.settings.morsel_rows))
+        outbox = Outbox(self.memory)
+        for frame in result:
+            outbox.fill([frame], execution.memory.rows_to_send(frame.nbytes // max(frame.height, 1)))
+        return Emitting(self, outbox)
 
 
 class Collecting(State):

@@ -1,6 +1,7 @@
 """The rows of an equi-join's result, from a table of build rows and one frame of probe rows at a time."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -60,13 +61,13 @@ class HashJoin:
         self._coded_payload: Frame | None = None
         self._matched = np.zeros(rows.height, np.bool_) if sides[build].keeps_unmatched else None
 
-    def rows_within(self, nbytes: int) -> int:
-        """How many rows of the result have so many bytes of build rows, once their text is spelt out."""
+    @cached_property
+    def build_row_bytes(self) -> int:
+        """What a build row adds to a row of the result, once its text is spelt out."""
         values = (
             each.dictionary if buffers.is_encoded(each) else each for each in self._payload.columns.values()
         )
-        row_bytes = sum(buffers.size_of(each) // max(len(each), 1) for each in values)
-        return max(nbytes // max(row_bytes, 1), 1)
+        return sum(buffers.size_of(each) // max(len(each), 1) for each in values)
 
     def probe(self, frame: Frame, most_rows: int, matched: FlagsOut | None = None) -> Iterator[Frame]:
         """The result's rows for one frame of probe rows, in frames of at most `most_rows` rows.
