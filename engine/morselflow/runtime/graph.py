@@ -29,11 +29,11 @@ class GraphNode:
     description: Description
     inputs: list[Pipe] = field(default_factory=list)
     outputs: list[Pipe] = field(default_factory=list)
+    id: str = field(init=False)
+    """Its name in recordings and drawings, such as n3."""
 
-    @property
-    def id(self) -> str:
-        """Its name in recordings and drawings, such as n3."""
-        return f"n{self.index + 1}"
+    def __post_init__(self) -> None:
+        self.id = f"n{self.index + 1}"
 
     def __str__(self) -> str:
         return f"{self.id} {self.compute.name}"

@@ -30,6 +30,8 @@ class PhasePlan(NamedTuple):
 
     runnable: Sequence[GraphNode]
     """The pipeline blockers that could run."""
+    expensive: Sequence[GraphNode]
+    """Those of them that fill large buffers."""
     chosen: Sequence[GraphNode]
     running: Sequence[GraphNode]
     """The chosen blockers and all that feeds them."""

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 
 from morselflow.config import Settings
@@ -16,7 +16,7 @@ from morselflow.runtime.observer import Ends, Observer, PhasePlan
 from morselflow.runtime.pause import PauseController
 from morselflow.runtime.pipe import RecvPort, SendPort
 from morselflow.runtime.ports import DONE, Pipe, PortState
-from morselflow.runtime.scheduling import plan_phase
+from morselflow.runtime.scheduling import Scheduler
 from morselflow.runtime.state import ExecutionState
 
 MOST_NODES_ASKED_ALWAYS = 64
@@ -48,6 +48,8 @@ class GraphRun:
         """The node whose `spawn` or `commit` is being called, or whose call raised."""
         self._unsettled: set[int] = set()
         """The nodes whose states may move without a phase, or a change at their ports."""
+        self._positions: dict[GraphNode, object] = {}
+        """How far each node had come at its last fixpoint."""
 
     @property
     def failed(self) -> GraphNode | None:
@@ -80,20 +82,18 @@ class GraphRun:
         self._memory.keep_to_the_limit()
 
     def _run_phases(self) -> None:
-        before = None
+        scheduler = Scheduler(self._graph)
         ran = set(range(len(self._graph.nodes)))  # At first, every node is due an update.
         while True:
-            self._update_all_states(ran)
+            updated = self._update_all_states(ran)
             self._executor.run()  # The subphase tasks that the updates started.
-            phase = plan_phase(self._graph)
+            phase = scheduler.plan_phase(updated)
             for observer in self._observers:
                 observer.phase_started(phase)
             if not phase.running:
                 break
-            progress = self._progress()
-            if progress == before:
+            if not self._note_progress(updated):
                 raise PanicException(f"a phase of {', '.join(map(str, phase.running))} changed nothing")
-            before = progress
             self._executor.checkpoint()
             self._run_phase(phase)
             ran = {node.index for node in phase.running}
@@ -101,7 +101,8 @@ class GraphRun:
             if pipe.send_state is not DONE or pipe.recv_state is not DONE:
                 raise PanicException(f"nothing can run, but {pipe} is {pipe.send_state}/{pipe.recv_state}")
 
-    def _update_all_states(self, ran: set[int]) -> None:
+    def _update_all_states(self, ran: set[int]) -> set[GraphNode]:
+        """Returns the nodes that were asked. No other node's state or ports have changed."""
         for observer in self._observers:
             observer.fixpoint_started()
         nodes = self._graph.nodes
@@ -110,12 +111,15 @@ class GraphRun:
         self._unsettled = set(ran)
         # A dict serves as a stack that holds each node at most once. The sinks are on top.
         waiting = dict.fromkeys(due)
+        updated = set()
         while waiting:
             self._executor.checkpoint()
             index, _ = waiting.popitem()
+            updated.add(nodes[index])
             for neighbour in self._update(nodes[index]):
                 self._unsettled |= {index, neighbour}
                 waiting.setdefault(neighbour)
+        return updated
 
     def _update(self, node: GraphNode) -> list[int]:
         """Ask a node for its own ends' states. Returns the neighbours for which something changed."""
@@ -133,11 +137,13 @@ class GraphRun:
 
         changed = []
         for pipe, new in zip(node.inputs, own.recv, strict=True):
-            if _changes(node, pipe, pipe.recv_state, new):
+            if new is not pipe.recv_state:
+                _check_not_done(node, pipe, pipe.recv_state, new)
                 pipe.recv_state = new
                 changed.append(pipe.sender)
         for pipe, new in zip(node.outputs, own.send, strict=True):
-            if _changes(node, pipe, pipe.send_state, new):
+            if new is not pipe.send_state:
+                _check_not_done(node, pipe, pipe.send_state, new)
                 pipe.send_state = new
                 changed.append(pipe.receiver)
         self.updating = None
@@ -158,10 +164,12 @@ class GraphRun:
         for observer in self._observers:
             observer.phase_ended()
 
-    def _progress(self) -> object:
-        """Differs from one phase to the next, unless the query is going round in circles."""
-        pipes = [(pipe.send_state, pipe.recv_state, pipe.sent.morsels) for pipe in self._graph.pipes]
-        return pipes, [node.compute.stage for node in self._graph.nodes]
+    def _note_progress(self, updated: Iterable[GraphNode]) -> bool:
+        """Whether any node has moved on since the phase before. If not, the query is going in circles."""
+        positions = {node: _position(node) for node in updated}
+        has_moved = any(self._positions.get(node) != position for node, position in positions.items())
+        self._positions.update(positions)
+        return has_moved
 
     def _task_polled(self, poll: Poll) -> None:
         for observer in self._observers:
@@ -176,7 +184,11 @@ class GraphRun:
             observer.morsel_received(pipe, lane, morsel)
 
 
-def _changes(node: GraphNode, pipe: Pipe, old: PortState, new: PortState) -> bool:
-    if old is DONE and new is not DONE:
+def _position(node: GraphNode) -> object:
+    pipes = tuple((pipe.send_state, pipe.recv_state, pipe.sent.morsels) for pipe in node.outputs)
+    return node.compute.stage, pipes
+
+
+def _check_not_done(node: GraphNode, pipe: Pipe, old: PortState, new: PortState) -> None:
+    if old is DONE:
         raise PanicException(f"{node} took its end of {pipe} from done back to {new}")
-    return new is not old

@@ -1,23 +1,67 @@
 """Choosing what runs in the next phase, from the port states alone."""
 
+from collections.abc import Iterable
+from itertools import filterfalse
+
 from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.runtime.observer import Choice, PhasePlan
 from morselflow.runtime.ports import BLOCKED, READY
 
+_Urgency = tuple[int, int, int]
 
-def plan_phase(graph: Graph) -> PhasePlan:
-    """Choose among the pipeline blockers that can run, and add all that feeds those."""
-    runnable = [node for node in graph.nodes if _is_runnable_blocker(node)]
-    chosen, choice = _choose(runnable)
-    # Grow upstream across every pipe that is Ready at both ends. Senders come first in the list of nodes.
-    included = {node.index for node in chosen}
-    pipes = []
-    for node in reversed(graph.nodes):
-        if node.index in included:
-            flowing = [pipe for pipe in node.inputs if pipe.flows]
-            pipes += flowing
-            included.update(pipe.sender for pipe in flowing)
-    return PhasePlan(runnable, chosen, [graph.nodes[index] for index in sorted(included)], pipes, choice)
+
+class Scheduler:
+    """Keeps the pipeline blockers that can run, so that a phase costs nothing for nodes that stand still."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._nodes = graph.nodes
+        self._runnable: set[int] = set()
+        self._expensive: dict[int, _Urgency] = {}
+        """The runnable blockers that fill large buffers."""
+
+    def plan_phase(self, updated: Iterable[GraphNode]) -> PhasePlan:
+        """Choose among the blockers that can run, and add all that feeds those.
+
+        `updated` has every node whose state or ports may have changed since the last plan.
+        """
+        for node in updated:
+            self._review(node)
+        runnable = sorted(self._runnable)
+        chosen, choice = self._choose(runnable)
+        running = self._at(sorted(self._with_feeders(chosen)))
+        pipes = [pipe for node in reversed(running) for pipe in node.inputs if pipe.flows]
+        expensive = self._at(sorted(self._expensive))
+        return PhasePlan(self._at(runnable), expensive, self._at(chosen), running, pipes, choice)
+
+    def _review(self, node: GraphNode) -> None:
+        self._runnable.discard(node.index)
+        self._expensive.pop(node.index, None)
+        if _is_runnable_blocker(node):
+            self._runnable.add(node.index)
+            if node.compute.is_memory_intensive_pipeline_blocker():
+                self._expensive[node.index] = _urgency(node)
+
+    def _choose(self, runnable: list[int]) -> tuple[list[int], Choice | None]:
+        """All the cheap blockers and one expensive one, so that few large buffers fill at a time."""
+        expensive = self._expensive
+        # Sinks keep their data to the end anyway, so nothing is gained by their taking turns.
+        if len(expensive) < 2 or not any(self._nodes[index].outputs for index in expensive):
+            return runnable, None
+        passed_over = dict(expensive)
+        best = passed_over.pop(max(expensive, key=expensive.__getitem__))
+        return list(filterfalse(passed_over.__contains__, runnable)), _why(best, max(passed_over.values()))
+
+    def _with_feeders(self, chosen: list[int]) -> set[int]:
+        """Grow upstream across every pipe that is Ready at both ends."""
+        included, unvisited = set(chosen), list(chosen)
+        while unvisited:
+            senders = {pipe.sender for pipe in self._nodes[unvisited.pop()].inputs if pipe.flows}
+            unvisited += senders - included
+            included |= senders
+        return included
+
+    def _at(self, indexes: list[int]) -> list[GraphNode]:
+        return [self._nodes[index] for index in indexes]
 
 
 def _is_runnable_blocker(node: GraphNode) -> bool:
@@ -28,23 +72,12 @@ def _is_runnable_blocker(node: GraphNode) -> bool:
     return any(pipe.flows for pipe in node.inputs)
 
 
-def _choose(runnable: list[GraphNode]) -> tuple[list[GraphNode], Choice | None]:
-    """All the cheap blockers and one expensive one, so that few large buffers fill at a time."""
-    expensive = [node for node in runnable if node.compute.is_memory_intensive_pipeline_blocker()]
-    # Sinks keep their data to the end anyway, so nothing is gained by their taking turns.
-    if len(expensive) < 2 or not any(node.outputs for node in expensive):
-        return runnable, None
-    best, *others = sorted(expensive, key=_urgency, reverse=True)
-    passed_over = set(others)
-    return [node for node in runnable if node not in passed_over], _why(best, others[0])
-
-
-def _why(best: GraphNode, runner_up: GraphNode) -> Choice:
+def _why(best: _Urgency, runner_up: _Urgency) -> Choice:
     """The first part of the urgency in which the two differ."""
-    parts = zip(Choice, _urgency(best), _urgency(runner_up), strict=True)
+    parts = zip(Choice, best, runner_up, strict=True)
     return next(choice for choice, own, other in parts if own != other)
 
 
-def _urgency(node: GraphNode) -> tuple[int, int, int]:
+def _urgency(node: GraphNode) -> _Urgency:
     """Prefer a blocker whose consumer is waiting, since its buffer can be emptied soonest."""
     return sum(pipe.recv_state is READY for pipe in node.outputs), len(node.outputs), node.index

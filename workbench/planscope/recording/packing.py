@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, PlainSerializer, PlainValidator
 
+from planscope.recording.differences import changes_between
 from planscope.recording.model import MemorySample, Metrics, Part, Phase, Recording
 from planscope.recording.thinning import MOST_DETAILED_ENTRIES, at_rest
 
@@ -84,16 +85,6 @@ def _received(value: Any) -> Recording:
 
 SentPacked = Annotated[Recording, PlainValidator(_received), PlainSerializer(packed)]
 """For a field of a message: a whole Recording in Python, and a packed one in JSON."""
-
-
-def changes_between(before: Mapping[str, Value], after: Mapping[str, Value]) -> dict[str, Value | None]:
-    """The items of `after` that are new or differ, and None for each key that has gone."""
-    changes: dict[str, Value | None] = {key: None for key in before if key not in after}
-    for key, value in after.items():
-        earlier = before.get(key)
-        if earlier is not value and earlier != value:  # Most are the same object, which is quicker to tell.
-            changes[key] = value
-    return changes
 
 
 def _changed(before: Mapping[str, Value], changes: Mapping[str, Value | None]) -> dict[str, Value]:

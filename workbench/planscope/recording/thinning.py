@@ -7,6 +7,7 @@ which the node does something, so that the entries still add up to the node's to
 
 from operator import attrgetter
 
+from planscope.recording.differences import replaced_keys
 from planscope.recording.model import Metrics, Phase, Update
 
 MOST_DETAILED_ENTRIES = 20
@@ -61,11 +62,10 @@ class PhaseHistory:
         calls = phase.updates or []
         kept = [call for call in calls if self._is_notable(call)]
         active = {*phase.running, *(call.node for call in kept)}
-        metrics = {}
-        for id, added in phase.metrics.items():
-            if id not in active and added is self._resting.get(id):
-                metrics[id] = added
-            elif id in active or any(_work_of(added)):
+        metrics = dict(phase.metrics)
+        for id in dict.fromkeys([*replaced_keys(self._resting, metrics), *(metrics.keys() & active)]):
+            added = metrics[id]
+            if id in active or any(_work_of(added)):
                 metrics[id] = _with_costs(added, self._deferred.pop(id, {}))
             else:
                 metrics[id] = self._defer(id, added)

@@ -10,6 +10,7 @@ import psutil
 
 from morselflow.runtime.executor import Poll
 from morselflow.runtime.graph import Graph, GraphNode
+from morselflow.runtime.memory import MemoryAccount
 from morselflow.runtime.observer import Ends, Observer, PhasePlan
 from planscope.recording.model import MemorySample
 
@@ -29,6 +30,9 @@ class MemorySampler(Observer):
         self._nodes: dict[object, GraphNode] = {node.compute: node for node in graph.nodes}
         self._noted = dict.fromkeys(graph.nodes, (0, 0))
         """What each node held, and its peak, after it last worked."""
+        self._accounts = {node.id: node.compute.memory for node in graph.nodes}
+        self._watched = dict(self._accounts)
+        """The nodes that are at work, hold something or have spilled. The others have nothing to show."""
         self._total = self._highest = 0
         self._climbing: MemorySample | None = None
         self._process = psutil.Process()
@@ -40,7 +44,7 @@ class MemorySampler(Observer):
         )
 
     def __enter__(self) -> Self:
-        self._sample()
+        self._sample(self._accounts)
         self._timer.start()
         return self
 
@@ -53,6 +57,9 @@ class MemorySampler(Observer):
         return round(self._interval * 1e9) if self._interval > _FIRST_INTERVAL_SECONDS else None
 
     def node_updated(self, node: GraphNode, far: Ends, own: Ends, elapsed_ns: int) -> None:
+        if node.id not in self._watched:
+            with self._lock:
+                self._watched[node.id] = node.compute.memory
         self._after_work(node)
 
     def task_polled(self, poll: Poll) -> None:
@@ -60,10 +67,15 @@ class MemorySampler(Observer):
             self._after_work(node)
 
     def phase_started(self, phase: PhasePlan) -> None:
-        self._sample()
+        with self._lock:
+            self._watched.update((node.id, node.compute.memory) for node in phase.running)
+        self._sample(self._watched)
 
     def phase_ended(self) -> None:
-        self._sample(afresh=True)
+        sample = self._sample(self._watched, afresh=True)
+        with self._lock:
+            for id in self._watched.keys() - (sample.by_node or {}).keys() - (sample.spilled or {}).keys():
+                del self._watched[id]
 
     def _after_work(self, node: GraphNode) -> None:
         """The timer would miss a peak that comes and goes within one call, as a fallback's does."""
@@ -76,7 +88,7 @@ class MemorySampler(Observer):
             self._noted[node], self._total = (held, peak), others + held
             if others + most <= self._highest * _NEW_HIGH:
                 return
-            sample = self._take({node: most})
+            sample = self._take(self._watched, {node.id: most})
             if (sample.held or 0) <= self._highest:  # Another thread's node has let go of something.
                 return
             if most > held:
@@ -99,19 +111,21 @@ class MemorySampler(Observer):
     def _sample_until_stopped(self) -> None:
         while not self._stopped.wait(self._interval):
             if self._now() > self.samples[-1].t_ns:  # The clock of a paused run stands still.
-                self._sample(afresh=True)
+                self._sample(self._accounts, afresh=True)  # Any node may be in a long state update.
 
-    def _sample(self, *, afresh: bool = False) -> None:
+    def _sample(self, accounts: Mapping[str, MemoryAccount], *, afresh: bool = False) -> MemorySample:
         with self._lock:
             if afresh:
                 self._rss_until_ns = 0
-            sample = self._take({})
+            sample = self._take(accounts, {})
             self._highest = max(self._highest, sample.held or 0)
             self._keep(sample)
+            return sample
 
-    def _take(self, instead: Mapping[GraphNode, int]) -> MemorySample:
-        held = {n.id: size for n in self._graph.nodes if (size := instead.get(n, n.compute.memory.held))}
-        disks = {n.id: n.compute.memory.disk for n in self._graph.nodes if n.compute.memory.disk.written}
+    def _take(self, accounts: Mapping[str, MemoryAccount], instead: Mapping[str, int]) -> MemorySample:
+        held = {id: size for id, account in accounts.items() if (size := account.held)}
+        held.update((id, size) for id, size in instead.items() if size)
+        disks = {id: account.disk for id, account in accounts.items() if account.disk.written}
         return MemorySample(
             t_ns=self._now(),
             rss=self._resident(sum(held.values())),

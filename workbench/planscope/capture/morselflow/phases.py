@@ -3,13 +3,15 @@
 import threading
 from collections.abc import Callable
 from functools import cache
+from itertools import compress
+from operator import attrgetter
 
 from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.runtime.observer import Ends, Observer, PhasePlan
 from morselflow.runtime.ports import Pipe
 from planscope.capture.morselflow.graph import Counters, counters_of
 from planscope.capture.morselflow.updates import UpdateLog
-from planscope.recording.model import Flow, Phase, Ports
+from planscope.recording.model import Flow, Metrics, Phase, Ports
 from planscope.recording.thinning import PhaseHistory
 
 
@@ -27,6 +29,8 @@ class PhaseLog(Observer):
         self._counted = [Counters()] * len(graph.nodes)
         self._stirred: set[GraphNode] = set()
         """The nodes that were updated or ran since the last entry ended. Their counters are read again."""
+        self._worked: set[GraphNode] = set()
+        """Those of the last entry."""
         self._sent_before: dict[Pipe, tuple[int, int]] = {}
         # Most pipes stand still in most phases, so their entries are made once and shared.
         self._shared_ports = cache(lambda send, recv: Ports(send=send.value, recv=recv.value))
@@ -35,13 +39,17 @@ class PhaseLog(Observer):
         )
         self._pipes = {pipe.id: pipe for pipe in graph.pipes}
         self._at_rest = cache(Counters().as_metrics)
+        self._resting = {node.id: self._at_rest(node.compute.memory.held) for node in graph.nodes}
+        """Each node's metrics for an entry in which it does nothing."""
+        self._states: dict[str, str] = {}
+        self._disks = [node.compute.memory.disk for node in graph.nodes]
 
     def now(self) -> int:
         return self._clock() - self.origin
 
     def fixpoint_started(self) -> None:
         self._update_start_ns = self.now()
-        self._updates.begin()
+        self._updates.begin(self._worked)
 
     def node_updated(self, node: GraphNode, far: Ends, own: Ends, elapsed_ns: int) -> None:
         self._updates.add(node, own, self.now() - elapsed_ns, elapsed_ns)
@@ -52,18 +60,24 @@ class PhaseLog(Observer):
             self._ports[id] = self._shared_ports(pipe.send_state, pipe.recv_state)
 
     def phase_started(self, phase: PhasePlan) -> None:
-        entry = Phase.model_construct(  # To check every pipe again for each phase would be slow.
+        for node in sorted(self._stirred, key=attrgetter("index")):
+            if stage := node.compute.stage:
+                self._states[node.id] = stage.value
+            else:
+                self._states.pop(node.id, None)
+        entry = Phase(
             update_start_ns=self._update_start_ns,
             start_ns=self.now(),
             running=[node.id for node in phase.running],
-            runnable=[node.id for node in phase.runnable],
             blockers=[node.id for node in phase.chosen],
-            expensive=[n.id for n in phase.runnable if n.compute.is_memory_intensive_pipeline_blocker()],
             choice=phase.choice.value if phase.choice else None,
             updates=self._updates.calls,
-            ports=dict(self._ports),
-            states={node.id: stage.value for node in self._graph.nodes if (stage := node.compute.stage)},
+            ports={},
         )
+        # These grow with the plan. To check them again for each phase would be slow.
+        entry.ports, entry.states = self._ports.copy(), self._states.copy()
+        entry.runnable = [node.id for node in phase.runnable]
+        entry.expensive = [node.id for node in phase.expensive]
         with self._lock:
             self._open = entry
             self._stirred.update(phase.running)
@@ -74,33 +88,30 @@ class PhaseLog(Observer):
     def phase_ended(self) -> None:
         with self._lock:
             assert self._open is not None
-            totals = self._totals()
+            totals = {node: counters_of(node) for node in self._moved()}
             self._finished.append(self._filled(self._open, totals, self.now()))
-            self._open, self._counted, self._stirred = None, totals, set()
-            for node in self._graph.nodes:
+            self._open, self._worked, self._stirred = None, self._stirred, set()
+            for node, total in totals.items():
+                self._counted[node.index] = total
                 node.compute.memory.restart_recent_peak()
+                self._resting[node.id] = self._at_rest(node.compute.memory.held)
 
     def so_far(self) -> tuple[list[Phase], list[Counters]]:
         """The entries, the last of which may have no end, and each node's totals. Any thread may ask."""
         with self._lock:
-            totals = list(map(counters_of, self._graph.nodes))
+            totals = {node: counters_of(node) for node in self._graph.nodes}
             unfinished = [] if self._open is None else [self._filled(self._open, totals, None)]
-            return self._finished.entries() + unfinished, totals
+            return self._finished.entries() + unfinished, list(totals.values())
 
-    def _totals(self) -> list[Counters]:
+    def _moved(self) -> set[GraphNode]:
         """An idle node's counters stand still, unless its buffers are spilled to make room for another's."""
-        return [
-            counters_of(node) if node in self._stirred or node.compute.memory.disk.written else before
-            for node, before in zip(self._graph.nodes, self._counted, strict=True)
-        ]
+        return self._stirred.union(compress(self._graph.nodes, map(attrgetter("written"), self._disks)))
 
-    def _filled(self, entry: Phase, totals: list[Counters], end_ns: int | None) -> Phase:
-        metrics = {}
-        for node, total, before in zip(self._graph.nodes, totals, self._counted, strict=True):
-            peak = node.compute.memory.recent_peak
-            metrics[node.id] = (
-                self._at_rest(peak) if total is before else total.since(before).as_metrics(peak)
-            )
+    def _filled(self, entry: Phase, totals: dict[GraphNode, Counters], end_ns: int | None) -> Phase:
+        metrics: dict[str, Metrics] = self._resting.copy()
+        for node, total in totals.items():
+            added = total.since(self._counted[node.index])
+            metrics[node.id] = added.as_metrics(node.compute.memory.recent_peak)
         flows = {
             pipe.id: Flow(
                 link=pipe.link.value if pipe.link else None,
