@@ -8,8 +8,9 @@ import networkx as nx
 from planscope.analysis.activities import Activities
 from planscope.analysis.naming import in_words, name_of, paragraph
 from planscope.analysis.operators import is_fallback
+from planscope.recording.differences import replaced_keys
 from planscope.recording.graph import Graph, graph_of
-from planscope.recording.model import Phase, Recording
+from planscope.recording.model import Phase, Ports, Recording
 
 _MAX_BLOCKERS = 2
 
@@ -39,6 +40,9 @@ class _Narrator:
         self.nodes, self.inputs = self.activities.nodes, self.activities.inputs
         self.names = self.activities.names
         self._senders = {pipe.id: pipe.sender for pipe in recording.pipes}
+        self._ports: dict[str, Ports] = {}
+        self._offers: dict[str, str] = {}
+        """The pipes whose senders were ready in the phase that was described last, with those senders."""
         self._places = {id: place for place, id in enumerate(self.nodes)}
         self._from_multiplexers = [
             pipe for pipe in recording.pipes if self.nodes[pipe.sender].kind == "multiplexer"
@@ -119,13 +123,14 @@ class _Narrator:
 
     def _waiting(self, phase: Phase) -> str | None:
         """The sources that have rows to offer, which nobody takes in this phase."""
-        offering = {self._senders[id] for id, ports in phase.ports.items() if ports.send == "ready"}
-        idle, states = offering.difference(phase.running), phase.states
-        waiting = [
-            id
-            for id, inputs in self.inputs.items()
-            if id in idle and (not inputs or states.get(id) == "emitting")
-        ]
+        for id in replaced_keys(self._ports, phase.ports):
+            if phase.ports[id].send == "ready":
+                self._offers[id] = self._senders[id]
+            else:
+                self._offers.pop(id, None)
+        self._ports = phase.ports
+        idle = sorted(set(self._offers.values()).difference(phase.running), key=self._places.__getitem__)
+        waiting = [id for id in idle if not self.inputs[id] or phase.states.get(id) == "emitting"]
         if not waiting:
             return None
         return f"{self._idle_names(phase, waiting)} {'waits' if len(waiting) == 1 else 'wait'}"
@@ -162,5 +167,7 @@ class _Narrator:
     def _idle_names(self, phase: Phase, ids: list[str]) -> str:
         """Their names, with "another" for any that a running node goes by too."""
         taken = {self.names[id] for id in phase.running if id not in ids}
-        names = (self.names[id] for id in ids)
+        names = list(map(self.names.__getitem__, ids))
+        if taken.isdisjoint(names):
+            return in_words(names)
         return in_words([name.replace("the", "another", 1) if name in taken else name for name in names])
