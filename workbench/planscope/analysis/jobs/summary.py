@@ -1,9 +1,8 @@
 """One run of a job in brief: its totals, and a line for each query or loop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 
 from pydantic import BaseModel
 
@@ -15,28 +14,13 @@ from planscope.analysis.findings.wording import culprit_name
 from planscope.analysis.fingerprints import Fingerprint, fingerprint_of
 from planscope.analysis.memory import resident_sizes
 from planscope.analysis.naming import in_words, table_of
-from planscope.recording.jobs import Job
 from planscope.recording.model import Recording, Status
 from planscope.recording.operators import Sink
 from planscope.recording.runs import Run, SavedQuery, worst_status
 
 
-@dataclass(frozen=True)
-class JobQuery:
+class JobQuery(SavedQuery):
     """A saved query, which keeps what has been worked out about it. A page asks again and again."""
-
-    file: Path
-    recording: Recording
-
-    @property
-    def job(self) -> Job | None:
-        """Its place in a script's run."""
-        return self.recording.job
-
-    @property
-    def status(self) -> Status:
-        """How it ended."""
-        return self.recording.outcome.status
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
