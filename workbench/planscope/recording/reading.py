@@ -1,9 +1,6 @@
 """Reading a saved recording. It is only ever data: no code runs, and no other file is opened."""
 
-import gc
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TypeVar
 
 import psutil
@@ -11,6 +8,7 @@ from pydantic import ValidationError
 from rich.filesize import decimal
 
 from planscope.recording.consistency import contradictions
+from planscope.recording.garbage import without_collections
 from planscope.recording.migration import Version1, migrated
 from planscope.recording.model import Recording
 from planscope.recording.packing import PackedRecording, unpacked
@@ -33,7 +31,7 @@ class RecordingError(ValueError):
 def parse(content: bytes, file_name: str) -> Recording:
     """The recording in a file's bytes. Messages call the file `file_name`."""
     try:
-        with _without_collections():
+        with without_collections():
             return _parse(content)
     except RecordingError as error:
         raise RecordingError(f"{printable(file_name)} {printable(str(error), 400)}") from None
@@ -42,18 +40,6 @@ def parse(content: bytes, file_name: str) -> Recording:
 def begins_as_saved(content: bytes) -> bool:
     """Whether a file begins as `save` begins one. Such a file may be of any size."""
     return content.startswith(f'{{"format":"{_FORMAT}",'.encode())
-
-
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """Reading makes many objects and no cycles. The garbage collector would walk them again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _parse(content: bytes) -> Recording:

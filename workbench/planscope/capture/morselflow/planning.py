@@ -16,6 +16,7 @@ from morselflow.traversal import fold, post_order
 from planscope.capture.morselflow.generated_names import generated_names
 from planscope.capture.morselflow.graph import planned_nodes
 from planscope.capture.morselflow.steps import WrittenQuery, file_digests
+from planscope.recording.garbage import without_collections
 from planscope.recording.model import CodeLine, Node, Optimization, RuleStep, Side, Step
 from plantext import printable
 
@@ -36,6 +37,7 @@ class Planned(NamedTuple):
     file_digests: dict[str, str]
 
 
+@without_collections()
 def planned(sinks: Sequence[LogicalNode], build_sides: Mapping[str, Side]) -> Planned:
     """`build_sides` forces joins, by the ids that they have with the same rules switched on."""
     is_small = sum(1 for _ in post_order(sinks, inputs_of)) <= MAX_LOGICAL_NODES

@@ -25,6 +25,7 @@ from planscope.capture.morselflow.planning import Planned, planned
 from planscope.capture.morselflow.row_sampling import RowSampler, check_keep_rows
 from planscope.capture.morselflow.spans import SpanLog
 from planscope.recording.digests import Digest
+from planscope.recording.garbage import without_collections
 from planscope.recording.model import Engine, MemorySample, Outcome, Recording, Reported, Side, Thinning
 
 
@@ -145,6 +146,7 @@ class Recorder:
             updating=query.updating.id if query and query.updating else None,
         )
 
+    @without_collections()
     def _recording(self, outcome: Outcome) -> Recording:
         if self._plan is None:
             return Recording(engine=_engine(None, has_run=False), outcome=outcome, nodes=[], pipes=[])

@@ -3,6 +3,7 @@
 from functools import cache
 from string import Template
 
+from planscope.recording.garbage import without_collections
 from planscope.recording.model import Recording
 from planscope.render.html.assets import for_script, read, stylesheet, viewer_script
 from planscope.render.html.view import view_of
@@ -16,6 +17,7 @@ def page_around_view() -> tuple[str, str]:
     return Template(before).substitute(parts), "<" + Template(after).substitute(parts)
 
 
+@without_collections()
 def standalone_page(recording: Recording) -> str:
     """The viewer and a recording as one HTML page that needs no network. Raises TooLargeError."""
     return for_script(view_of(recording).model_dump_json()).join(page_around_view())
