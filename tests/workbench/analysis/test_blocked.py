@@ -71,3 +71,11 @@ def test_port_states_alone_give_the_same_chains():
     recording = gallery_run("tpch/q21")
     for full, inferred in zip(waits_of(recording), waits_of(bare(recording)), strict=True):
         assert (inferred.next, inferred.first, inferred.choice) == (full.next, full.first, None)
+
+
+@pytest.mark.parametrize("name", planscope_gallery.names())
+def test_a_phase_s_waits_do_not_depend_on_the_phases_before(name):
+    recording = gallery_run(name)
+    for phases in (recording.phases, recording.phases[::-1]):
+        alone = [waits_of(recording.model_copy(update={"phases": [phase]}))[0] for phase in phases]
+        assert waits_of(recording.model_copy(update={"phases": phases})) == alone

@@ -345,3 +345,21 @@ def test_two_in_one_notebook_do_not_disturb_each_other(opened, q03):
     expect(first.locator("[data-viewer]")).to_have_attribute("data-step", "1")
     expect(second.locator("[data-viewer]")).to_have_attribute("data-step", "overview")
     expect(second.locator('[data-node][aria-pressed="true"]')).to_have_count(0)
+
+
+def test_memory_marks_the_part_that_is_inferred(opened):
+    recording = gallery_run("examples/three_colours").model_copy(deep=True)
+    for sample in recording.memory:
+        sample.working = None
+    tab = opened(recording)
+    tab.show_table("Memory")
+    expect(tab.page.locator(".chart [data-held]").first).to_be_attached()
+    expect(tab.page.locator(".charted .working")).to_have_count(0)
+
+    peak = max(recording.memory, key=lambda sample: (sample.held, sample.rss or 0))
+    peak.working = {max(peak.by_node, key=peak.by_node.get): 500}
+    tab = opened(recording)
+    tab.show_table("Memory")
+    expect(tab.page.locator("[data-peak]")).to_contain_text("500 B is inferred")
+    expect(tab.page.locator(".key li", has_text="inferred")).to_contain_text("500 B")
+    expect(tab.page.locator(".chart .working")).to_have_count(1)

@@ -1,5 +1,7 @@
 """What morselflow's nodes find out reaches the recording as typed values, and as facts for people."""
 
+import numpy as np
+import pyarrow as pa
 import pytest
 
 import morselflow as pl
@@ -45,3 +47,17 @@ def test_a_scan_gives_what_it_read_and_its_warnings(tmp_path):
 def test_each_count_of_a_reader_has_its_quantity(count):
     scan = ScanReport(Share(1, 0, 1), Share(1, 0, 1), "blocks", 1, {count: 7}, [])
     assert getattr(quantities_of(Report(scan=scan)), count.name.lower()) == 7
+
+
+def test_the_samples_say_which_bytes_are_inferred():
+    def with_scratch(frame):
+        kept.append(pa.allocate_buffer(100_000_000))
+        return frame
+
+    kept = []
+    rows = pl.LazyFrame({"k": np.arange(3_000_000)}).with_columns(pl.col("k") + 1)
+    recording = planscope.record(rows.map_batches(with_scratch))
+    (node,) = (node for node in recording.nodes if node.style == "in-memory-fallback")
+    fullest = max(recording.memory, key=lambda sample: sample.held)
+    assert 50_000_000 < fullest.working[node.id] < fullest.by_node[node.id]
+    assert recording.memory[0].working == {}

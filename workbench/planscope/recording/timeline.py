@@ -11,6 +11,8 @@ class MemorySample(Part):
     mapped: int | None = None
     """The part of `rss` that is pages of files, such as libraries and the files that a scan has mapped."""
     by_node: dict[str, int] | None = None
+    working: dict[str, int] | None = None
+    """The part of `by_node` that was not counted, but inferred from the process's growth."""
     spilled: dict[str, int] | None = None
     """The bytes that each node had written to disk by then."""
     read_back: dict[str, int] | None = None

@@ -36,7 +36,7 @@ class Counters(NamedTuple):
         return Counters._make(map(operator.sub, self, earlier))
 
     def as_metrics(self, peak_bytes: int) -> Metrics:
-        return Metrics(**self._asdict(), peak_bytes=peak_bytes)
+        return Metrics.model_validate(dict(zip(self._fields, self, strict=True), peak_bytes=peak_bytes))
 
 
 def counters_of(node: GraphNode) -> Counters:
@@ -108,7 +108,7 @@ def _with_reports(planned: Node, compute: ComputeNode, totals: Counters | None) 
         "traits": traits,
         "metrics": Metrics() if totals is None else totals.as_metrics(compute.memory.peak),
     }
-    return Node.model_validate(dict(planned) | reports)
+    return Node.model_validate(vars(planned) | reports)
 
 
 def pipes_of(graph: Graph, *, has_run: bool) -> list[Pipe]:

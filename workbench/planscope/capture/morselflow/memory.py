@@ -4,14 +4,14 @@ import threading
 import time
 from bisect import insort
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from typing import Self
-
-import psutil
 
 from morselflow.runtime.executor import Poll
 from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.runtime.memory import MemoryAccount
 from morselflow.runtime.observer import Ends, Observer, PhasePlan
+from planscope.capture.morselflow.own_memory import resident_reader
 from planscope.recording.model import MemorySample
 
 _FIRST_INTERVAL_SECONDS = 0.02
@@ -35,7 +35,7 @@ class MemorySampler(Observer):
         """The nodes that are at work, hold something or have spilled. The others have nothing to show."""
         self._total = self._highest = 0
         self._climbing: MemorySample | None = None
-        self._process = psutil.Process()
+        self._cleanup = ExitStack()
         self._rss = self._rss_until_ns = self._held_at_rss = 0
         self._interval = _FIRST_INTERVAL_SECONDS
         self._lock, self._stopped = threading.Lock(), threading.Event()
@@ -44,6 +44,7 @@ class MemorySampler(Observer):
         )
 
     def __enter__(self) -> Self:
+        self._read_rss = self._cleanup.enter_context(resident_reader())
         self._sample(self._accounts)
         self._timer.start()
         return self
@@ -51,6 +52,7 @@ class MemorySampler(Observer):
     def __exit__(self, *_: object) -> None:
         self._stopped.set()
         self._timer.join()
+        self._cleanup.close()
 
     @property
     def thinned_to_ns(self) -> int | None:
@@ -88,7 +90,7 @@ class MemorySampler(Observer):
             self._noted[node], self._total = (held, peak), others + held
             if others + most <= self._highest * _NEW_HIGH:
                 return
-            sample = self._take(self._watched, {node.id: most})
+            sample = self._take(self._watched, node if most > held else None)
             if (sample.held or 0) <= self._highest:  # Another thread's node has let go of something.
                 return
             if most > held:
@@ -117,27 +119,38 @@ class MemorySampler(Observer):
         with self._lock:
             if afresh:
                 self._rss_until_ns = 0
-            sample = self._take(accounts, {})
+            sample = self._take(accounts)
             self._highest = max(self._highest, sample.held or 0)
             self._keep(sample)
             return sample
 
-    def _take(self, accounts: Mapping[str, MemoryAccount], instead: Mapping[str, int]) -> MemorySample:
-        held = {id: size for id, account in accounts.items() if (size := account.held)}
-        held.update((id, size) for id, size in instead.items() if size)
-        disks = {id: account.disk for id, account in accounts.items() if account.disk.written}
+    def _take(self, accounts: Mapping[str, MemoryAccount], at_peak: GraphNode | None = None) -> MemorySample:
+        """`at_peak` is shown with what it held at its peak, which is over."""
+        held, working, spilled, read_back = {}, {}, {}, {}
+        for id, account in accounts.items():
+            if size := account.held:
+                held[id] = size
+                if account.working:
+                    working[id] = account.working
+            if account.disk.written:
+                spilled[id], read_back[id] = account.disk.written, account.disk.read
+        if at_peak:
+            account = at_peak.compute.memory
+            held[at_peak.id], working[at_peak.id] = account.peak, account.working_at_peak
         return MemorySample(
             t_ns=self._now(),
             rss=self._resident(sum(held.values())),
             by_node=held,
-            spilled={id: disk.written for id, disk in disks.items()},
-            read_back={id: disk.read for id, disk in disks.items()},
+            # Another thread may have moved on between the two readings.
+            working={id: min(size, held[id]) for id, size in working.items() if size},
+            spilled=spilled,
+            read_back=read_back,
         )
 
     def _resident(self, held: int) -> int:
         now_ns = time.perf_counter_ns()
         if now_ns >= self._rss_until_ns or abs(held - self._held_at_rss) > _RSS_LASTS_BYTES:
-            self._rss, self._held_at_rss = self._process.memory_info().rss, held
+            self._rss, self._held_at_rss = self._read_rss(), held
             self._rss_until_ns = now_ns + _RSS_LASTS_NS
         return self._rss
 

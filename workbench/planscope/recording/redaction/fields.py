@@ -40,7 +40,7 @@ KEPT: dict[type[Part], str] = {
     model.Ports: "send recv",
     model.Flow: "link rows morsels",
     model.Update: "node start_ns busy_ns cpu_ns changes state",
-    model.MemorySample: "t_ns rss mapped by_node spilled read_back",
+    model.MemorySample: "t_ns rss mapped by_node working spilled read_back",
     model.Span: "thread node start_ns busy_ns cpu_ns polls",
     model.Thinning: "memory_ns spans_ns",
     model.Optimization: "steps build_sides",

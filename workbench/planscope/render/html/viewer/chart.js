@@ -103,7 +103,7 @@ export function stack(run, store, { named, classOf }, samples, byNode, x, y) {
     area(upTo(named.length), all, { class: "series" }, "Other nodes"),
     named.map((id, index) => samples.some((each) => own(byNode(each), id)) && layer(id, index, attribute)),
   ];
-  return { line, area, layers };
+  return { line, area, layers, upTo };
 }
 
 export const rowLabel = (text, y) => svg("text", { x: GUTTER - 8, y, "text-anchor": "end" }, text);

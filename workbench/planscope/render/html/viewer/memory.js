@@ -19,6 +19,9 @@ import { own, sum, total } from "./values.js";
 const UNATTRIBUTED =
   "Resident memory that no node accounts for: morsels on their way, scratch space, and freed memory that the allocator keeps.";
 
+const INFERRED =
+  "Working memory, such as a sort's scratch arrays. It is not counted, but inferred from how the process grew while the node worked.";
+
 /** What the chart reaches up to: the nodes' bytes if known, the growth in resident memory, or all of that. */
 export const memoryScales = ({ view }) => ({
   ...(view.peak?.held !== null && { nodes: "Nodes" }),
@@ -40,7 +43,7 @@ export function memoryView(run, store) {
     "div",
     { class: "key" },
     html("h3", {}, "At the peak"),
-    html("ul", {}, processKey(run, store), nodesKey(run, store, colours, most.size)),
+    html("ul", {}, processKey(run, store), nodesKey(run, store, colours, most.size), inferredKey(run)),
     disk && diskKey(run, store, colours),
     memory_ns !== null && html("p", { class: "quiet" }, thinned),
   );
@@ -77,7 +80,29 @@ function nodesKey(run, store, { named, classOf }, holders) {
   ];
 }
 
+function inferredKey({ view: { peak }, recording: { memory } }) {
+  if (!memory.some(({ working }) => total(working) > 0)) return null;
+  return entry(plainLabel("working", "Of these, inferred", INFERRED), total(memory[peak.sample].working));
+}
+
 const held = (sample, id) => own(sample.by_node, id) ?? 0;
+const inferred = (sample, id) => own(sample.working, id) ?? 0;
+
+/** A veil over the top of each layer, as deep as the part of it that is inferred. */
+function inferredParts(samples, { named }, { area, upTo }) {
+  const ofOthers = (sample) => total(sample.working) - sum(named.map((id) => inferred(sample, id)));
+  const veil = (top, depth) =>
+    samples.flatMap((first, start) => {
+      if (!depth(first) || (start > 0 && depth(samples[start - 1]))) return [];
+      const end = samples.findIndex((sample, index) => index > start && !depth(sample));
+      const stretch = samples.slice(Math.max(0, start - 1), end < 0 ? undefined : end + 1);
+      return area((sample) => top(sample) - depth(sample), top, { class: "working" }, "Inferred", stretch);
+    });
+  return [
+    named.map((id, index) => veil(upTo(index + 1), (sample) => inferred(sample, id))),
+    veil(({ by_node }) => total(by_node), ofOthers),
+  ];
+}
 
 function peakSentence(run) {
   const { sample, phase, between_phases, held: most, holders } = run.view.peak;
@@ -99,6 +124,7 @@ function peakSentence(run) {
       html("b", {}, size(most)),
       ` at their peak${when}: ${holders.length === 1 ? "all" : size(held(atPeak, holders[0]))} of it in ${run.name(holders[0])}.`,
     ],
+    total(atPeak.working) > 0 && ` Of that peak, ${size(total(atPeak.working))} is inferred, not counted.`,
     (limit ?? null) !== null && ` The limit was ${size(limit)}.`,
   ];
   return html("p", { "data-peak": most }, parts);
@@ -121,7 +147,8 @@ function draw(run, store, colours, width, height) {
   const top = Math.max(1, limit ?? 0, ...measured.map(resident), ...samples.map(inNodes)) * 1.05;
   const { x, marks } = timeAxis(run, store, [0, run.endTime], width, height);
   const y = (bytes) => height - AXIS_ROW - ((height - AXIS_ROW - PHASE_ROW) * bytes) / top;
-  const { line, area, layers } = stack(run, store, colours, samples, (sample) => sample.by_node, x, y);
+  const stacked = stack(run, store, colours, samples, (sample) => sample.by_node, x, y);
+  const { line, area, layers } = stacked;
   const atPeak = samples[run.view.peak.sample];
   const level = atPeak.by_node ? inNodes : resident;
   return [
@@ -130,6 +157,7 @@ function draw(run, store, colours, width, height) {
     // The layers lie over it. A sample that lacks the process's figure must not bite into it.
     area(() => 0, resident, { class: "rest" }, "Unattributed", measured),
     layers("data-held"),
+    inferredParts(samples, colours, stacked),
     limit !== null && [
       svg("path", { class: "limit", "data-limit": limit, d: `M${GUTTER} ${y(limit)}H${x(Infinity)}` }),
       svg("text", { class: "limit", x: GUTTER + 4, y: y(limit) - 3 }, `Limit ${size(limit)}`),
