@@ -5,7 +5,7 @@ from itertools import filterfalse
 
 from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.runtime.observer import Choice, PhasePlan
-from morselflow.runtime.ports import BLOCKED, READY
+from morselflow.runtime.ports import BLOCKED, READY, Pipe
 
 _Urgency = tuple[int, int, int]
 
@@ -28,8 +28,9 @@ class Scheduler:
             self._review(node)
         runnable = sorted(self._runnable)
         chosen, choice = self._choose(runnable)
-        running = self._at(sorted(self._with_feeders(chosen)))
-        pipes = [pipe for node in reversed(running) for pipe in node.inputs if pipe.flows]
+        flowing = self._feeding(chosen)
+        running = self._at(sorted(flowing))
+        pipes = [pipe for node in reversed(running) for pipe in flowing[node.index]]
         expensive = self._at(sorted(self._expensive))
         return PhasePlan(self._at(runnable), expensive, self._at(chosen), running, pipes, choice)
 
@@ -51,14 +52,15 @@ class Scheduler:
         best = passed_over.pop(max(expensive, key=expensive.__getitem__))
         return list(filterfalse(passed_over.__contains__, runnable)), _why(best, max(passed_over.values()))
 
-    def _with_feeders(self, chosen: list[int]) -> set[int]:
-        """Grow upstream across every pipe that is Ready at both ends."""
-        included, unvisited = set(chosen), list(chosen)
+    def _feeding(self, chosen: list[int]) -> dict[int, list[Pipe]]:
+        """Grow upstream across every pipe that is Ready at both ends. Gives each node's such inputs."""
+        flowing: dict[int, list[Pipe]] = {}
+        unvisited = list(chosen)
         while unvisited:
-            senders = {pipe.sender for pipe in self._nodes[unvisited.pop()].inputs if pipe.flows}
-            unvisited += senders - included
-            included |= senders
-        return included
+            if (index := unvisited.pop()) not in flowing:
+                flowing[index] = _flowing_inputs(self._nodes[index])
+                unvisited += (pipe.sender for pipe in flowing[index])
+        return flowing
 
     def _at(self, indexes: list[int]) -> list[GraphNode]:
         return [self._nodes[index] for index in indexes]
@@ -69,7 +71,12 @@ def _is_runnable_blocker(node: GraphNode) -> bool:
     for pipe in node.outputs:
         if pipe.send_state is not BLOCKED:
             return False
-    return any(pipe.flows for pipe in node.inputs)
+    return bool(_flowing_inputs(node))
+
+
+def _flowing_inputs(node: GraphNode) -> list[Pipe]:
+    """A union may have very many inputs, and accepts only one, so that end is looked at first."""
+    return [pipe for pipe in node.inputs if pipe.recv_state is READY and pipe.flows]
 
 
 def _why(best: _Urgency, runner_up: _Urgency) -> Choice:
