@@ -67,6 +67,7 @@ class GraphRun:
     def run(self) -> None:
         """Run phases until every pipe is Done, and then commit the sinks."""
         with ExitStack() as cleanup:
+            cleanup.callback(self._drop_observers)
             cleanup.enter_context(self._memory)
             for node in self._graph.nodes:
                 cleanup.callback(node.compute.close)
@@ -76,6 +77,10 @@ class GraphRun:
             for node in self._graph.nodes:
                 self._called = node
                 node.compute.commit()
+
+    def _drop_observers(self) -> None:
+        """A run is part of reference cycles, which would keep all that they noted until a full collection."""
+        self._observers = ()
 
     def _check(self) -> None:
         self._executor.raise_if_ending()

@@ -1,14 +1,17 @@
 """A recording holds what drove the run."""
 
 import time
+import weakref
 from collections import Counter
 
 import pytest
 
 import morselflow as pl
+import planscope
 from morselflow.exceptions import InvalidOperationError, QueryCancelledError
 from planscope import record
 from planscope.capture.morselflow.recorder import Recorder, plan
+from planscope.recording.garbage import without_collections
 from tests.support.gallery import TPCH, gallery_query
 from tests.support.rules import RuleChecker, planned
 
@@ -115,3 +118,11 @@ def test_a_peak_inside_a_long_call_is_dated_when_it_happened():
     assert peak.by_node == {"n2": 160_000}  # The morsels and their copy, before the function is called.
     assert peak.t_ns < recording.phases[1].start_ns - 0.2e9
     assert [sample.t_ns for sample in recording.memory] == sorted(sample.t_ns for sample in recording.memory)
+
+
+def test_a_recording_is_freed_without_the_garbage_collector():
+    with without_collections():
+        recording = planscope.record(pl.LazyFrame({"k": [2, 1]}).sort("k"))
+        parts = [weakref.ref(part) for part in (recording.phases[0], recording.spans[0], recording.memory[0])]
+        del recording
+        assert [part() for part in parts] == [None, None, None]
