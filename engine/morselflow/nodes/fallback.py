@@ -51,7 +51,7 @@ class FallbackNode(BlockingNode):
                 if len(inputs) == 1 and blame_of(error).frame is None:
                     blame_of(error).frame = inputs[0]
                 raise
-            return self.emitting([result], execution)
+            return self.emitting(result, execution)
 
     def _as_one_frame(self, collector: Collector, schema: Schema) -> Frame:
         """A column at a time, so that only one is ever held both in pieces and whole."""

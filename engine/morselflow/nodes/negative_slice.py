@@ -34,7 +34,7 @@ class NegativeSliceNode(BlockingNode):
     def end_collecting(self, collected: Sequence[Collector], execution: ExecutionState) -> State:
         if not (latest := collected[0].take_all().drain()):
             return Done()
-        return self.emitting([Frame.concat(latest).window(self._offset, self._length)], execution)
+        return self.emitting(Frame.concat(latest).window(self._offset, self._length), execution)
 
 
 class LatestRows(Collector):

@@ -32,4 +32,4 @@ class ReduceNode(BlockingNode):
     def end_collecting(self, collected: Sequence[Collector], execution: ExecutionState) -> State:
         aggregation = self._aggregation
         partials = collected[0].take_all().drain() or [aggregation.partial(Frame.empty(self._input_schema))]
-        return self.emitting([aggregation.finish(aggregation.merge(Frame.concat(partials)))], execution)
+        return self.emitting(aggregation.finish(aggregation.merge(Frame.concat(partials))), execution)

@@ -38,4 +38,4 @@ class TopKNode(BlockingNode):
     def end_collecting(self, collected: Sequence[Collector], execution: ExecutionState) -> State:
         if not (candidates := collected[0].take_all().drain()):
             return Done()
-        return self.emitting([self._best(Frame.concat(candidates)).select(self._columns)], execution)
+        return self.emitting(self._best(Frame.concat(candidates)).select(self._columns), execution)

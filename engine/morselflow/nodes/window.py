@@ -85,7 +85,7 @@ class WindowNode(BlockingNode):
         return Frame(dict(zip(windows, results, strict=True)), len(results[0]))
 
     async def _evaluate_by_partition(self, rows: SpillableBuffer, execution: ExecutionState) -> Outbox:
-        """Each pass puts its results beside those of the earlier ones, and at last they go beside the rows."""
+        """Each pass puts its results beside those of the earlier ones. At last they go beside the rows."""
         first, *others = self._passes
         results = await self._results_of_pass(first, rows, execution)
         for other in others:

@@ -9,12 +9,9 @@ import pytest
 
 import morselflow as pl
 from morselflow import machine
-from morselflow.compute.frame import Frame
-from morselflow.nodes.buffers.outbox import Outbox
 from morselflow.runtime.memory import MemoryAccount
-from morselflow.runtime.morsel import SourceToken
 from morselflow.runtime.working_memory import WorkingMemoryGauge
-from tests.support.rules import planned
+from tests.support.rules import node_named, planned
 
 MB = 1_000_000
 
@@ -143,12 +140,14 @@ def test_a_join_repeats_wide_probe_rows_in_small_morsels():
 
 def test_a_fallback_sends_wide_rows_in_small_morsels():
     texts = [TEXTS[code] for code in CODES]
-    assert sent(pl.LazyFrame({"text": texts}).select(pl.col("text").sort())) == sorted(texts)
+    assert sent(pl.LazyFrame({"text": texts}).map_batches(lambda frame: frame)) == texts
 
 
 def test_a_result_that_is_sent_in_slices_counts_until_the_last_has_gone():
-    account, frame = MemoryAccount(), Frame({"n": pa.array(range(900))}, 900)
-    outbox, held = Outbox.of_frames(account, [frame], 300), []
-    while outbox.next_morsel(SourceToken()):
-        held.append(account.held)
-    assert held == [7200, 7200, 0]
+    held = []
+    rows = pl.LazyFrame({"n": range(900)}).map_batches(lambda frame: frame)
+    with pl.Config(morsel_rows=300):
+        query = planned(rows.sink_batches(lambda _: held.append(fallback.memory.held), lazy=True))
+    fallback = node_named(query.graph, "in-memory-map").compute
+    query.run()
+    assert (held, fallback.memory.held) == ([7200] * 3, 0)

@@ -1,7 +1,7 @@
 """Nodes that must see all their input before they can send anything."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from morselflow.compute.frame import Frame
 from morselflow.nodes.base.stateful import Emitting, State, StatefulNode
@@ -22,11 +22,11 @@ class BlockingNode(StatefulNode):
     def end_collecting(self, collected: Sequence[Collector], execution: ExecutionState) -> State:
         """Light work is done here, and gives `emitting(result)`. Heavy work is left to a `MakingResult`."""
 
-    def emitting(self, result: Iterable[Frame], execution: ExecutionState) -> State:
-        """The state that serves a finished result."""
-        outbox = Outbox(self.memory)
-        for frame in result:
-            outbox.fill([frame], execution.memory.rows_to_send(frame.nbytes // max(frame.height, 1)))
+    def emitting(self, result: Frame, execution: ExecutionState) -> State:
+        """The state that serves a result. Its morsels are slices, so all of it is held until the end."""
+        self.memory.add(result.nbytes)
+        outbox = Outbox(memory=None)
+        outbox.fill([result], execution.memory.rows_to_send(result.nbytes // max(result.height, 1)))
         return Emitting(self, outbox)
 
 

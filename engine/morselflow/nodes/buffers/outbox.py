@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import AsyncIterator, Iterable
-from typing import NamedTuple, Self
+from typing import Self
 
 from morselflow.compute.frame import Frame
 from morselflow.nodes.buffers.spillable import SpillableBuffer
@@ -19,13 +19,6 @@ Stream = AsyncIterator[Frame]
 """Frames that are made only as they are asked for."""
 
 
-class _Waiting(NamedTuple):
-    seq: int
-    data: SpillFrame
-    frees: SpillFrame | None
-    """What the node no longer holds once this has gone."""
-
-
 class Outbox:
     """Serves frames as morsels, which makes its node a source. A phase may stop it and the next go on.
 
@@ -34,7 +27,7 @@ class Outbox:
 
     def __init__(self, memory: MemoryAccount | None) -> None:
         self._memory = memory
-        self._waiting: deque[_Waiting] = deque()
+        self._waiting: deque[tuple[int, SpillFrame]] = deque()
         self._streams: deque[Stream] = deque()
         self.next_seq = 0
         self._seq_offset: int | None = None
@@ -59,21 +52,14 @@ class Outbox:
 
     def fill(self, frames: Iterable[Frame], morsel_rows: int | None) -> None:
         """Add frames, cut to at most `morsel_rows` rows each if that is given."""
-        memory = self._memory
         for frame in frames:
-            parts = [SpillFrame(part) for part in (frame.split(morsel_rows) if morsel_rows else [frame])]
-            for part in parts:
-                if memory is None:
-                    frees = None
-                elif memory.can_spill:
-                    frees = memory.hold(part)
-                else:  # The parts are slices, so the whole frame stays in memory until the last has gone.
-                    frees = memory.hold(frame) if part is parts[-1] else None
-                self._waiting.append(_Waiting(self._take_seq(), part, frees))
+            for part in frame.split(morsel_rows) if morsel_rows else [frame]:
+                handle = self._memory.hold(part) if self._memory else SpillFrame(part)
+                self._waiting.append((self._take_seq(), handle))
 
     def take_over(self, buffer: SpillableBuffer) -> None:
         """Move a buffer's frames here. Those on disk stay there until they are sent."""
-        self._waiting.extend(_Waiting(self._take_seq(), each, each) for each in buffer.take_handles())
+        self._waiting.extend((self._take_seq(), handle) for handle in buffer.take_handles())
 
     def fill_lazily(self, streams: Iterable[Stream]) -> None:
         """Each lane serves one stream at a time, so the frames of different streams are in no order."""
@@ -82,21 +68,20 @@ class Outbox:
     def next_morsel(self, token: SourceToken) -> Morsel | None:
         """Any lane may ask. Whatever is taken must be sent, or the order across phases would break."""
         try:
-            waiting = self._waiting.popleft()
+            seq, handle = self._waiting.popleft()
         except IndexError:
             return None
-        self._release(waiting)
-        return Morsel(waiting.data.in_memory(), waiting.seq, token)
+        if self._memory:
+            self._memory.release(handle)
+        return Morsel(handle.in_memory(), seq, token)
 
     def clear(self) -> None:
         """Drop all that has not been sent."""
         self._streams.clear()
         while self._waiting:
-            self._release(self._waiting.pop())
-
-    def _release(self, waiting: _Waiting) -> None:
-        if self._memory and waiting.frees:
-            self._memory.release(waiting.frees)
+            _, handle = self._waiting.pop()
+            if self._memory:
+                self._memory.release(handle)
 
     def spawn(self, node: ComputeNode, port: SendPort, execution: ExecutionState) -> None:
         """Start a task on each lane, which sends until nothing is left or a consumer asks it to stop."""
