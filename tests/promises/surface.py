@@ -133,11 +133,11 @@ def _recording_keys():
 
 
 def commands():
-    return typer.main.get_command(planscope.cli._app).commands
+    return typer.main.get_command(planscope.cli.command_line()).commands
 
 
 def _flags():
-    for name, command in {"": typer.main.get_command(planscope.cli._app), **commands()}.items():
+    for name, command in {"": typer.main.get_command(planscope.cli.command_line()), **commands()}.items():
         options = [each for each in command.params if each.param_type_name == "option"]
         arguments = [each for each in command.params if each not in options]
         flags = {flag for option in options for flag in option.opts}

@@ -1,6 +1,7 @@
 """Where the `planscope` command starts. It imports nothing slow until Ctrl-C is taken care of."""
 
 import codecs
+import gc
 import io
 import os
 import signal
@@ -21,14 +22,19 @@ def main() -> None:
 
     if sys.argv[1:2] in ([], ["ui"], ["--no-browser"], ["--port"]):
         start_early()
+    # Importing makes very many objects that stay, so the garbage collector is spared the sight of them.
+    gc.disable()
     from planscope import cli
 
+    command = cli.load()
+    gc.freeze()
+    gc.enable()
     signal.signal(signal.SIGINT, on_interrupt)
     codecs.register_error("planscope", _in_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="planscope")
-    cli.main()
+    command()
 
 
 def _in_ascii(error: UnicodeError) -> tuple[bytes, int]:

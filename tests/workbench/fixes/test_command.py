@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 import planscope
-from planscope.cli import _app
+from planscope.cli import command_line
 
 JOB = """\
 import polars as pl
@@ -20,7 +20,7 @@ FIXED = JOB.replace("is_unique()", 'len().over(pl.col("größe")).eq(1)')
 
 
 def fix(*arguments):
-    return CliRunner().invoke(_app, ["fix", *arguments])
+    return CliRunner().invoke(command_line(), ["fix", *arguments])
 
 
 def record(content, name="job.py"):

@@ -28,11 +28,14 @@ def draw_page(tabs: Tabs) -> None:
         with st.container(key="top", gap="xsmall"):
             if tab:
                 sidebar.draw(tab.session)
-        editor.draw()
+        editor_area = st.container(key="editor")
     with st.container(key="main", gap=None):
         if tab:
             main_area.draw(tab.session)
     link.draw(tab)
+    # Streamlit imports pandas for the editor's frame. By now, the browser has what it needs to answer.
+    with editor_area:
+        editor.draw()
     # A fragment must not be in a container: Streamlit may start the next full run inside that container.
     if tab:
         folder_feed.draw(tab.session)

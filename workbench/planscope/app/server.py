@@ -1,5 +1,6 @@
 """Serving the page on this machine alone."""
 
+import gc
 import secrets
 import socket
 import threading
@@ -8,6 +9,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+from morselflow.query import not_collecting
 from planscope.app.auth import AuthMiddleware
 from planscope.app.catalog import MAX_UPLOAD_MEGABYTES
 from planscope.app.entries import Opening
@@ -24,6 +26,8 @@ _STREAMLIT_OPTIONS = {
     "logger.level": "warning",
     # Let a rerun finish before the next starts, so that two never change one tab's state at once.
     "runner.fastReruns": False,
+    # A full collection after every run would hold up the next, and a live run has four a second.
+    "runner.postScriptGC": False,
     "server.address": _ADDRESS,
     "server.baseUrlPath": "",
     "server.fileWatcherType": "none",
@@ -80,10 +84,13 @@ def _make_example_data() -> None:
 
 
 def _run_streamlit(script: Callable[[], None], tabs: Tabs, listener: socket.socket, token: str) -> None:
-    import streamlit as st
-    import uvicorn
-    from streamlit import runtime
-    from streamlit.web.bootstrap import load_config_options
+    with not_collecting():
+        import streamlit as st
+        import uvicorn
+        from streamlit import runtime
+        from streamlit.web.bootstrap import load_config_options
+
+        gc.freeze()
 
     port = listener.getsockname()[1]
     load_config_options({**_STREAMLIT_OPTIONS, "server.port": port})
@@ -98,8 +105,12 @@ def _run_streamlit(script: Callable[[], None], tabs: Tabs, listener: socket.sock
         tabs.close()
 
     app = AuthMiddleware(st.App(script, lifespan=keeping_tabs), token, port)
-    # The access log is off because it would print the token.
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, proxy_headers=False, timeout_graceful_shutdown=2
+        app,
+        log_level="warning",
+        access_log=False,  # It would print the token.
+        proxy_headers=False,
+        timeout_graceful_shutdown=2,
+        ws_per_message_deflate=False,  # On one machine, compressing takes longer than sending.
     )
     uvicorn.Server(config).run(sockets=[listener])

@@ -80,7 +80,6 @@ def check(
     morsel_rows: MorselRowsOption = None,
     memory_limit: MemoryLimitOption = None,
 ) -> None:
-    """Print what is wrong with a query or a recorded run, the costliest first."""
     failing_rules = rules_in(fail_on or [], "--fail-on", takes_all=True)
     limits = _limits(max_rows_growth, max_memory_growth, has_baseline=bool(baseline), no_run=no_run)
     settings = {

@@ -58,7 +58,6 @@ def diff(
     data: DataOption = None,
     scale: ScaleOption = None,
 ) -> None:
-    """Compare two runs of a query or of a job, or the rows of two queries or result files."""
     recordings = [first, *(others or ())]
     terms = Terms(on or None, ordered, tolerance)
     with refusing_bad_input():

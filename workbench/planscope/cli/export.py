@@ -50,7 +50,6 @@ def export(
     ] = False,
     log: LogOption = None,
 ) -> None:
-    """Write a saved recording as an offline page, a picture, or a trace for Perfetto."""
     with refusing_bad_input():
         check_target(output, [*PLAN_FORMATS, *_RUN_FORMATS])
         ending, name = ending_of(output, _RUN_FORMATS), printable(str(file))

@@ -61,7 +61,6 @@ def fix(
     morsel_rows: MorselRowsOption = None,
     memory_limit: MemoryLimitOption = None,
 ) -> None:
-    """Print the edits that answer the findings, as a diff, or make them."""
     rules = rules_in(rule or [], "--rule")
     queries = [each for each in subjects if in_gallery(each) or Path(each).suffix.lower() in SUFFIXES]
     settings = {"--threads": threads, "--morsel-rows": morsel_rows, "--memory-limit": memory_limit}

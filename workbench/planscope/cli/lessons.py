@@ -10,6 +10,7 @@ from planscope.analysis.units import plural
 from planscope.cli.exits import QUERY_FAILED, fail, refusing_bad_input, stop_if_failed
 from planscope.lessons.folder import built_in_lessons, lessons_at
 from planscope.lessons.running import run_lesson
+from planscope.lessons.site import site_of, write_site
 from plantext import printable
 
 
@@ -24,10 +25,6 @@ def lessons(
         ),
     ] = None,
 ) -> None:
-    """Run lessons, check their claims, and write them as a static site, with handouts and slides."""
-    # No other command needs the library for templates.
-    from planscope.lessons.site import site_of, write_site
-
     with refusing_bad_input():
         current_settings()
         if output.exists() and not output.is_dir():

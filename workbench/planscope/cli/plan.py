@@ -33,7 +33,6 @@ def plan(
     data: DataOption = None,
     scale: ScaleOption = None,
 ) -> None:
-    """Print a query's plan without running it."""
     with refusing_bad_input():
         check_target(output, PLAN_FORMATS)
         job = job_for(query, Options(scale=scale, tables=tables_given(table, data)))

@@ -59,7 +59,6 @@ def record(
         typer.Option("--no-progress", help="On a terminal, do not show the running query on the last row."),
     ] = False,
 ) -> None:
-    """Run a script unchanged, record each of its Polars or morselflow queries, and exit with its code."""
     if os.name != "posix":
         fail("`planscope record` needs Linux or macOS. Here, call planscope.record(query) from Python.")
     # These use signals that Windows lacks.

@@ -14,7 +14,6 @@ from planscope.cli.outputs import check_target, for_a_shell, write_bytes
 def recorder(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE.pyz", help="The file to write.")],
 ) -> None:
-    """Write one file that records a job on a machine that has only Python and Polars."""
     with refusing_bad_input():
         check_target(output, [".pyz"])
         write_bytes(recorder_file(), output)

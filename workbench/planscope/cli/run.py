@@ -56,7 +56,6 @@ def run(
     morsel_rows: MorselRowsOption = None,
     memory_limit: MemoryLimitOption = None,
 ) -> None:
-    """Run a query, and print its result, its plan with metrics, and any findings."""
     with refusing_bad_input():
         check_target(output, RESULT_FORMATS)
         check_target(record, [".json"])

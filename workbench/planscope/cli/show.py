@@ -33,7 +33,6 @@ def show(
     steps: StepsOption = False,
     log: LogOption = None,
 ) -> None:
-    """Print a saved run's plan with metrics, and any findings."""
     with refusing_bad_input():
         queries = run_given(recordings, log).queries
     is_folder = any(map(names_a_folder, recordings))

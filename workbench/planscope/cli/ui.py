@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from morselflow.config import current_settings
+from planscope.app import server
 from planscope.app.entries import GalleryQuery, Opening, OwnQuery, run_at
 from planscope.app.folders import RunFolder
 from planscope.capture.folders import journals_in, recording_files
@@ -33,7 +34,6 @@ def ui(
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's URL.")] = False,
 ) -> None:
-    """Start the page and print its URL."""
     with refusing_bad_input():
         current_settings()
         if log and not (file and Path(file).is_file()):
@@ -41,15 +41,12 @@ def ui(
         opening = None if file is None else _opening(file, log)
         tables = tables_given(table, data)
 
-    # No other command needs the libraries of a server.
-    from planscope.app.server import listen, serve
-
     try:
-        listener = listen(port or 0)
+        listener = server.listen(port or 0)
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else error
         fail(f"Cannot listen on port {port}: {reason}. Choose another with --port, or leave it out.")
-    serve(listener, opening, tables, open_browser=not no_browser)
+    server.serve(listener, opening, tables, open_browser=not no_browser)
 
 
 def _opening(given: str, log: Path | None) -> Opening:
