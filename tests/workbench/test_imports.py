@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from planscope.cli.commands import COMMANDS
+
 SLOW_LIBRARIES = {"numba", "llvmlite", "streamlit"}
 JOB = """
 import polars as pl
@@ -55,3 +57,16 @@ def test_a_command_that_reads_recordings(recorded, line):
 def test_loading_a_recording_in_python(recorded):
     loaded = modules_loaded(recorded[0], "import planscope; planscope.load('run.json').findings")
     assert "planscope.api.recording" in loaded and not loaded & SLOW_LIBRARIES
+
+
+def test_the_help_loads_no_command_and_no_engine(tmp_path):
+    loaded = modules_loaded(tmp_path, COMMAND, "--help")
+    assert {name for name in loaded if name.startswith("planscope.cli.")} == {"planscope.cli.commands"}
+    assert not loaded & {*SLOW_LIBRARIES, "morselflow", "networkx", "numpy", "pyarrow", "pydantic"}
+
+
+@pytest.mark.parametrize("name", ["ui", "recorder"])
+def test_a_command_loads_no_other(tmp_path, name):
+    loaded = modules_loaded(tmp_path, COMMAND, name, "--help")
+    assert {each for each in COMMANDS if f"planscope.cli.{each}" in loaded} == {name}
+    assert not loaded & {*SLOW_LIBRARIES, "pandas", "polars", "sqlglot"}

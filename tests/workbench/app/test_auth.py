@@ -23,6 +23,7 @@ ROUTES = [
     ("OPTIONS", "/_stcore/upload_file/session/file", {}),
     ("GET", "/media/anything", {}),
     ("GET", "/component/code_editor.code_editor/index.html", {}),
+    ("GET", "/planscope/viewer.js", {}),
     ("GET", "/favicon.png", {}),
 ]
 

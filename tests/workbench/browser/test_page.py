@@ -44,6 +44,15 @@ def test_the_page_opens_on_a_finished_run_in_three_colours(tab):
     )
 
 
+def test_the_viewers_code_is_not_sent_again_with_each_run(tab):
+    received = []
+    tab.page.on("websocket", lambda socket: socket.on("framereceived", received.append))
+    tab.page.reload()
+    tab.wait_for("examples/three_colours")
+    assert any(b"planscope_viewer" in frame for frame in received)
+    assert not any(b"export function createViewer" in frame for frame in received)
+
+
 def test_a_mistake_gives_one_message_and_the_text_survives(tab):
     for line, cause in [
         ('query = frame.select("prise")', '"prise"'),

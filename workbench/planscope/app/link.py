@@ -7,8 +7,10 @@ import streamlit as st
 from planscope.app.actions import Delivery
 from planscope.app.scripts import component_script
 from planscope.app.tabs import Tab
+from planscope.app.viewer_route import IMPORT_VIEWER
 
-_link = st.components.v2.component("planscope_link", js=component_script("renderLink"))
+# This is the first component on the page, so it has the viewer load while the server works out what to show.
+_link = st.components.v2.component("planscope_link", js=f"{component_script('renderLink')}{IMPORT_VIEWER};")
 
 
 def delivery() -> Delivery | None:

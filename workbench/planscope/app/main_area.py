@@ -1,20 +1,18 @@
 """The main area: the viewer."""
 
-import json
-
 import streamlit as st
 
 from planscope.app.entries import SavedRun, address_of
 from planscope.app.fixing import fixed_texts
 from planscope.app.scripts import client_script, read_asset
 from planscope.app.session import Session
-from planscope.render.html.assets import stylesheet, viewer_script
-from planscope.render.html.standalone import page_around_view
+from planscope.app.viewer_route import IMPORT_VIEWER
+from planscope.render.html.assets import read, stylesheet
 
 _SCRIPT = [
-    viewer_script(),
+    read("loader.js"),
     client_script(),
-    f"const pageAroundView = {json.dumps(page_around_view())};",
+    f"const {{ createViewer, pageAroundView }} = await {IMPORT_VIEWER};",
     read_asset("host.js"),
 ]
 _viewer = st.components.v2.component("planscope_viewer", js="\n".join(_SCRIPT), css=stylesheet())

@@ -14,6 +14,7 @@ from planscope.app.auth import AuthMiddleware
 from planscope.app.catalog import MAX_UPLOAD_MEGABYTES
 from planscope.app.entries import Opening
 from planscope.app.tabs import Tabs
+from planscope.app.viewer_route import VIEWER_ROUTE
 from planscope.worker.client import Worker
 from planscope_gallery import DataError, tpch_tables
 
@@ -104,7 +105,7 @@ def _run_streamlit(script: Callable[[], None], tabs: Tabs, listener: socket.sock
         yield
         tabs.close()
 
-    app = AuthMiddleware(st.App(script, lifespan=keeping_tabs), token, port)
+    app = AuthMiddleware(st.App(script, lifespan=keeping_tabs, routes=[VIEWER_ROUTE]), token, port)
     config = uvicorn.Config(
         app,
         log_level="warning",

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 import threading
+import time
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO
@@ -18,6 +19,13 @@ from planscope.worker.messages import Cancel, Command, Start, Warm, receive, sen
 from planscope.worker.query_task import QueryTask
 from planscope.worker.question_task import QuestionTask
 
+# Compiling takes a core from the page as it opens, and a task has to wait for the kernel that is under way.
+_SECONDS_BEFORE_COMPILING = 5
+
+
+class _TaskWaitsError(Exception):
+    """A task has come, so a kernel is left for later."""
+
 
 def serve() -> None:
     requests, replies = _take_pipes()
@@ -25,9 +33,9 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
     with suppress(BrokenPipeError):  # The page was stopped as it started, and `_listen` ends this process.
         send(replies, Warm())
-    is_loaded = False
+    is_loaded, compile_from = False, time.monotonic() + _SECONDS_BEFORE_COMPILING
     while True:
-        is_loaded = is_loaded or _load_while_idle(tasks)
+        is_loaded = is_loaded or _load_while_idle(tasks, compile_from)
         send(replies, tasks.get().run(replies))
         if not is_loaded:
             gc.unfreeze()  # The task may have loaded the engine, and frozen its own objects with it.
@@ -38,11 +46,18 @@ def serve() -> None:
             gc.freeze()
 
 
-def _load_while_idle(tasks: SimpleQueue[QueryTask | QuestionTask]) -> bool:
+def _load_while_idle(tasks: SimpleQueue[QueryTask | QuestionTask], compile_from: float) -> bool:
     """Whether all was loaded before a task came. A task can draw its plan, or run on Polars, without."""
-    with not_collecting():
+
+    def give_way() -> None:
+        while tasks.empty() and time.monotonic() < compile_from:
+            time.sleep(0.02)
+        if not tasks.empty():
+            raise _TaskWaitsError
+
+    with not_collecting(), suppress(_TaskWaitsError):
         while tasks.empty():
-            if not load_next_kernel():
+            if not load_next_kernel(on_compiling=give_way):
                 warm_up_process()
                 return True
     return False
