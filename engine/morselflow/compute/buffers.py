@@ -1,6 +1,5 @@
 """Arrow arrays as numpy views, and back, without copying where the layouts agree."""
 
-from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,15 +25,26 @@ _UNCHECKED = pc.TakeOptions(boundscheck=False)
 _TAKE = pc.get_function("array_take")
 _SMALL = 4096
 _ENCODED = pa.dictionary(types.INT32, types.STRING)
+# These are asked of every column of every morsel. A type's id is far quicker to look up than the type.
+_NUMPY_TYPES = {
+    dtype.id: np.dtype(f"{kind}{dtype.byte_width}")
+    for kind, dtypes in (
+        ("i", (*types.SIGNED, types.DATE, types.TIME, pa.timestamp("us"), pa.duration("us"))),
+        ("u", types.UNSIGNED),
+        ("f", (pa.float16(), types.FLOAT32, types.FLOAT64)),
+    )
+    for dtype in dtypes
+}
+_WIDTHS = {id: dtype.itemsize for id, dtype in _NUMPY_TYPES.items()} | {types.decimal(0).id: 16}
 _FIRST_ROWS = np.arange(1 << 17, dtype=np.uint32)
 _FIRST_ROWS.flags.writeable = False
 
 
-@cache
 def numpy_type(dtype: Type) -> np.dtype[Any]:
     """How values of a fixed-width type lie in memory."""
-    kind = "f" if types.is_float(dtype) else "u" if pa.types.is_unsigned_integer(dtype) else "i"
-    return np.dtype(f"{kind}{dtype.byte_width}")
+    if (usual := _NUMPY_TYPES.get(dtype.id)) is not None:
+        return usual
+    return np.dtype(f"i{dtype.byte_width}")
 
 
 def allocate(length: int, dtype: type[np.generic]) -> NDArray[Any]:
@@ -44,11 +54,28 @@ def allocate(length: int, dtype: type[np.generic]) -> NDArray[Any]:
     return np.frombuffer(pa.allocate_buffer(length * np.dtype(dtype).itemsize), dtype)
 
 
+def filled(length: int, value: int, dtype: type[np.generic]) -> NDArray[Any]:
+    """As `np.full`, from `allocate`."""
+    array = allocate(length, dtype)
+    array.fill(value)
+    return array
+
+
+def as_words(values: NDArray[Any]) -> Words:
+    """Whole numbers or flags in 64 bits each. A copy is from `allocate`."""
+    if values.dtype == np.int64:
+        return values
+    words = allocate(len(values), np.int64)
+    words[:] = values
+    return words
+
+
 def values_of(array: Array) -> NDArray[Any]:
     """The values of a boolean or fixed-width column. What lies under a null is arbitrary."""
-    if array.type == types.BOOLEAN:
-        return _bits(array, 1)
-    dtype = numpy_type(array.type)
+    if (dtype := _NUMPY_TYPES.get(array.type.id)) is None:
+        if array.type == types.BOOLEAN:
+            return _bits(array, 1)
+        dtype = numpy_type(array.type)
     data = array.buffers()[1]
     return (
         np.frombuffer(data, dtype, len(array), array.offset * dtype.itemsize) if data else np.zeros(0, dtype)
@@ -112,10 +139,12 @@ def _bits(array: Array, buffer: int) -> Flags:
 def column_of(values: NDArray[Any], dtype: Type, valid: Flags | None = None) -> Array:
     """Numpy values as a column, null where not `valid`. Decimals are given as by `halves_of`."""
     length = len(values)
-    if dtype == types.BOOLEAN:
-        values = np.packbits(values, bitorder="little")
+    if (usual := _NUMPY_TYPES.get(dtype.id)) is not None:
+        values = np.ascontiguousarray(values, usual)
     elif types.is_decimal(dtype):
         length //= 2
+    elif dtype == types.BOOLEAN:
+        values = np.packbits(values, bitorder="little")
     else:
         values = np.ascontiguousarray(values, numpy_type(dtype))
     return pa.Array.from_buffers(dtype, length, [bitmap_of(valid), pa.py_buffer(values)])
@@ -130,8 +159,8 @@ def size_of(array: Array) -> int:
     """As `array.nbytes`, which lets go of the GIL and may then wait for it far longer than the sum takes."""
     dtype, rows = array.type, len(array)
     flags = (rows + 7) // 8 if array.null_count else 0
-    if types.is_numeric(dtype) or types.is_temporal(dtype):
-        return int(flags + rows * dtype.byte_width)
+    if width := _WIDTHS.get(dtype.id):
+        return flags + rows * width
     if dtype == types.STRING:
         offsets, _ = bytes_of(array)
         return int(flags + 8 * rows + offsets[-1] - offsets[0])
@@ -178,6 +207,11 @@ def exported(array: Array, dtype: Type) -> Array:
     if dtype == types.CATEGORICAL:
         return plain(array).dictionary_encode().cast(dtype)
     return plain(array)
+
+
+def is_usable(stored: Type, dtype: Type) -> bool:
+    """Whether `imported` leaves all Arrow data of the `stored` type as it is."""
+    return stored == dtype and not pa.types.is_dictionary(stored) and not types.holds_enum(dtype)
 
 
 def imported(array: Array, dtype: Type = None) -> Array:

@@ -94,9 +94,12 @@ def frames_to_table(frames: Sequence[Frame], schema: Schema) -> pa.Table:
 def table_to_frames(table: pa.Table) -> list[Frame]:
     """A frame for each of the table's batches that has rows."""
     schema = types.schema_of(table.schema)
+    foreign = [name for name, dtype in schema.items() if not buffers.is_usable(table.field(name).type, dtype)]
 
     def frame_of(batch: pa.RecordBatch) -> Frame:
-        columns = map(buffers.imported, batch.columns, schema.values())
-        return Frame(dict(zip(schema, columns, strict=True)), batch.num_rows)
+        columns = dict(zip(schema, batch.columns, strict=True))
+        for name in foreign:
+            columns[name] = buffers.imported(columns[name], schema[name])
+        return Frame(columns, batch.num_rows)
 
     return [frame_of(batch) for batch in table.to_batches() if batch.num_rows]

@@ -114,7 +114,8 @@ def _loaded_on_call(function: Callable[P, R], releases_gil: bool) -> Callable[P,
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
         if own.compiled is None:
             own.load()
-        interruption_point()
+        if releases_gil:
+            interruption_point()
         result: R = own.compiled(*args, **kwargs)
         return result
 

@@ -106,7 +106,7 @@ class MemoryManager:
         """Between library calls: spill to make way for working memory, and watch the machine."""
         if self._gauge.is_measuring:
             self.make_room(0)
-        else:
+        elif time.monotonic() >= self._look_again_at:
             self.watch_the_machine()
 
     def rows_within(self, nbytes: int, row_bytes: int) -> int:

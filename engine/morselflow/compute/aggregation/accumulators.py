@@ -37,7 +37,7 @@ def sums(groups: Groups, column: Array) -> Array:
     if types.is_float(column.type):
         return buffers.column_of(float_sums(groups, values.astype(np.float64, copy=False)), types.FLOAT64)
     totals = np.zeros(groups.count, np.int64)
-    _add_words(groups.ids, values.astype(np.int64, copy=False), totals)
+    _add_words(groups.ids, buffers.as_words(values), totals)
     return buffers.column_of(totals, types.INT64)
 
 
@@ -62,7 +62,7 @@ def extreme_rows(groups: Groups, column: Array, *, greatest: bool) -> Rows:
     """The first row that holds each group's least or greatest value, or NO_ROW."""
     words = least_first(column, greatest=greatest)
     valid = buffers.validity_of(column)
-    rows = np.arange(len(column), dtype=np.uint32) if valid is None else buffers.rows_where(valid)
+    rows = buffers.every_row(len(column)) if valid is None else buffers.rows_where(valid)
     winners = np.full(groups.count, NO_ROW)
     _least_rows(groups.ids, words, rows, np.empty(groups.count, np.int64), winners)
     return winners

@@ -139,7 +139,7 @@ def _densified(codes: _Codes) -> _Codes:
 
 
 def _codes_of_groups(groups: Groups) -> _Codes:
-    return _Codes(groups.ids.astype(np.int64), 0, max(groups.count, 1))
+    return _Codes(buffers.as_words(groups.ids), 0, max(groups.count, 1))
 
 
 def _combined(parts: list[_Codes]) -> _Codes:
@@ -158,7 +158,8 @@ def _number(codes: _Codes) -> tuple[Groups, Rows]:
     height = len(codes.words)
     ids, first_rows = buffers.allocate(height, np.uint32), buffers.allocate(height, np.uint32)
     if codes.span <= 4 * height + 1024:
-        count = _number_directly(codes.words, codes.low, np.zeros(codes.span, np.uint32), ids, first_rows)
+        slots = buffers.filled(codes.span, 0, np.uint32)
+        count = _number_directly(codes.words, codes.low, slots, ids, first_rows)
     else:
         count = _number_by_hash(codes.words, *_empty_table(height), ids, first_rows)
     return Groups(ids, count), first_rows[:count]
@@ -167,9 +168,7 @@ def _number(codes: _Codes) -> tuple[Groups, Rows]:
 def _empty_table(entries: int) -> tuple[RowsOut, int]:
     """Slots that stay at most half full, and the shift that turns a hash into one of them."""
     bits = (2 * entries + 1).bit_length()
-    slots = buffers.allocate(1 << bits, np.uint32)
-    slots.fill(0)
-    return slots, 64 - bits
+    return buffers.filled(1 << bits, 0, np.uint32), 64 - bits
 
 
 # In the three tables below a slot holds 0 while it is empty, and then a number plus 1.

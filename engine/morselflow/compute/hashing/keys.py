@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from morselflow import types
 from morselflow.compute import buffers
 from morselflow.compute.buffers import Array
-from morselflow.compute.jit import Bytes, Floats, Hashes, HashesOut, Words, WordsOut, inlined, kernel
+from morselflow.compute.jit import Bytes, Floats, Hashes, HashesOut, Rows, Words, WordsOut, inlined, kernel
 from morselflow.compute.loads import eight_bytes, word_at
 from morselflow.compute.order import radix_sort
 from morselflow.exceptions import InvalidOperationError
@@ -58,7 +58,7 @@ def words_of(column: Array) -> Words | None:
         return words
     if dtype == types.UINT64:
         return values.view(np.int64) ^ _SIGN
-    return values.astype(np.int64, copy=False)
+    return buffers.as_words(values)
 
 
 def ordered_words(column: Array, *, inner_nulls_greatest: bool = False) -> Words:
@@ -107,12 +107,14 @@ def per_row(per_entry: Words, column: Array) -> Words:
     """Spread one word for each entry of a column's dictionary over the column's rows."""
     if len(per_entry) == 0:
         return np.zeros(len(column), np.int64)
-    return per_entry.take(buffers.values_of(column.indices), mode="clip")  # Nulls hide arbitrary indices.
+    words = buffers.allocate(len(column), np.int64)
+    _look_up(per_entry, buffers.values_of(column.indices).view(np.uint32), words)
+    return words
 
 
 def hash_rows(columns: list[Array], seed: int = 0) -> Hashes:
     """A hash of each row. Equal rows hash alike in every morsel, however the columns are encoded."""
-    hashes = np.full(len(columns[0]), seed * int(GOLDEN) % 2**64, np.uint64)
+    hashes = buffers.filled(len(columns[0]), seed * int(GOLDEN) % 2**64, np.uint64)
     for column in columns:
         words, valid = _hashable_words(column), buffers.validity_of(column)
         _mix_in(words if valid is None else np.where(valid, words, _NULL_WORD), hashes)
@@ -157,6 +159,13 @@ def _mix(state: np.uint64, word: np.uint64) -> np.uint64:
 def spread(word: int) -> np.uint64:
     """A hash of one word. One multiplication would send keys that step by a Fibonacci number to one place."""
     return _mix(np.uint64(0), np.uint64(word))
+
+
+@kernel
+def _look_up(per_entry: Words, entries: Rows, words: WordsOut) -> None:
+    last = np.uint32(len(per_entry) - 1)
+    for row in range(len(words)):
+        words[row] = per_entry[min(entries[row], last)]  # A null hides an arbitrary entry.
 
 
 @kernel
