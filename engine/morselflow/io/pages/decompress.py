@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from morselflow.compute import buffers
 from morselflow.compute.jit import Bytes, BytesOut, Rows, brief_kernel, kernel, records, subroutine
-from morselflow.compute.loads import BLOCK, copy_block
+from morselflow.compute.loads import BLOCK, copy_block, word_at
 from morselflow.io.pages.headers import (
     DATA_PAGE,
     DICTIONARY_PAGE,
@@ -62,7 +62,7 @@ def decompress(raw: Bytes, headers: Headers, codec: str, height: int, rows: Rows
     """`raw` is to hold whole pages that have `height` rows in all."""
     pages = np.empty(len(headers), _PAGE)
     chosen, size, compressed_size, has_checksums, are_all_encoded = _choose(
-        headers, len(raw), codec == "UNCOMPRESSED", height, rows, pages
+        raw, headers, codec == "UNCOMPRESSED", codec == "SNAPPY", height, rows, pages
     )
     if chosen < 0 or size > MOST_BYTES:
         raise UnusualPagesError
@@ -94,7 +94,7 @@ def _verify_checksums(raw: Bytes, headers: Headers) -> None:
 
 @brief_kernel
 def _choose(
-    headers: Headers, length: int, is_stored: bool, height: int, rows: Rows, pages: Pages
+    raw: Bytes, headers: Headers, is_stored: bool, is_snappy: bool, height: int, rows: Rows, pages: Pages
 ) -> tuple[int, int, int, bool, bool]:
     """List the dictionary and the pages that have one of the rows, and return how many, or -1 if unusual.
 
@@ -108,7 +108,9 @@ def _choose(
         is_dictionary = header.kind == DICTIONARY_PAGE
         if is_stored:
             header.uncompressed_bytes = header.size
-        is_usual &= header.start + header.uncompressed_bytes <= header.end <= length
+        is_usual &= header.start + header.uncompressed_bytes <= header.end <= len(raw)
+        if is_usual and is_snappy and not header.uncompressed_bytes and _is_one_literal(raw, header):
+            header.uncompressed_start, header.uncompressed_bytes = header.end - header.size, header.size
         is_usual &= number == 0 or not is_dictionary
         page.header, page.is_encoded, page.count = number, header.is_encoded, header.count
         page.first_row, page.wanted_start = first_row, wanted
@@ -126,6 +128,24 @@ def _choose(
             are_all_encoded &= is_dictionary or header.is_encoded != 0
     is_usual &= first_row == height and wanted == len(rows)
     return chosen if is_usual else -1, size, compressed_size, has_checksums, are_all_encoded
+
+
+@subroutine
+def _is_one_literal(raw: Bytes, header: Any) -> bool:
+    """Whether a Snappy stream holds the page as it is. Packed indices seldom compress, so most do.
+
+    A literal's tag has its length less 1, or else says in how many of the next bytes that is.
+    """
+    size, at = varint(raw, header.start, header.end)
+    if size != header.size or not 0 <= at < header.end or raw[at] & 3:
+        return False
+    length = np.int64(raw[at] >> 2)
+    length_bytes = max(length - 59, 0)
+    if at + 1 + length_bytes + size != header.end:
+        return False
+    if length_bytes:
+        length = np.int64(word_at(raw, at + 1, length_bytes))
+    return bool(length + 1 == size)
 
 
 @subroutine
@@ -171,7 +191,7 @@ def _join(
     for number in range(len(pages)):
         page = pages[number]
         header = headers[page.header]
-        _copy(raw, header.start, header.uncompressed_bytes, data, stored_at)
+        _copy(raw, header.uncompressed_start, header.uncompressed_bytes, data, stored_at)
         page.levels_start, page.levels_end = stored_at, stored_at + header.level_bytes
         page.start, page.end = page.levels_end, stored_at + header.uncompressed_bytes
         stored_at = page.end

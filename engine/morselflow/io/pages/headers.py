@@ -18,8 +18,9 @@ _HEADER = np.dtype(
         ("count", np.int64),  # A data page's rows, or a dictionary's entries.
         ("start", np.int64),  # Of its body, in the bytes that were read.
         ("end", np.int64),
+        ("uncompressed_start", np.int64),
         ("size", np.int64),  # Of its body, once decompressed.
-        ("uncompressed_bytes", np.int64),  # At the start of its body: version 2 does not compress levels.
+        ("uncompressed_bytes", np.int64),  # From that start on: version 2 does not compress levels.
         ("level_bytes", np.int64),  # In version 2. Version 1 has it at the start of the body.
         ("checksum", np.int64),
     ]
@@ -126,7 +127,7 @@ def _read_headers(raw: Bytes, is_optional: bool, headers: Headers) -> int:
         at = start + stored_size
         header = headers[found]
         header.kind, header.is_encoded, header.count = kind, encoding != PLAIN, count
-        header.start, header.end, header.size = start, at, size
+        header.start, header.uncompressed_start, header.end, header.size = start, start, at, size
         header.uncompressed_bytes, header.level_bytes = uncompressed_bytes, level_bytes
         header.checksum = NO_CHECKSUM if checksum == _ABSENT else checksum & 0xFFFF_FFFF
     return len(headers)
