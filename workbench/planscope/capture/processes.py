@@ -1,17 +1,9 @@
-"""Measuring a process that runs queries, ending it, and saying how one ended."""
+"""Ending a process that runs queries, and saying how one ended."""
 
 import signal
 from contextlib import suppress
 
 import psutil
-
-from planscope.capture.resident import Resident
-
-
-def resident_in(process: psutil.Process) -> Resident:
-    """Raises psutil.Error if the process is gone."""
-    memory = process.memory_info()
-    return Resident(memory.rss, getattr(memory, "shared", None))
 
 
 def kill_family(pid: int) -> None:

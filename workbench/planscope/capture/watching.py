@@ -5,12 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-import psutil
-
+from planscope.capture.gauge import ResidentGauge
 from planscope.capture.polars.entry import Entry
 from planscope.capture.polars.in_process import TAP_LOCK
 from planscope.capture.polars.listener import Listener
-from planscope.capture.processes import resident_in
 from planscope.capture.script import engine_hook
 from planscope.capture.tap.auditing import Auditor, audit_polars, auditors
 from planscope.capture.tap.hooks import attach
@@ -27,11 +25,12 @@ class ProcessTap:
         self.users = 0
         self._auditing_users = 0
         self._can_audit = False
-        process = psutil.Process()
-        self._listener = listener = Listener(lambda _: resident_in(process))
+        gauge = ResidentGauge(os.getpid())
+        self._listener = listener = Listener(lambda _: gauge.read())
         self._made: dict[Entry, Recording] = {}
         self._given: list[tuple[int, Recording]] = []
         self._undo = undo = ExitStack()
+        undo.callback(gauge.close)
         undo.callback(listener.stop, Outcome(status="incomplete", message="It ran on after the watch."))
         engine_hook.attach(listener.sender, undo)
 

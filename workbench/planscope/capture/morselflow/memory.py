@@ -1,17 +1,17 @@
 """Sampling the process's memory, and what each node holds, while a query runs."""
 
+import os
 import threading
 import time
 from bisect import insort
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
 from typing import Self
 
 from morselflow.runtime.executor import Poll
 from morselflow.runtime.graph import Graph, GraphNode
 from morselflow.runtime.memory import MemoryAccount
 from morselflow.runtime.observer import Ends, Observer, PhasePlan
-from planscope.capture.morselflow.own_memory import resident_reader
+from planscope.capture.gauge import ResidentGauge
 from planscope.recording.model import MemorySample
 
 _FIRST_INTERVAL_SECONDS = 0.02
@@ -35,7 +35,6 @@ class MemorySampler(Observer):
         """The nodes that are at work, hold something or have spilled. The others have nothing to show."""
         self._total = self._highest = 0
         self._climbing: MemorySample | None = None
-        self._cleanup = ExitStack()
         self._rss = self._rss_until_ns = self._held_at_rss = 0
         self._interval = _FIRST_INTERVAL_SECONDS
         self._lock, self._stopped = threading.Lock(), threading.Event()
@@ -44,7 +43,7 @@ class MemorySampler(Observer):
         )
 
     def __enter__(self) -> Self:
-        self._read_rss = self._cleanup.enter_context(resident_reader())
+        self._gauge = ResidentGauge(os.getpid())
         self._sample(self._accounts)
         self._timer.start()
         return self
@@ -52,7 +51,7 @@ class MemorySampler(Observer):
     def __exit__(self, *_: object) -> None:
         self._stopped.set()
         self._timer.join()
-        self._cleanup.close()
+        self._gauge.close()
 
     @property
     def thinned_to_ns(self) -> int | None:
@@ -150,7 +149,7 @@ class MemorySampler(Observer):
     def _resident(self, held: int) -> int:
         now_ns = time.perf_counter_ns()
         if now_ns >= self._rss_until_ns or abs(held - self._held_at_rss) > _RSS_LASTS_BYTES:
-            self._rss, self._held_at_rss = self._read_rss(), held
+            self._rss, self._held_at_rss = self._gauge.read().total, held
             self._rss_until_ns = now_ns + _RSS_LASTS_NS
         return self._rss
 

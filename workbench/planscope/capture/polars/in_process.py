@@ -1,20 +1,20 @@
 """Recording a Polars query in this process. Polars is imported already, since the query is its own."""
 
+import os
 import sys
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
-import psutil
-
 from morselflow.exceptions import ConfigError
+from planscope.capture.gauge import ResidentGauge
 from planscope.capture.morselflow.recorder import Recorder
 from planscope.capture.morselflow.row_sampling import check_keep_rows
 from planscope.capture.polars.assembly import recording_of
 from planscope.capture.polars.listener import Listener
 from planscope.capture.polars.steps.calls import without_the_runner
 from planscope.capture.polars.trace import Trace
-from planscope.capture.processes import resident_in
 from planscope.capture.tap.digests.outcomes import digests_of
 from planscope.capture.tap.hooks import attach
 from planscope.recording.digests import Digest
@@ -97,10 +97,10 @@ class PolarsRecorder(Recorder):
         return [Digest.model_validate(each) for each in digests_of(frames, results)]
 
     def _collect(self, query: Any) -> Any:
-        polars, process = sys.modules["polars"], psutil.Process()
+        polars = sys.modules["polars"]
         self._thread = threading.get_ident()
-        with TAP_LOCK:
-            listener = self._listener = Listener(lambda _: resident_in(process))
+        with TAP_LOCK, closing(ResidentGauge(os.getpid())) as gauge:
+            listener = self._listener = Listener(lambda _: gauge.read())
             try:
                 # Other threads' queries are watched too. They write to the same log, which must be known.
                 with attach(listener.sender, listener.dot_file):

@@ -9,8 +9,9 @@ from importlib import import_module
 import psutil
 
 from morselflow import machine
+from planscope.capture.gauge import ResidentGauge
 from planscope.capture.polars.listener import Listener
-from planscope.capture.processes import kill_family, resident_in
+from planscope.capture.processes import kill_family
 from planscope.capture.resident import Resident
 from planscope.capture.script.endings import ending_of
 from planscope.capture.script.launching import script_name, start_tapped, usual_environment
@@ -37,6 +38,7 @@ class ScriptProcess:
         self._command, self._max_memory, self._streaming = command, max_memory, streaming
         self._popen: subprocess.Popen[bytes] | None = None
         self._python: psutil.Process | None = None
+        self._gauge: ResidentGauge | None = None
         self._has_outgrown = False
 
     @property
@@ -58,10 +60,11 @@ class ScriptProcess:
 
     def resident(self, pid: int | None) -> Resident | None:
         """The memory of the Python that has said hello. A launcher may stand between it and this process."""
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):
             if pid is not None:
                 self._python = self._python or psutil.Process(pid)
-                resident = resident_in(self._python)
+                self._gauge = self._gauge or ResidentGauge(pid)
+                resident = self._gauge.read()
                 return resident if resident.total else None
         return None
 
@@ -80,6 +83,11 @@ class ScriptProcess:
     def ending(self, code: int) -> Outcome:
         """What a query that was still running is to be told."""
         return ending_of(code, self._max_memory, machine.capacity(), has_outgrown=self._has_outgrown)
+
+    def close(self) -> None:
+        """Call it once `resident` is no longer asked."""
+        if self._gauge:
+            self._gauge.close()
 
     def _stop(self, *, ask_where: bool) -> None:
         assert self._popen

@@ -54,6 +54,7 @@ def record_script(process: ScriptProcess, path: Path, watcher: Watcher | None = 
         finally:
             ending, wall_ns = process.ending(code), job.elapsed_ns()
             listener.stop(ending)
+            process.close()
             folder.close()
             sys.setswitchinterval(usual_interval)
             gc.set_threshold(*usual_thresholds)

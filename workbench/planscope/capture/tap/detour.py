@@ -26,8 +26,9 @@ from typing import Any
 _LOAD_R11 = bytes.fromhex("49 bb")  # Followed by the address of the `_Settings`.
 _INSTRUCTIONS = {
     # write(descriptor, data, size):
-    #     if descriptor == 2 and pipe != _NOT_DIVERTED:
-    #         libc.write(pipe, data, size)
+    #     if descriptor == 2 and stream != _NOT_DIVERTED:
+    #         if stream != _NOWHERE:
+    #             libc.fwrite(data, 1, size, stream)
     #         if libc.getenv(verbose) != "1" and not is_copied:
     #             if data[:8] in openings:
     #                 speaker = this thread
@@ -36,14 +37,17 @@ _INSTRUCTIONS = {
     #     return libc.write(descriptor, data, size)
     "write": """
         83 ff 02                    ;         cmp   edi, 2
-        75 6c                       ;         jne   usual
-        41 83 7b 20 ff              ;         cmp   dword [r11 + pipe], -1
-        74 65                       ;         je    usual
+        75 76                       ;         jne   usual
+        49 8b 4b 20                 ;         mov   rcx, [r11 + stream]
+        48 83 f9 ff                 ;         cmp   rcx, -1
+        74 6c                       ;         je    usual
         41 53 56 52                 ;         push  r11, rsi, rdx
-        41 8b 7b 20                 ;         mov   edi, [r11 + pipe]
-        41 ff 13                    ;         call  [r11 + write]
-        4c 8b 5c 24 10              ;         mov   r11, [rsp + 16]
-        49 8d 7b 28                 ;         lea   rdi, [r11 + verbose]
+        e3 0c                       ;         jrcxz asked
+        48 89 f7                    ;         mov   rdi, rsi
+        be 01 00 00 00              ;         mov   esi, 1
+        41 ff 53 28                 ;         call  [r11 + fwrite]
+        4c 8b 5c 24 10              ; asked:  mov   r11, [rsp + 16]
+        49 8d 7b 40                 ;         lea   rdi, [r11 + verbose]
         41 ff 53 08                 ;         call  [r11 + getenv]
         5a 5e 41 5b                 ;         pop   rdx, rsi, r11
         bf 02 00 00 00              ;         mov   edi, 2
@@ -51,20 +55,20 @@ _INSTRUCTIONS = {
         74 05                       ;         jz    quiet
         80 38 31                    ;         cmp   byte [rax], '1'
         74 3a                       ;         je    usual
-        41 83 7b 24 00              ; quiet:  cmp   dword [r11 + is_copied], 0
+        41 83 7b 38 00              ; quiet:  cmp   dword [r11 + is_copied], 0
         75 33                       ;         jne   usual
         64 48 8b 04 25 00 00 00 00  ;         mov   rax, fs:[0]  (this thread)
         48 83 fa 08                 ;         cmp   rdx, 8
         72 1a                       ;         jb    check
         4c 8b 06                    ;         mov   r8, [rsi]
-        4d 8d 4b 40                 ;         lea   r9, [r11 + openings]
+        4d 8d 4b 50                 ;         lea   r9, [r11 + openings]
         4d 3b 01                    ; each:   cmp   r8, [r9]
         75 04                       ;         jne   next
-        49 89 43 38                 ;         mov   [r11 + speaker], rax
+        49 89 43 30                 ;         mov   [r11 + speaker], rax
         49 83 c1 08                 ; next:   add   r9, 8
         41 80 39 00                 ;         cmp   byte [r9], 0
         75 ed                       ;         jne   each
-        49 3b 43 38                 ; check:  cmp   rax, [r11 + speaker]
+        49 3b 43 30                 ; check:  cmp   rax, [r11 + speaker]
         74 04                       ;         je    usual
         48 89 d0                    ;         mov   rax, rdx
         c3                          ;         ret
@@ -87,7 +91,8 @@ _INSTRUCTIONS = {
     """,
 }
 _NOT_DIVERTED = -1
-_NOWHERE = -2
+_NOWHERE = 0
+_LINE_BUFFERED = 1  # glibc's _IOLBF.
 _LINGER_SECONDS = 2
 """A reader that a query has abandoned, as after `head`, may log after the query's end."""
 _CRASHES = (
@@ -110,10 +115,11 @@ class _Settings(ctypes.Structure):
         ("getenv", ctypes.c_void_p),
         ("envz_get", ctypes.c_void_p),
         ("variables", ctypes.c_void_p),  # A size, and then that many bytes of "name=value\0".
-        ("pipe", ctypes.c_int),
-        ("is_copied", ctypes.c_int),
-        ("verbose", ctypes.c_char * 16),  # The variable's name.
+        ("stream", ctypes.c_ssize_t),  # The address of the FILE that takes the log.
+        ("fwrite", ctypes.c_void_p),
         ("speaker", ctypes.c_void_p),  # The thread that is printing something other than the log.
+        ("is_copied", ctypes.c_int64),
+        ("verbose", ctypes.c_char * 16),  # The variable's name.
         ("openings", ctypes.c_char * 64),  # The first 8 bytes of each such thing.
     )
 
@@ -141,13 +147,15 @@ class Detour:
         libc.valloc.restype = ctypes.c_void_p
         libc.valloc.argtypes = (ctypes.c_size_t,)
         libc.mprotect.argtypes = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)
+        libc.fdopen.restype = ctypes.c_void_p
+        self._streams: dict[int, int] = {}
         self._variables: dict[str, str] = {}
         self._tables: dict[bytes, int] = {}
         self._lock = threading.Lock()
         self._lingers_until: float | None = None
-        initial = _Settings(pipe=_NOT_DIVERTED, verbose=b"POLARS_VERBOSE")
+        initial = _Settings(stream=_NOT_DIVERTED, verbose=b"POLARS_VERBOSE")
         self._settings = settings = _Settings.from_address(self._allocate(bytes(initial)))
-        for name in ("write", "getenv", "envz_get"):
+        for name in ("write", "fwrite", "getenv", "envz_get"):
             setattr(settings, name, ctypes.cast(getattr(libc, name), ctypes.c_void_p).value)
         self._publish_variables()
         self.begin_query(is_log_wanted=False)
@@ -186,16 +194,26 @@ class Detour:
 
     def divert_log(self, pipe: int) -> Callable[[], None]:
         """Polars' log goes to the pipe. Returns the function that ends this."""
+        stream = self._stream_to(pipe)
         with self._lock:
-            before, self._settings.pipe = self._settings.pipe, pipe
+            before, self._settings.stream = self._settings.stream, stream
 
         def restore() -> None:
-            if before >= 0:  # Another tap's, as when a recorded script calls `planscope.record`.
-                self._settings.pipe = before
-            elif self._settings.pipe == pipe:
+            if before > _NOWHERE:  # Another tap's, as when a recorded script calls `planscope.record`.
+                self._settings.stream = before
+            elif self._settings.stream == stream:
                 self._linger()
+            if stream != _NOWHERE:
+                self._libc.fflush(ctypes.c_void_p(stream))
 
         return restore
+
+    def _stream_to(self, pipe: int) -> int:
+        """Polars writes a line in about ten pieces. C's buffer makes one system call of them."""
+        if pipe not in self._streams and (stream := self._libc.fdopen(pipe, b"w")):
+            self._libc.setvbuf(ctypes.c_void_p(stream), None, _LINE_BUFFERED, ctypes.c_size_t(0))
+            self._streams[pipe] = stream
+        return self._streams.get(pipe, _NOWHERE)
 
     def begin_query(self, *, is_log_wanted: bool) -> None:
         """Take note of what the job asks Polars to print."""
@@ -207,14 +225,14 @@ class Detour:
     def _after_fork(self) -> None:
         """Neither the timer nor a thread that held the lock has come along."""
         self._lock, self._lingers_until = threading.Lock(), None
-        self._settings.pipe = _NOT_DIVERTED
+        self._settings.stream = _NOT_DIVERTED
 
     def _linger(self) -> None:
         """Throw the log away for a little longer."""
         with self._lock:
             has_timer = self._lingers_until is not None
             self._lingers_until = time.monotonic() + _LINGER_SECONDS
-            self._settings.pipe = _NOWHERE
+            self._settings.stream = _NOWHERE
         if not has_timer:
             with suppress(RuntimeError):  # Python is exiting.
                 _thread.start_new_thread(self._end_lingering, ())
@@ -225,8 +243,8 @@ class Detour:
                 left = (self._lingers_until or 0) - time.monotonic()
                 if left <= 0:
                     self._lingers_until = None
-                    if self._settings.pipe == _NOWHERE:
-                        self._settings.pipe = _NOT_DIVERTED
+                    if self._settings.stream == _NOWHERE:
+                        self._settings.stream = _NOT_DIVERTED
                     return
             time.sleep(left)
 
