@@ -1,6 +1,7 @@
 """morselflow beside Polars' streaming engine and DuckDB: `uv run python -m tests.benchmarks.speed [PART...]`.
 
 tpch        The 22 queries from Parquet, with decimal columns and with floats.
+zstd        The same, from files that Polars has written in zstd.
 memory      The same, with each engine's tables in memory.
 operators   Single operators from files, without nulls and with a tenth of every column null.
 decoding    Only our decoding of the columns that each query reads, over Polars' time for the whole query.
@@ -72,6 +73,13 @@ def tpch(args, from_memory=False):
     for columns in [args.columns] if args.columns else ["decimal", "float"]:
         workload = Tpch.at(args.scale, args.threads, floats=columns == "float", from_memory=from_memory)
         compare(f"TPC-H from {'memory' if from_memory else 'Parquet'}, {columns} columns", workload, args)
+
+
+def zstd(args):
+    for columns in [args.columns] if args.columns else ["decimal", "float"]:
+        with tempfile.TemporaryDirectory() as folder:
+            workload = Tpch.at(args.scale, args.threads, floats=columns == "float")
+            compare(f"TPC-H from zstd, {columns} columns", workload.rewritten_by_polars(Path(folder)), args)
 
 
 def memory(args):
@@ -169,7 +177,7 @@ def adapter(args):
 
 
 def main():
-    every_part = (tpch, memory, operators, decoding, scale, threads, recording, adapter)
+    every_part = (tpch, zstd, memory, operators, decoding, scale, threads, recording, adapter)
     parts = {part.__name__: part for part in every_part}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", help="all by default")

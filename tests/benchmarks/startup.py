@@ -63,6 +63,7 @@ def report(names, measure, *, first_too=False):
 
 
 def main():
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each launch would compile the source anew.
     report(["a small query"], partial(seconds_to_exit, sys.executable, "-c", SMALL_QUERY), first_too=True)
     on_polars = SMALL_QUERY.replace("morselflow", "polars")
     report(["the same on Polars"], partial(seconds_to_exit, sys.executable, "-c", on_polars))

@@ -1,7 +1,7 @@
 """The work that the speed benchmark gives each engine: TPC-H, and single operators."""
 
 import importlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -64,6 +64,14 @@ class Tpch(Workload):
     def at(cls, scale, threads, *, floats=False, from_memory=False):
         with planscope_gallery.dataset(scale, floats=floats) as data:
             return cls(data.folder(), threads, from_memory, scale)
+
+    def rewritten_by_polars(self, folder):
+        """The same tables as Polars writes them by default, which is in zstd."""
+        import polars
+
+        for file in self.folder.iterdir():
+            polars.scan_parquet(file).sink_parquet(folder / file.name)
+        return replace(self, folder=folder)
 
     def builder(self, engine, name):
         """The gallery's text without its imports, so that only building the query is left to be timed."""

@@ -106,7 +106,7 @@ def rank_by_sorting(site: Site) -> Remedy | None:
     idea = f"Sort, keep the best {best:,} rows, and number those." if best else "Sort, and number the rows."
     if best and _is_sorted_by(step, only.name):
         return Remedy(idea)
-    return site.reordering(idea, broken_promise="They come out sorted by rank.")
+    return site.reordering(idea, broken_promise="The rows come out sorted by rank.")
 
 
 def _ranks_kept(step: Call, name: str | None) -> int | None:

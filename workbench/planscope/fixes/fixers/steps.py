@@ -112,4 +112,6 @@ def sorted_asof_join(site: Site) -> Remedy | None:
     site.editor.insert_before(call, left)
     site.editor.replace(other, f"{site.editor.operand(other)}.{right}")
     idea = "Sort both inputs by the `by` keys and then by the ordered key."
-    return site.reordering(idea, broken_promise="They come in that order, and not in the left input's.")
+    return site.reordering(
+        idea, broken_promise="The rows then come in that order, and not in the left input's."
+    )
