@@ -177,7 +177,8 @@ def test_run_and_check_take_the_option(command):
 def test_polars_frames_that_run_on_morselflow_are_audited_too(command):
     Path("job.py").write_text(JOB.format(engine="polars") + RUNS)
     line = [sys.executable, "-m", "planscope", "record", "job.py", "-o", "runs", "--audit"]
-    subprocess.run([*line, "--engine", "morselflow"], capture_output=True, check=True)
+    ended = subprocess.run([*line, "--engine", "morselflow"], capture_output=True, check=True)
+    assert b", audits included." in ended.stderr
     recordings = [planscope.load(file) for file in Path("runs").iterdir()]
     assert [(each.engine.name, join_of(each).left.repeated) for each in recordings] == [("morselflow", 2)] * 2
     with planscope.watch():

@@ -3,8 +3,11 @@ from pathlib import Path
 
 import pytest
 
+import morselflow as pl
+import planscope
 from planscope.analysis.changes import Change
 from planscope.analysis.compare import compare
+from planscope.recording.audits import Audit
 from planscope.recording.writing import save
 from tests.workbench.jobs.building import falling_back, joined, query, save_run, totals
 
@@ -54,6 +57,39 @@ def test_a_finding_is_not_gone_from_a_run_that_could_not_be_checked_for_it():
     after.engine.reports.remove("rows")
     comparison = compare(before, after)
     assert (comparison.findings_gone, len(comparison.findings_only_before)) == ([], 1)
+
+
+def test_what_an_audit_found_is_neither_gone_nor_new_beside_a_run_without_a_whole_one():
+    lookup = pl.LazyFrame({"key": [*range(50), 7], "name": "x"})
+    rows = pl.LazyFrame({"key": range(50)}).join(lookup, on="key")
+    audited, plain, failed = (planscope.record(rows, audit=each) for each in (True, False, True))
+    failed.audit.failed = 1
+    failed.steps = [step.model_copy(update={"join": None}) for step in failed.steps]
+    for other in (plain, failed):
+        there, back = compare(audited, other), compare(other, audited)
+        assert there.findings_gone == back.findings_new == []
+        assert [finding.rule for finding in there.findings_only_before] == ["join-repeats-rows"]
+    mended = planscope.record(pl.LazyFrame({"key": range(50)}).join(lookup.unique(), on="key"), audit=True)
+    assert [finding.rule for finding in compare(audited, mended).findings_gone] == ["join-repeats-rows"]
+
+
+def test_to_leave_the_audit_out_is_no_gain_for_the_job(command):
+    audited = query(joined())
+    audited.audit = Audit(wall_ns=10**9, passes=2)
+    save_run("a", audited)
+    save_run("b", query(joined()))
+    comparison = json.loads(command("diff a b --json").out)
+    assert "An audit ran" in comparison["remark"] and not comparison["wall_ns"]["is_comparable"]
+    assert comparison["queries"][0]["wall_ns"]["is_comparable"]
+
+
+def test_a_finding_that_stays_on_its_line_in_another_kind_of_node_has_not_changed():
+    def recorded(method):
+        doubled = pl.col("n").map_elements(lambda n: 2 * n, return_dtype=pl.Int64).alias("twice")
+        return planscope.record(getattr(pl.LazyFrame({"n": [1, 2]}), method)(doubled))
+
+    comparison = compare(recorded("with_columns"), recorded("select"))
+    assert comparison.findings_gone == comparison.findings_new == []
 
 
 def test_a_folder_s_killed_query_goes_with_its_mend(command):

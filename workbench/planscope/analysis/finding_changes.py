@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Mapping
 from pydantic import BaseModel
 
 from planscope.analysis.bounds import is_cut_short
-from planscope.analysis.findings import Finding, findings_of, ignored_findings, unchecked_rules
+from planscope.analysis.findings import RESULT_RULES, Finding, findings_of, ignored_findings, unchecked_rules
 from planscope.recording.model import Recording
 
 _FIGURE = re.compile(r"\b(at least )?\d[\d,.]*( [kMGT]?B\b)?")
@@ -34,6 +34,7 @@ def finding_changes(a: Recording, b: Recording, pairs: Mapping[str, str]) -> Fin
     )
     # An edit nearby may have moved the work to a node of another kind.
     before, rest = _unpaired(before, rest, gist_of, gist_of)
+    before, rest = _unpaired(before, rest, _advice_at_line, _advice_at_line)
     after = [finding for finding in rest if finding not in accepted]
     return FindingChanges(
         findings_gone=[each for each in before if _would_show(b, each, a)],
@@ -46,6 +47,12 @@ def finding_changes(a: Recording, b: Recording, pairs: Mapping[str, str]) -> Fin
 def gist_of(finding: Finding) -> tuple[str, str]:
     """Its rule and its title, without the figures that differ from run to run."""
     return finding.rule, _FIGURE.sub("", finding.title)
+
+
+def _advice_at_line(finding: Finding) -> Hashable:
+    """A finding with no line is like no other."""
+    source = finding.source
+    return (finding.rule, finding.advice, source.file, source.line) if source else object()
 
 
 def _unpaired(
@@ -69,5 +76,7 @@ def _unpaired(
 
 def _would_show(run: Recording, finding: Finding, found_in: Recording) -> bool:
     """Whether the lack of the finding in `run` means that the fault is not there."""
+    if finding.rule in RESULT_RULES and found_in.audit and (run.audit is None or run.audit.failed):
+        return False
     is_like = run.engine.name == found_in.engine.name and bool(run.nodes)
     return is_like and not is_cut_short(run) and finding.rule not in unchecked_rules(run)

@@ -71,9 +71,11 @@ def closing_line(run: ScriptRun, output: Path) -> str | None:
     if folder.saved:
         after = f", numbered after the {folder.earlier} from before" if folder.earlier else ""
         where = for_a_shell(output)
+        audits = ", audits included" if any(each.is_audited for each in session.entries) else ""
         return (
-            f"The script peaked at {size(session.peak or None)}. {plural(len(folder.saved), 'recording')} in "
-            f"{where}{after}. To step through: planscope ui {where}"
+            f"The script peaked at {size(session.peak or None)}{audits}. "
+            f"{plural(len(folder.saved), 'recording')} in {where}{after}. "
+            f"To step through: planscope ui {where}"
         )
     has_been_told = session.missed or any(each.was_cut_short or each.is_a_query for each in session.entries)
     return None if has_been_told else f"Nothing was recorded: {_why_nothing_ran(run)}"

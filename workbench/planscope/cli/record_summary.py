@@ -29,6 +29,7 @@ def summarize(run: ScriptRun, output: Path, *, streaming: bool) -> None:
 
 
 def _rows(run: ScriptRun) -> Iterator[QueryRow]:
+    follows_an_audit = False
     for entry in run.session.entries:
         saved, trace = run.folder.saved.get(entry), entry.trace
         resident = [sample.rss for sample in trace.memory if sample.rss]
@@ -41,7 +42,9 @@ def _rows(run: ScriptRun) -> Iterator[QueryRow]:
             held_before=resident[0] if resident else None,
             peak=max(resident, default=None),
             file=saved.file.name if saved else None,
+            follows_an_audit=follows_an_audit,
         )
+        follows_an_audit = entry.is_audited
 
 
 def _engine(entry: Entry) -> str:

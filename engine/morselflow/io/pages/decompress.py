@@ -139,12 +139,12 @@ def _is_one_literal(raw: Bytes, header: Any) -> bool:
     size, at = varint(raw, header.start, header.end)
     if size != header.size or not 0 <= at < header.end or raw[at] & 3:
         return False
-    length = np.int64(raw[at] >> 2)
+    length = int(np.int64(raw[at] >> 2))
     length_bytes = max(length - 59, 0)
     if at + 1 + length_bytes + size != header.end:
         return False
     if length_bytes:
-        length = np.int64(word_at(raw, at + 1, length_bytes))
+        length = int(np.int64(word_at(raw, at + 1, length_bytes)))
     return bool(length + 1 == size)
 
 

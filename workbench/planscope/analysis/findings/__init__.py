@@ -32,6 +32,7 @@ from planscope.analysis.naming import capitalized
 from planscope.recording.model import Recording
 
 __all__ = [
+    "RESULT_RULES",
     "RULE_NAMES",
     "VARYING_RULES",
     "Finding",
@@ -66,7 +67,7 @@ _RULES: tuple[Rule, ...] = (
     arbitrary_row,
 )
 RULE_NAMES = tuple(rule.name for rule in _RULES)
-_RESULT_RULES = frozenset(rule.name for rule in _RULES if rule.on_results)
+RESULT_RULES = frozenset(rule.name for rule in _RULES if rule.on_results)
 VARYING_RULES = frozenset(rule.name for rule in _RULES if rule.varies)
 
 
@@ -100,7 +101,7 @@ def _all_findings(recording: Recording) -> list[Finding]:
 
 def rank_of(finding: Finding) -> tuple[bool, int]:
     """A key to sort by: whether it is only about speed, and then its cost."""
-    return finding.rule not in _RESULT_RULES, -(finding.cost_ns or 0)
+    return finding.rule not in RESULT_RULES, -(finding.cost_ns or 0)
 
 
 def unchecked_rules(recording: Recording) -> dict[str, list[Need]]:

@@ -104,6 +104,8 @@ def _why_unlike(matches: list[Matched], *, is_one_script: bool) -> str | None:
         return "The runs have no query in common, so no gain or loss is worked out."
     if any(each.status in ENDINGS for match in matches for each in (*match.before, *match.after)):
         return "A query ended early and the script went on, so no gain or loss is worked out from the totals."
+    if any(each.recording.audit for match in matches for each in (*match.before, *match.after)):
+        return "An audit ran in the script's process, so no gain or loss is worked out from the totals."
     return None
 
 

@@ -140,7 +140,8 @@ def grown_memory(a: Run[JobQuery], b: Run[JobQuery], share: float) -> GrownMemor
         what, noise, peak_of = "the process grew by", PROCESS_NOISE_BYTES, _growth
     before, after = (max(map(peak_of, run.queries)) for run in runs)
     query: JobQuery | None = max(b.queries, key=peak_of)
-    if peak_of is _resident and all(run.is_whole for run in runs):
+    is_audited = any(each.recording.audit for run in runs for each in run.queries)  # That is in a job's peak.
+    if peak_of is _resident and all(run.is_whole for run in runs) and not is_audited:
         in_queries = after
         before, after = (summarize_run(run).peak_rss or 0 for run in runs)
         query = query if in_queries >= after - noise else None

@@ -24,6 +24,8 @@ class QueryRow(NamedTuple):
     held_before: int | None
     peak: int | None
     file: str | None
+    follows_an_audit: bool = False
+    """If so, `peak_before` may be the audit's."""
 
 
 def queries_table(rows: Sequence[QueryRow]) -> RenderableType:
@@ -54,7 +56,8 @@ def _rows_to_show(rows: Sequence[QueryRow]) -> set[int]:
 
 def _cells(row: QueryRow) -> Iterator[list[Text]]:
     if row.peak_before and row.held_before and row.peak_before > _NOTABLE_RISE * row.held_before:
-        yield [Text(cell, "dim") for cell in ("between queries", "", "", "", "", size(row.peak_before))]
+        what = "audit, or after it" if row.follows_an_audit else "between queries"
+        yield [Text(cell, "dim") for cell in (what, "", "", "", "", size(row.peak_before))]
     yield [
         Text(printable(row.place or "unknown", 40)),
         Text(row.engine),
