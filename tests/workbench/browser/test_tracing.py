@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from tests.workbench.browser.driving import Tab
+from tests.workbench.browser.driving import SLOW, Tab
 from tests.workbench.serving import serving
 
 SALES = """\
@@ -78,3 +78,22 @@ def test_the_compare_tab_says_whether_the_result_changed_and_shows_the_rows(tab)
     expect(rows_on_show(tab)).to_have_text(["south7050"])
     tab.run()
     expect(panel).to_contain_text("Result: the same")
+
+
+def test_the_step_at_which_engines_part_is_found(tab):
+    tab.write("""\
+import polars as pl
+
+def asker(column):
+    import threading
+    return pl.Series([threading.current_thread().name.startswith("morselflow")] * len(column))
+
+rows = pl.LazyFrame({"n": [1, 2, 3]}).filter(pl.col("n") > 1)
+query = rows.with_columns(ours=pl.col("n").map_batches(asker, pl.Boolean, is_elementwise=True)).sort("n")
+""")
+    tab.button("Both engines").click()
+    expect(tab.page.locator(".pair-bar")).to_contain_text("different", timeout=SLOW)
+    tab.button("Polars").click()
+    tab.show_table("Compare")
+    tab.button("Find where the engines part").click()
+    expect(tab.page.get_by_role("tabpanel")).to_contain_text("first disagree at with_columns", timeout=SLOW)
