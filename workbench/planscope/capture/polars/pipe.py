@@ -17,7 +17,7 @@ from planscope.capture.tap.wire import Sender
 if sys.platform != "win32":
     import fcntl
 
-# Polars writes a line in many pieces. To wake for each would slow it, so they are left to gather.
+# Polars writes hundreds of lines at a time. To wake for each would slow it, so they are left to gather.
 GATHER_SECONDS = 0.002
 _SAMPLE_SECONDS = 0.02
 _SAMPLE_LASTS_SECONDS = 0.004  # Asking the system for a process's memory is slow.
