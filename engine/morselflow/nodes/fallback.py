@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from morselflow.compute import buffers
+from morselflow.compute.buffers import Array
 from morselflow.compute.frame import Frame
 from morselflow.expressions.blame import blame_of
 from morselflow.nodes.base.blocking import BlockingNode, Collecting
@@ -60,4 +61,8 @@ class FallbackNode(BlockingNode):
         pieces = {name: [frame[name] for frame in frames] for name in frames[0].columns}
         del frames
         with self.memory.working_with(nbytes):
-            return Frame({name: buffers.concat(pieces.pop(name)) for name in list(pieces)}, height)
+            return Frame({name: self._as_one_column(pieces.pop(name)) for name in list(pieces)}, height)
+
+    def _as_one_column(self, pieces: list[Array]) -> Array:
+        with self.memory.working_with(sum(map(buffers.size_of, pieces)) if len(pieces) > 1 else 0):
+            return buffers.concat(pieces)
