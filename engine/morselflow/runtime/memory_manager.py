@@ -127,13 +127,23 @@ class MemoryManager:
         if self.held + self.queued + nbytes > self._level:
             self._level = int(self.limit * _SHARE_WHILE_SPILLING)
             self._spill_down_to(self._level - self.queued - nbytes)
-        # Arrow's allocator keeps freed memory for a while, and that adds up.
-        if self.held > self.limit // 2 or self._level < self.limit:
-            self._taken_since_release += nbytes
-            if self._taken_since_release > _RELEASE_EVERY_BYTES:
-                self._taken_since_release = 0
+        self._taken_since_release += nbytes
+        if self._taken_since_release > _RELEASE_EVERY_BYTES:
+            self._taken_since_release = 0
+            if self._is_slack_worth_releasing():
                 pa.default_memory_pool().release_unused()
         self.watch_the_machine(nbytes)
+
+    def _is_slack_worth_releasing(self) -> bool:
+        """Arrow's allocator keeps freed memory, such as the gaps between frames that are held.
+
+        To take it again costs page faults. So it is given back only near the limit, or once the process has
+        grown by much more than is counted.
+        """
+        if self.held > self.limit // 2 or self._level < self.limit:
+            return True
+        slack = machine.resident_memory() - self._resident_at_start - self.held - self.queued
+        return slack > max(self.held // 5, _RELEASE_EVERY_BYTES)
 
     def watch_the_machine(self, nbytes: int = 0) -> None:
         """Raise a MemoryError, rather than be killed, if `nbytes` more would leave almost nothing free."""

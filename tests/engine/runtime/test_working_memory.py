@@ -1,6 +1,7 @@
 """Scratch arrays are charged to the node whose step makes them, and wide rows go a few at a time."""
 
 import threading
+from unittest.mock import Mock
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,9 @@ import pytest
 
 import morselflow as pl
 from morselflow import machine
+from morselflow.config import current_settings
 from morselflow.runtime.memory import MemoryAccount
+from morselflow.runtime.memory_manager import MemoryManager
 from morselflow.runtime.working_memory import WorkingMemoryGauge
 from tests.support.rules import node_named, planned
 
@@ -79,6 +82,22 @@ def test_a_small_step_is_not_measured(process):
     with process.gauge.measuring(process.accounts[0], MB):
         process.resident += 100 * MB
     assert process.accounts[0].peak == 0
+
+
+@pytest.mark.parametrize(
+    ("growth", "limit", "is_released"),
+    [(0, 1000, False), (55, 1000, False), (100, 1000, True), (0, 150, True)],
+    ids=["pages that the process had", "little slack", "much slack", "near the limit"],
+)
+def test_freed_memory_is_given_back_only_where_it_matters(process, monkeypatch, growth, limit, is_released):
+    pool, account = Mock(), process.accounts[0]
+    monkeypatch.setattr(pa, "default_memory_pool", lambda: pool)
+    with pl.Config(memory_limit=limit * MB):
+        MemoryManager([account], current_settings(), lambda: None)
+    for _ in range(4):
+        account.add(50 * MB)
+        process.resident += growth * MB
+    assert pool.release_unused.called == is_released
 
 
 def test_a_fallbacks_peak_has_its_working_memory():
