@@ -139,6 +139,18 @@ def test_check_takes_a_folder_or_files_and_gives_a_loop_s_finding_once(command):
     assert code == 1 and out.startswith("2 findings in 5 queries") and "3 rounds" in out
 
 
+def test_a_finding_that_two_queries_share_is_spelt_out_once(command):
+    Path("job.py").write_text(
+        "import polars as pl\n"
+        'rows = pl.LazyFrame({"n": ["1", "x"]}).with_columns(pl.col("n").cast(pl.Int64, strict=False))\n'
+        "rows.sum().collect()\n"
+        'rows.sort("n").collect()\n'
+    )
+    command("record --audit job.py -o runs")
+    out = command("check runs").out
+    assert (out.count("nulls-made"), out.count("A lenient cast"), out.count("The same as 1.")) == (2, 1, 1)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
