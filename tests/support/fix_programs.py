@@ -19,6 +19,12 @@ from planscope.recording.model import Outcome, Suspect
 FILE = "program.py"
 ROWS = 10_500
 NAN = float("nan")
+HEAD = """\
+import {engine} as pl
+from tests.support.fix_programs import table
+c = pl.col
+rows, few, spans = (pl.DataFrame(table(name)).lazy() for name in ("rows", "few", "spans"))
+"""
 
 
 @cache

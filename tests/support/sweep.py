@@ -41,7 +41,7 @@ def sample():
     )
 
 
-def query_of(text):
+def evaluated(text):
     """`lf` is the sample, `few` a few of its columns, and each column is a variable."""
     rows = sample()
     scope = {name: pl.col(name) for name in rows.columns}
@@ -51,7 +51,11 @@ def query_of(text):
         {"k": [0, 2, 2, 5, 7], "g": ["a", "b", "b", None, "c"], "y": [1.5, 2.0, None, 4.0, 9.0]}
     )
     with warnings.catch_warnings(action="ignore"):
-        result = eval(text, scope)
+        return eval(text, scope)
+
+
+def query_of(text):
+    rows, result = sample(), evaluated(text)
     if isinstance(result, pl.LazyFrame):
         return result
     names = [] if result.meta.has_multiple_outputs() else result.meta.root_names()

@@ -2,16 +2,9 @@
 
 import pytest
 
-import planscope
 from planscope.fixes import findings_with_fixes
-from tests.support.fix_programs import FILE, as_killed, recording_of
+from tests.support.fix_programs import FILE, HEAD, as_killed, recording_of
 
-HEAD = """\
-import {engine} as pl
-from tests.support.fix_programs import table
-c = pl.col
-rows, few, spans = (pl.DataFrame(table(name)).lazy() for name in ("rows", "few", "spans"))
-"""
 pytestmark = pytest.mark.filterwarnings("ignore:Sortedness of columns")
 
 
@@ -161,26 +154,3 @@ def test_a_line_that_is_only_inferred_gets_code_and_no_edit():
         node.source = node.source and node.source.model_copy(update={"inferred": True})
     [finding] = findings_with_fixes(recording, {FILE: text})
     assert finding.fix.edits == [] and 'c("x").len().over(c("x")).eq(1)' in finding.rewrite
-
-
-@pytest.mark.parametrize("engine", ["polars", "morselflow"])
-@pytest.mark.parametrize(
-    ("step", "killed_in"),
-    [
-        ('with_columns(c("x").rank("min").alias("place, at once"))', None),
-        ('group_by("k", "g").agg(top=c("n").max())', "group-by"),
-        ('sort("g", "id", descending=[True, False])', "sort"),
-    ],
-)
-def test_without_the_source_there_is_complete_code_with_the_user_s_columns(engine, step, killed_in):
-    head = HEAD.format(engine=engine)
-    recording = recording_of(f"{head}query = rows.{step}")
-    finding = findings_with_fixes(as_killed(recording, killed_in) if killed_in else recording, {})[0]
-    assert finding.fix.edits == [] and "source was not read" in finding.fix.why_no_edit
-    by_hand = recording_of(f"{head}lf = rows\n{finding.rewrite}\nquery = lf")
-    assert planscope.compare(recording.result, by_hand.result, ordered=killed_in == "sort").same
-
-
-def test_nor_is_there_code_if_the_plan_hides_that_a_key_is_computed():
-    recording = recording_of(HEAD.format(engine="polars") + 'query = rows.group_by(c("id") % 4).len()')
-    assert findings_with_fixes(as_killed(recording, "group-by"), {})[0].rewrite is None

@@ -8,22 +8,13 @@ from collections.abc import Iterable
 
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.operators import computed_by
+from planscope.fixes.expression_code import expression_code
 from planscope.fixes.lineage import is_input_column, name_in_query, precedes_other_rows
 from planscope.fixes.python.properties import is_pattern
-from planscope.recording.expressions import (
-    Call,
-    Choice,
-    Column,
-    Expression,
-    Literal,
-    Over,
-    PythonCall,
-    column_name,
-    walk,
-)
+from planscope.recording.expressions import Call, Column, Expression, Over, column_name, columns_in, walk
 from planscope.recording.model import Node
 from planscope.recording.operators import Aggregate, Function, Join, Other, Project, Scan, Sink, Sort, Window
-from planscope.recording.spelling import quoted, spelt
+from planscope.recording.spelling import quoted
 
 _REDUCTIONS = ("median", "quantile", "product")
 
@@ -72,21 +63,18 @@ class _Writer:
         return None
 
     def _expression(self, expression: Expression, port: int = 0) -> str:
-        for part in walk([expression]):
-            match part:
-                case Column(name=name) if not is_pattern(name) and is_input_column(
-                    self._plan, self._node, name, port
-                ):
-                    pass
-                case Literal(value=str(), is_text=False) | Literal(value=None) | Call(options=None):
-                    raise _NotShownError
-                case PythonCall(method=str(), name=str(name), args=[_]) if name.isidentifier():
-                    pass
-                case Literal() | Choice() | Call() | Over():
-                    pass
-                case _:
-                    raise _NotShownError
-        return spelt(expression, "pl.")
+        code = expression_code(expression)
+        names = columns_in([expression])
+        if code is None or self._may_hide_a_mapping(expression):
+            raise _NotShownError
+        if any(is_pattern(name) or not is_input_column(self._plan, self._node, name, port) for name in names):
+            raise _NotShownError
+        return code
+
+    def _may_hide_a_mapping(self, expression: Expression) -> bool:
+        """A window's `mapping_strategy` is not recorded, but "join" gives lists."""
+        has_lists = any(dtype and dtype.startswith("List") for dtype in (self._node.columns or {}).values())
+        return has_lists and any(isinstance(part, Over) for part in walk([expression]))
 
     def _keys(self, keys: Iterable[Expression], port: int = 0) -> str:
         parts = [(column_name(key), self._expression(key, port)) for key in keys]
@@ -122,7 +110,7 @@ class _Writer:
         if not self._plan.temporaries.isdisjoint(op.aggregates):
             return None
         if windows := op.time_windows:
-            if windows.index is None or windows.every is None or windows.every != windows.period:
+            if not (windows.is_plain and windows.index and windows.every and windows.every == windows.period):
                 return None
             start = (
                 f"group_by_dynamic({quoted(windows.index)}, every={quoted(windows.every)}, group_by={keys})"
@@ -136,7 +124,8 @@ class _Writer:
         plan, node = self._plan, self._node
         if node.steps:
             methods = {step.method for step in plan.recording.steps if step.id in node.steps}
-            return not methods <= {"select", "with_columns", "filter"}
+            has_lost_windows = op.time_windows is None and methods & {"group_by_dynamic", "rolling"}
+            return not (methods <= {"select", "with_columns", "filter"} or has_lost_windows)
         # Such a group-by has one key. Its values are then reduced, or their counts compared, as for `mode()`.
         if len(op.keys) > 1:
             return True

@@ -63,6 +63,8 @@ class TimeWindows(Part):
     index: UserText | None = None
     every: str | None = None
     period: str | None = None
+    is_plain: bool | None = None
+    """Whether `group_by_dynamic` has its default offset, `closed`, `label`, `start_by` and boundaries."""
 
 
 class Aggregate(Part):

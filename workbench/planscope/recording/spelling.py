@@ -21,6 +21,11 @@ def spelt(expression: Expression, prefix: str = "") -> str:
     def listed(parts: list[Expression]) -> list[str]:
         return [spelt(part, prefix) for part in parts]
 
+    def receiver(part: Expression) -> str:
+        """A method binds more tightly than `~` and `-`."""
+        is_prefixed = isinstance(part, Call) and part.form == "operator" and len(part.args) == 1
+        return f"({spelt(part, prefix)})" if is_prefixed else spelt(part, prefix)
+
     match expression:
         case Column(name=name):
             return f"{prefix}col({quoted(name)})"
@@ -34,13 +39,15 @@ def spelt(expression: Expression, prefix: str = "") -> str:
             return repr(choice)
         case Values(count=count):
             return "[values]" if count is None else f"[{count:,} {'value' if count == 1 else 'values'}]"
+        case Call(form="method", args=[first, *others]):
+            return _call(expression, [receiver(first), *listed(others)], prefix)
         case Call():
             return _call(expression, listed(expression.args), prefix)
         case PythonCall(method=method, name=name, args=args):
-            return f"{', '.join(listed(args))}.{method or 'python_udf'}({name or ''})"
+            return f"{', '.join(map(receiver, args))}.{method or 'python_udf'}({name or ''})"
         case Over(value=inner, partition_by=keys, order_by=order):
             ordered = [f"order_by=[{', '.join(listed(order))}]"] if order else []
-            return f"{spelt(inner, prefix)}.over({', '.join([*listed(keys), *ordered])})"
+            return f"{receiver(inner)}.over({', '.join([*listed(keys), *ordered])})"
         case Redacted():
             return "?"
     return "…"

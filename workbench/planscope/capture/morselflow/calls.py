@@ -52,7 +52,8 @@ class Written(NamedTuple):
 
     function: str
     args: Sequence["Term"]
-    options: Mapping[str, "Term"] = {}
+    options: Mapping[str, "Term"] | None = {}
+    """None if they are not known."""
     form: OneOf["method", "function", "operator", "list"] = "method"
 
 
@@ -110,7 +111,7 @@ def _flags(**flags: bool) -> dict[str, Term]:
 
 @written.register
 def _(op: delegated.Delegated, args: Args) -> Term:
-    return Written(op.name, args, form="method" if args else "function")
+    return Written(op.name, args, None, "method" if args else "function")
 
 
 @written.register

@@ -66,11 +66,11 @@ class _TreeBuilder:
         return term
 
     def _call(self, call: Written, depth: int, in_list: bool) -> Expression:
-        terms = [*call.args, *call.options.values()]
+        terms = [*call.args, *(call.options or {}).values()]
         if (parts := self._children(terms, depth, in_list)) is None:
             return _unknown(terms, in_list)
         args, values = parts[: len(call.args)], parts[len(call.args) :]
-        named = dict(zip(call.options, values, strict=True))
+        named = None if call.options is None else dict(zip(call.options, values, strict=True))
         return Call(function=call.function, form=call.form, args=args, options=named)
 
     def _python_call(self, op: UserFunction, call: tree.Expression, depth: int, in_list: bool) -> Expression:

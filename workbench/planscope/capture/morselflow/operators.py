@@ -170,7 +170,14 @@ def _(node: logical.GroupBy) -> Operator:
 
 @operator_of.register
 def _(node: ordered.DynamicGroupBy) -> Operator:
-    windows = ops.TimeWindows(index=node.index, every=node.grid.every.text, period=node.grid.period.text)
+    grid = node.grid
+    options = (any(grid.offset[1:]), grid.closed, node.label, grid.start_by, node.include_boundaries)
+    windows = ops.TimeWindows(
+        index=node.index,
+        every=grid.every.text,
+        period=grid.period.text,
+        is_plain=options == (False, "left", "left", "window", False),
+    )
     return ops.Aggregate(keys=trees_of(node.keys), aggregates=trees_of(node.aggregates), time_windows=windows)
 
 

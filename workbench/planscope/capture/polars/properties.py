@@ -56,6 +56,10 @@ class Properties(BaseModel):
     index_column: str | None = None
     every: str | None = None
     period: str | None = None
+    closed_window: str | None = None
+    label: str | None = None
+    start_by: str | None = None
+    include_boundaries: bool | None = None
     subset: list[str] | None = None
     maintain_order: bool | str | None = None
 

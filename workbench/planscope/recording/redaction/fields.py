@@ -51,7 +51,7 @@ KEPT: dict[type[Part], str] = {
     operators.Filter: "conditions is_internal",
     operators.Project: "keeps_others is_elementwise",
     operators.Aggregate: "maintain_order time_windows",
-    operators.TimeWindows: "",
+    operators.TimeWindows: "is_plain",
     operators.Join: "how keys filters maintain_order validation",
     operators.JoinKey: "left right comparison",
     operators.Sort: "keys slice",

@@ -226,12 +226,17 @@ def _group_by(description: Description, fields: Fields, context: Context) -> Non
     description.columns = list(description.made)
 
 
+def time_windows(node: Properties) -> TimeWindows:
+    """Those of a dynamic or a rolling group-by."""
+    options = (node.offset, node.closed_window, node.label, node.start_by, node.include_boundaries)
+    is_plain = None if None in options else options == ("0s", "Left", "Left", "WindowBound", False)
+    return TimeWindows(index=node.index_column, every=node.every, period=node.period, is_plain=is_plain)
+
+
 def _group_by_time(description: Description, fields: Fields, context: Context) -> None:
-    properties = fields.properties
-    index = properties.index_column
-    windows = TimeWindows(index=index, every=properties.every, period=properties.period)
+    windows = time_windows(fields.properties)
     description.op = Aggregate(aggregates=dict(fields.made), maintain_order=True, time_windows=windows)
-    description.columns = None if index is None else _with([index], list(description.made))
+    description.columns = None if windows.index is None else _with([windows.index], list(description.made))
 
 
 def _zip(description: Description, fields: Fields, context: Context) -> None:

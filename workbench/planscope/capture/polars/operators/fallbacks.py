@@ -2,7 +2,7 @@
 
 import re
 
-from planscope.capture.polars.operators.building import Builder, describe_map
+from planscope.capture.polars.operators.building import Builder, describe_map, time_windows
 from planscope.capture.polars.operators.context import Context, Description, Fields
 from planscope.capture.polars.properties import Properties
 from planscope.recording.expressions import Column, Expression, Unknown
@@ -67,11 +67,11 @@ def _aggregate(description: Description, text: str, is_ordered: bool, context: C
     else:
         aggregates, keys = (parse_list(part, context.names) for part in text.rpartition(_BY)[::2])
     description.op = op = Aggregate(keys=dict(keys), aggregates=dict(aggregates), maintain_order=is_ordered)
-    if not is_ordered or {node.type for node in logical} == {"GroupBy"}:
+    # Windows are in order unless a later step loses it. With only the label, that is all there is to go by.
+    if all(node.type == "GroupBy" for node in logical) if logical else not is_ordered:
         description.columns = list(description.made)
     elif len(logical) == 1:
-        [node] = logical
-        op.time_windows = TimeWindows(index=node.index_column, every=node.every, period=node.period)
+        op.time_windows = time_windows(logical[0])
     else:
         op.time_windows = TimeWindows()
 
