@@ -147,6 +147,19 @@ def test_an_order_that_was_promised_is_given_up_only_on_request():
     assert (fix.effect, fix.keeps_result) == ("order", False) and "maintain_order" not in new_text(fix)
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        'group_by("g", maintain_order=True).agg(c("n").median())',
+        'group_by_dynamic("day", every="1w", group_by="g").agg(c("n").sum()).with_columns(c("n") + 1)',
+        'join_asof(spans.sort("start"), left_on="t", right_on="start", by="k")',
+    ],
+)
+def test_a_head_that_polars_hides_in_a_red_node_still_goes_by_the_order(step):
+    fix = fix_of(f"query = rows.{step}.head(2)", "in-memory-fallback", "polars")
+    assert fix.effect == "differs" and "head()" in fix.difference
+
+
 def test_a_line_that_is_only_inferred_gets_code_and_no_edit():
     text = HEAD.format(engine="polars") + 'query = rows.select(c("x").is_unique())\n'
     recording = recording_of(text)

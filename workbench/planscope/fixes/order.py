@@ -3,7 +3,7 @@
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.operators import computed_by, is_operation, is_row_by_row
 from planscope.recording.expressions import Call, Choice, Column, Expression, Literal, Over, Values, walk
-from planscope.recording.model import Node
+from planscope.recording.model import Node, Step
 from planscope.recording.operators import Aggregate, Join, Project, Scan, Sink, Sort, Window
 
 _REDUCTIONS = {
@@ -28,6 +28,8 @@ _OTHERS = {
     *("abs", "cast", "fill_nan", "is_null", "is_not_null", "when", "then", "otherwise", "round", "filter"),
     *("is_in", "is_between", "is_unique", "is_duplicated", "drop_nulls", "log", "sqrt"),
 }
+_SLICES = ("head", "limit", "slice", "tail", "first", "last")
+_REORDERING = ("sort", "group_by")
 
 
 def readers_of_order(plan: Plan, node: Node, *, past_sorts: bool) -> list[Node]:
@@ -49,6 +51,19 @@ def readers_of_order(plan: Plan, node: Node, *, past_sorts: bool) -> list[Node]:
 
     later = plan.downstream(node, lambda pipe: follows(plan.nodes[pipe.sender]))
     return [each for each in later if not is_own(each) and not _ignores_order(each, past_sorts)]
+
+
+def hidden_slice(plan: Plan, node: Node) -> Step | None:
+    """A later `head` or the like that has no node. Polars moves one into a red node, and does not show it."""
+    shown = {id for each in plan.nodes.values() for id in each.steps}
+    reached = set(node.steps)
+    for step in plan.recording.steps:  # Each comes after its inputs.
+        if reached.isdisjoint(step.inputs) or (step.method in _REORDERING and step.id not in node.steps):
+            continue
+        if step.method in _SLICES and step.id not in shown:
+            return step
+        reached.add(step.id)
+    return None
 
 
 def is_repeatable(node: Node) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from planscope.analysis.findings.finding import Edit, Effect
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.naming import name_of
-from planscope.fixes.order import is_repeatable, readers_of_order
+from planscope.fixes.order import hidden_slice, is_repeatable, readers_of_order
 from planscope.fixes.python.chains import Call, call_at
 from planscope.fixes.python.editing import Editor
 from planscope.fixes.python.helpers import is_in_pieces
@@ -48,16 +48,19 @@ def reordering(
     That keeps the result only if the step had promised no order, and no later step goes by it.
     `broken_promise` is a sentence on the order that is lost, if there was one.
     """
+    lost = broken_promise or "The step's rows are the same, but may come in another order."
     for plan, node in uses:
         readers = readers_of_order(plan, node, past_sorts=broken_promise is not None)
         if reader := next(
             (each for each in readers if not (project and _is_order_free(project, plan, each))), None
         ):
             place = f" {place_text(reader.source)}" if reader.source else ""
-            lost = broken_promise or "The step's rows are the same, but may come in another order."
             return changing(idea, f"{lost} The values of {name_of(reader)}{place} can depend on that order.")
+        if step := hidden_slice(plan, node):
+            return changing(
+                idea, f"{lost} The rows that the later {step.method}() keeps depend on that order."
+            )
         if project and _feeds_a_helper(project, plan):
-            lost = broken_promise or "The step's rows are the same, but may come in another order."
             return changing(idea, f"{lost} The steps after it run in other queries, and may depend on that.")
     if broken_promise:
         return Remedy(idea, "order", f"The rows are the same. {broken_promise}", keeps_result=False)
