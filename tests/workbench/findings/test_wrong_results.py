@@ -177,9 +177,53 @@ PLANTED = [
         "history.with_columns(now=col('segment').last().over('customer'))",
         "history.with_columns(now=col('segment').last().over('customer', order_by='since'))",
     ),
+    (
+        "arbitrary-row",
+        "8 rows share 4 values of customer and differ in segment.* tie in the sort by credit",
+        "history.sort('credit').filter(col('credit') > 0).unique('customer', keep='last')",
+        "history.sort('credit', 'since').filter(col('credit') > 0).unique('customer', keep='last')",
+    ),
+    (
+        "arbitrary-row",
+        r"first\(\) picks an arbitrary row for 30 keys.* tie in the sort by late",
+        "lines.with_columns(late=col('line') > 2).filter(col('id') % 4 == 3).sort('late')"
+        ".group_by('id').agg(col('sku').first())",
+        "lines.with_columns(late=col('line') > 2).filter(col('id') % 4 == 3).sort('late')"
+        ".group_by('id').agg(col('sku').last())",
+    ),
+    (
+        "nulls-made",
+        "left join gives nulls to 15 rows.*15 would match but for letter case.*to_lowercase",
+        "dirty.join(customers, on='email', how='left')",
+        "dirty.with_columns(col('email').str.to_lowercase()).join(customers, on='email', how='left')",
+    ),
+    (
+        "filter-drops-nulls",
+        r"drops 10 rows.*negated condition on status.*fill_null\(False\)",
+        "dirty.filter(~col('status').str.starts_with('v'))",
+        "dirty.filter(~col('status').str.starts_with('v').fill_null(False))",
+    ),
 ]
 
 PLANTED_IN_SQL = [
+    (
+        "filter-drops-nulls",
+        "10 rows.*IS NOT TRUE",
+        "select * from dirty where status not like 'v%'",
+        "select * from dirty where (status like 'v%') is not true",
+    ),
+    (
+        "arbitrary-row",
+        "tie in the sort.*ORDER BY",
+        "select distinct on (customer) * from history order by customer, credit",
+        "select distinct on (customer) * from history order by customer, credit, since",
+    ),
+    (
+        "nulls-made",
+        "20 would match but for spaces",
+        "select * from dirty left join zones using (zip)",
+        "select * from dirty d left join zones z on trim(d.zip) = z.zip",
+    ),
     (
         "join-repeats-rows",
         "QUALIFY",
@@ -280,6 +324,9 @@ EVERYDAY = [
     "history.unique()",
     "pl.concat([customers, some_customers.with_columns(col('credit') + 1)]).unique('customer', keep='last')",
     "orders.sort('at').group_by('customer').agg(col('amount').first())",
+    "dirty.filter(col('customer').cast(pl.Float64).is_not_nan())",
+    "dirty.filter(~col('status').is_null())",
+    "dirty.join(some_customers, on='customer', how='left')",
 ]
 
 EVERYDAY_SQL = [
@@ -354,6 +401,11 @@ def test_a_left_join_whose_growth_proves_duplicates_needs_no_audit(pl):
     )
     assert (finding.rule, finding.title) == ("join-repeats-rows", "The left join adds 100 rows")
     assert findings_of(planscope.record(facts.unique().join(facts, on="k", how="left"))) == []
+
+
+def test_ties_that_the_query_asks_to_keep_in_order_are_no_finding():
+    text = "history.sort('credit', maintain_order=True).unique('customer', keep='last')"
+    assert wrong_results(built(polars, text)) == []
 
 
 def test_wrong_results_come_before_speed():

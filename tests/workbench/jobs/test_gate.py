@@ -139,6 +139,17 @@ def test_check_takes_a_folder_or_files_and_gives_a_loop_s_finding_once(command):
     assert code == 1 and out.startswith("2 findings in 5 queries") and "3 rounds" in out
 
 
+def test_an_audit_names_the_calls_on_a_data_frame_that_it_cannot_see(command):
+    Path("job.py").write_text(
+        "import polars as pl\n"
+        'rows = pl.LazyFrame({"n": [1, 1]}).unique().collect()\n'
+        "for _ in range(3):\n"
+        '    rows.join(rows, on="n").sort("n")\n'
+    )
+    assert "calls on a DataFrame: join() at job.py:4. " in command("record --audit job.py -o runs").err
+    assert "Not audited" not in command("record job.py -o runs").err
+
+
 def test_a_finding_that_two_queries_share_is_spelt_out_once(command):
     Path("job.py").write_text(
         "import polars as pl\n"

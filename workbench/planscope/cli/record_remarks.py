@@ -17,6 +17,7 @@ from planscope.recording.sources import place_text
 from plantext import printable
 
 _ERRORS_SHOWN = 5
+_CALLS_SHOWN = 5
 
 
 def remarks(run: ScriptRun, *, streaming: bool) -> Iterator[str]:
@@ -42,6 +43,19 @@ def remarks(run: ScriptRun, *, streaming: bool) -> Iterator[str]:
         )
     if session.missed:
         yield f"{plural(session.missed, 'query')} ran with background=True, which Polars does not report on."
+    if session.unaudited:
+        yield _not_audited(
+            [f"{method}() at {Path(file).name}:{line}" for method, file, line in session.unaudited]
+        )
+
+
+def _not_audited(calls: list[str]) -> str:
+    shown = printable(", ".join(calls[:_CALLS_SHOWN]))
+    more = f" and {len(calls) - _CALLS_SHOWN:,} more" if calls[_CALLS_SHOWN:] else ""
+    return (
+        f"Not audited, since they are calls on a DataFrame: {shown}{more}. "
+        "To audit them, begin with .lazy() or a scan, and end with .collect()."
+    )
 
 
 def _bytes_moved(run: ScriptRun) -> Iterator[str]:

@@ -115,7 +115,7 @@ class Conversion(Part):
 class NullDrop(Part):
     """Rows that a filter drops only because a condition that names unwanted values is null."""
 
-    test: Literal["!=", "not-in", "not-in-subquery"]
+    test: Literal["!=", "not", "not-in", "not-in-subquery"]
     columns: list[UserText]
     rows: int
 
@@ -131,3 +131,5 @@ class RowChoice(Part):
     rows: int
     is_sorted: bool = False
     """Whether the rows have an order, which the step is free to ignore."""
+    ties_in: list[UserText] = Field(default_factory=list)
+    """The columns of a sort that the step does follow. The rows are those that tie with the one it keeps."""

@@ -4,9 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from planscope.analysis.findings.finding import Diagnostic
 from planscope.analysis.findings.plan import Plan
-from planscope.recording.audits import JoinCounts
+from planscope.recording.audits import JoinCounts, JoinSide, NearMiss
 from planscope.recording.model import Step
 from plantext import printable
+
+_CLEANERS: dict[NearMiss, tuple[str, str]] = {
+    "spaces": (".str.strip_chars()", "trim(key)"),
+    "case": (".str.to_lowercase()", "lower(key)"),
+    "leading-zeros": ('.str.strip_chars_start("0")', "ltrim(key, '0')"),
+    "time-of-day": (".dt.date()", "CAST(key AS DATE)"),
+}
+"""In the lazy API, and in SQL."""
 
 
 def about_step(plan: Plan, step: Step, operator: type, title: str, evidence: str, advice: str) -> Diagnostic:
@@ -24,6 +32,12 @@ def audited_joins(plan: Plan) -> Iterator[tuple[Step, JoinCounts]]:
 def is_sql(step: Step) -> bool:
     """Whether advice on this step is to be in SQL."""
     return step.source is not None and step.source.is_sql
+
+
+def how_to_clean_keys(step: Step, side: JoinSide) -> str:
+    """For a side that has near misses."""
+    calls = [both[is_sql(step)] for kind, both in _CLEANERS.items() if kind in side.near_misses]
+    return f"Clean the keys on both sides first, with {(' and ' if is_sql(step) else '').join(calls)}."
 
 
 def quoted(column: str) -> str:

@@ -45,6 +45,8 @@ class Session:
     version: str | None = None
     missed: int = 0
     """Queries that ran out of the tap's sight."""
+    unaudited: dict[tuple[str, str, int], None] = field(default_factory=dict)
+    """The method, file and line of each call on a DataFrame that an audit would have looked at if lazy."""
     peak: int = 0
     marked_ns: int = 0
     """All that was sent before this time has arrived."""
@@ -99,6 +101,8 @@ class Session:
                 self.marked_ns = event["at_ns"]
             case "missed":
                 self.missed += 1
+            case "unaudited":
+                self.unaudited[event["function"], event["file"], event["line"]] = None
             case "started" | "eager":
                 self._start(event)
             case "digesting":

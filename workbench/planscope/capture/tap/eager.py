@@ -10,7 +10,9 @@ import time
 from contextlib import ExitStack
 from typing import Any
 
+from .auditing import auditors
 from .calls import current_call
+from .hooks import is_unwatched
 from .wire import Sender
 from .wrapping import around, replace
 
@@ -24,6 +26,7 @@ _METHODS = {
     ("polars.dataframe.group_by", "DynamicGroupBy"): "agg map_groups",
     ("polars.dataframe.group_by", "RollingGroupBy"): "agg map_groups",
 }
+_WORTH_AN_AUDIT = ("filter", "join", "join_asof", "join_where", "unique")
 _MANY_ROWS = 10_000
 SLOW_NS = 50_000_000
 _numbers = itertools.count(1)
@@ -58,6 +61,9 @@ class _EagerCall:
 
     def __enter__(self) -> None:
         self._under_way.add(threading.get_ident())
+        is_missed = self._sender in auditors and self._method in _WORTH_AN_AUDIT
+        if is_missed and not (self._is_inner or is_unwatched()) and (source := current_call().source):
+            self._sender.send("unaudited", function=self._method, file=source["file"], line=source["line"])
         self._started_ns = time.monotonic_ns()
         if self._rows >= _MANY_ROWS and not self._is_inner:
             self._start(is_late=False)

@@ -152,6 +152,20 @@ def has_an_order(operation: Operation, keys: Collection[str]) -> bool:
     return True
 
 
+def sorted_by(operation: Operation) -> list[str]:
+    """The columns of a sort that alone orders these rows and leaves ties open, if they are still here."""
+    passed = []
+    while isinstance(operation, ops.Filter) or (isinstance(operation, ops.Project) and operation.keeps_rows):
+        passed.append(operation)
+        operation = operation.inputs[0]
+    if not isinstance(operation, ops.Sort) or operation.keeps_ties or has_an_order(operation.inputs[0], ()):
+        return []
+    names = [key.column for key in operation.keys if key.column]
+    projects = (each.columns for each in passed if isinstance(each, ops.Project))
+    are_here = all(name in columns and columns[name].column == name for columns in projects for name in names)
+    return names if are_here and len(names) == len(operation.keys) else []
+
+
 def keeps_rows(operation: Operation) -> bool:
     """Whether it gives just as many rows as it takes."""
     return isinstance(operation, ops.Sort) or (isinstance(operation, ops.Project) and operation.keeps_rows)

@@ -182,7 +182,7 @@ def _next_steps(state: AuditState, operation: Operation, name: str) -> Iterator[
 
 
 def count_null_drops(state: AuditState, filter: ops.Filter) -> Check:
-    """For each `!=` and NOT IN: the rows in which it is null, and which no other condition rules out."""
+    """For each `!=` and negation: the rows in which it is null, and which no other condition rules out."""
     if _is_a_product(filter.inputs[0]) and not _follows_not_in(filter):
         return
     tests = {each: test for each in filter.conditions if (test := _exclusion(state, filter, each))}
@@ -209,7 +209,7 @@ def _exclusion(state: AuditState, filter: ops.Filter, condition: Term) -> str | 
     negated = condition.args[0] if condition.function == "~" else None
     test = negated or condition
     is_a_list = test.function == "is_in" or (test.function == "|" and _lists_values(test))
-    if not (is_a_list or test.function == "==" if negated else test.function == "!="):
+    if test.function == "is_nan" or not (negated or test.function == "!="):  # `is_not_nan` is no negation.
         return None
     if any(each.function == "lit" and each.text in ('""', "''") for each in test.args):
         return None  # To drop empty text is to drop what is missing.
@@ -218,7 +218,9 @@ def _exclusion(state: AuditState, filter: ops.Filter, condition: Term) -> str | 
             required = walk(later.conditions) if isinstance(later, ops.Filter) else ()
             if any(part.function == "is_not_null" and part.columns == {name} for part in required):
                 return None
-    return "not-in" if is_a_list else "!="
+    if is_a_list:
+        return "not-in"
+    return "not" if negated and test.function != "==" else "!="
 
 
 def _lists_values(either: Term) -> bool:

@@ -201,7 +201,8 @@ def _(node: plan.WithColumns, common: Common) -> Operation:
 
 @_operation.register
 def _(node: SetSorted, common: Common) -> Operation:
-    return operations.Sort(keys=_terms([column(name, node.schema[name]) for name in node.columns]), **common)
+    keys = _terms([column(name, node.schema[name]) for name in node.columns])
+    return operations.Sort(keys=keys, keeps_ties=True, **common)
 
 
 @_operation.register

@@ -267,13 +267,15 @@ def _distinct(node: Written, common: Common) -> Operation:
 def _sort(node: Written, common: Common) -> Operation:
     trees = _columns(node).pinned(node.fields["by_column"])
     keys = [term for _, term in _columns(node).terms(trees)]
-    return operations.Sort(keys=keys, apply=_with_fields(node, by_column=trees), **common)
+    keeps_ties = node.fields["sort_options"]["maintain_order"]
+    apply = _with_fields(node, by_column=trees)
+    return operations.Sort(keys=keys, keeps_ties=keeps_ties, apply=apply, **common)
 
 
 def _hint(node: Written, common: Common) -> Operation:
     """`set_sorted`."""
     keys = _passed_on([each["column"] for each in variant(_arguments(node))[1]])
-    return operations.Sort(keys=list(keys.values()), apply=_with_fields(node), **common)
+    return operations.Sort(keys=list(keys.values()), keeps_ties=True, apply=_with_fields(node), **common)
 
 
 def _slice(node: Written, common: Common) -> Operation:

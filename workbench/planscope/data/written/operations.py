@@ -119,6 +119,8 @@ class Sort(Operation):
     """Orders the rows."""
 
     keys: Sequence[Term]
+    keeps_ties: bool = False
+    """Whether the query asks that rows which tie stay in their order."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

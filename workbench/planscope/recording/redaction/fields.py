@@ -81,7 +81,7 @@ COLUMN_NAMES: dict[type[Part], str] = {
     audits.ColumnChanges: "removed retyped",
     audits.Conversion: "column reads",
     audits.NullDrop: "columns",
-    audits.RowChoice: "keys columns",
+    audits.RowChoice: "keys columns ties_in",
     operators.Scan: "row_index",
     operators.Project: "columns",
     operators.Aggregate: "keys aggregates",

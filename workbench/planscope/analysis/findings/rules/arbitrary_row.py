@@ -23,20 +23,23 @@ def arbitrary_row(plan: Plan) -> Iterator[Diagnostic]:
                 f"{'DISTINCT ON' if is_distinct_on else f'the call of {choice.function}()'} "
                 f"picks an arbitrary row for {plural(choice.groups, 'key')}"
             )
-            why = (
-                'keep="any" is free to ignore the sort'
-                if choice.is_sorted
-                else "the query gives them no order"
-            )
             evidence = (
                 f"{plural(choice.rows, 'row')} share {plural(choice.groups, 'value')} of "
                 f"{names(choice.keys)} "
-                f"and differ in {names(choice.columns)}. One is kept for each, and {why}."
+                f"and differ in {names(choice.columns)}. One is kept for each, and {_why(choice)}."
             )
             yield about_step(plan, step, Aggregate, title, evidence, _advice(step, choice))
 
 
+def _why(choice: RowChoice) -> str:
+    if choice.ties_in:
+        return f"they tie in the sort by {names(choice.ties_in)}"
+    return 'keep="any" is free to ignore the sort' if choice.is_sorted else "the query gives them no order"
+
+
 def _advice(step: Step, choice: RowChoice) -> str:
+    if choice.ties_in:
+        return f"Add a column that tells these rows apart to the {'ORDER BY' if is_sql(step) else 'sort'}."
     if is_sql(step):
         if choice.function == "unique":
             return "Say which row you want, with an ORDER BY that goes beyond the keys."

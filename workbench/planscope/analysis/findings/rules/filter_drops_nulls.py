@@ -1,4 +1,4 @@
-"""filter-drops-nulls: `!=` or NOT IN drops rows only because a value is null.
+"""filter-drops-nulls: `!=`, NOT IN or another negation drops rows only because a value is null.
 
 A comparison with null is null, and a filter keeps only the rows for which its condition is true.
 """
@@ -14,6 +14,14 @@ from planscope.analysis.units import plural
 from planscope.recording.audits import NullDrop
 from planscope.recording.model import Step
 from planscope.recording.operators import Filter
+
+_TESTS = {"!=": ("!=", "!="), "not": ("negated condition", "NOT"), "not-in": ("~is_in()", "NOT IN")}
+_TO_KEEP = {
+    "!=": (".ne_missing(...)", "IS DISTINCT FROM"),
+    "not": ("~(...).fill_null(False)", "(...) IS NOT TRUE"),
+    "not-in": ("is_in(..., nulls_equal=True)", "OR {} IS NULL, with no NULL in the list"),
+}
+"""Each in the lazy API, and in SQL."""
 
 
 @rule(needs=("audit",), on_results=True)
@@ -32,7 +40,7 @@ def _evidence(step: Step, drop: NullDrop) -> str:
             f"For {rows}, {columns} is not among the subquery's values, but it or one of those is null. "
             "NOT IN is then null, and not true."
         )
-    test = "!=" if drop.test == "!=" else "NOT IN" if is_sql(step) else "~is_in()"
+    test = _TESTS[drop.test][is_sql(step)]
     return f"For {rows} that meet every other condition, the {test} on {columns} is null, and not true."
 
 
@@ -40,14 +48,8 @@ def _advice(step: Step, drop: NullDrop) -> str:
     column = drop.columns[0] if drop.columns else "x"
     if drop.test == "not-in-subquery":
         return "Write NOT EXISTS, which passes over nulls."
-    if is_sql(step):
-        keep = (
-            "IS DISTINCT FROM"
-            if drop.test == "!="
-            else f"OR {names([column])} IS NULL, with no NULL in the list"
-        )
-        drop_openly = f"AND {names([column])} IS NOT NULL"
-    else:
-        keep = ".ne_missing(...)" if drop.test == "!=" else "is_in(..., nulls_equal=True)"
-        drop_openly = f"pl.col({quoted(column)}).is_not_null()"
+    keep = _TO_KEEP[drop.test][is_sql(step)].format(names([column]))
+    drop_openly = (
+        f"AND {names([column])} IS NOT NULL" if is_sql(step) else f"pl.col({quoted(column)}).is_not_null()"
+    )
     return f"To keep these rows, write {keep}. If they are meant to go, say so with {drop_openly}."

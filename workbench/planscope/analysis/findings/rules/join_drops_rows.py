@@ -2,24 +2,16 @@
 
 from collections.abc import Iterator
 
-from planscope.analysis.findings.audited import about_step, audited_joins, is_sql
+from planscope.analysis.findings.audited import about_step, audited_joins, how_to_clean_keys, is_sql
 from planscope.analysis.findings.finding import Diagnostic
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.findings.rule import rule
 from planscope.analysis.findings.wording import names
 from planscope.analysis.join_wording import examples, near_miss_sentence, part_of
 from planscope.analysis.units import plural
-from planscope.recording.audits import JoinSide, Loss, NearMiss
+from planscope.recording.audits import JoinSide, Loss
 from planscope.recording.model import Step
 from planscope.recording.operators import Join
-
-_CLEANERS: dict[NearMiss, tuple[str, str]] = {
-    "spaces": (".str.strip_chars()", "trim(key)"),
-    "case": (".str.to_lowercase()", "lower(key)"),
-    "leading-zeros": ('.str.strip_chars_start("0")', "ltrim(key, '0')"),
-    "time-of-day": (".dt.date()", "CAST(key AS DATE)"),
-}
-"""In the lazy API, and in SQL."""
 
 
 @rule(needs=("audit",), on_results=True)
@@ -61,13 +53,7 @@ def _evidence(name: str, side: JoinSide, lost: Loss) -> str:
 
 
 def _advice(step: Step, name: str, side: JoinSide, lost: Loss) -> str:
-    sentences = []
-    if side.near_misses:
-        kinds = [kind for kind in _CLEANERS if kind in side.near_misses]
-        calls = [_CLEANERS[kind][is_sql(step)] for kind in kinds]
-        sentences.append(
-            f"Clean the keys on both sides first, with {(' and ' if is_sql(step) else '').join(calls)}."
-        )
+    sentences = [how_to_clean_keys(step, side)] if side.near_misses else []
     if lost.null_keys or lost.missing > side.near_misses.get("any", 0):
         keep, see = (f"{name.upper()} JOIN", "ANTI JOIN") if is_sql(step) else (f'how="{name}"', 'how="anti"')
         sentences.append(

@@ -1,17 +1,20 @@
-"""nulls-made: a lenient cast or parse turns values into nulls, which sums and joins then pass over."""
+"""nulls-made: a lenient cast or parse turns values into nulls, which sums and joins then pass over.
+
+So does an outer join whose keys are spelt in two ways.
+"""
 
 from collections.abc import Iterator
 
-from planscope.analysis.findings.audited import about_step, is_sql, quoted
+from planscope.analysis.findings.audited import about_step, audited_joins, how_to_clean_keys, is_sql, quoted
 from planscope.analysis.findings.finding import Diagnostic
 from planscope.analysis.findings.plan import Plan
 from planscope.analysis.findings.rule import rule
 from planscope.analysis.findings.wording import names
-from planscope.analysis.join_wording import part_of
+from planscope.analysis.join_wording import near_miss_sentence, part_of
 from planscope.analysis.units import plural
 from planscope.recording.audits import Conversion
 from planscope.recording.model import Step
-from planscope.recording.operators import Project
+from planscope.recording.operators import Join, Project
 
 
 @rule(needs=("audit",), on_results=True)
@@ -24,6 +27,15 @@ def nulls_made(plan: Plan) -> Iterator[Diagnostic]:
             title = f"a lenient {'parse' if is_a_parse else 'cast'} turns {total} into null"
             evidence = " ".join(map(_evidence, failed[:4]))
             yield about_step(plan, step, Project, title, evidence, _advice(step, failed[0], is_a_parse))
+    for step, join in audited_joins(plan):
+        sides = {"left": join.left, "right": join.right}
+        kept = [(name, side) for name, side in sides.items() if join.how in (name, "full")]
+        for name, side in [each for each in kept if each[1].near_misses][:1]:
+            rows = plural(side.near_misses["any"], "row")
+            title = f"the {join.how} join gives nulls to {rows} whose key almost matches"
+            unmatched = f"{part_of(side.unmatched, side.rows, 'row')} on the {name} met no row."
+            evidence = f"{unmatched} {near_miss_sentence(side)}"
+            yield about_step(plan, step, Join, title, evidence, how_to_clean_keys(step, side))
 
 
 def _evidence(conversion: Conversion) -> str:
