@@ -123,9 +123,8 @@ def test_an_unchanged_script_runs_on_morselflow_and_spills(tmp_path, monkeypatch
     assert (ran.returncode, ran.stdout) == (0, f"{10_000 * (27 + 28 + 29)}\n")
     *_, first, second = map(planscope.load, sorted((tmp_path / "runs").glob("0*.json")))
     assert first.engine.name == second.engine.name == "morselflow"
-    fullest = max(first.nodes, key=lambda node: node.metrics.spilled_bytes)
-    assert (fullest.kind, fullest.source.line) == ("sort", 8)
-    assert fullest.metrics.spilled_bytes > 0
+    spilling = {(node.kind, node.source.line) for node in first.nodes if node.metrics.spilled_bytes}
+    assert spilling == {("sort", 8), ("group-by", 9)}
 
 
 def test_in_a_script_a_large_table_is_not_serialized(monkeypatch):
