@@ -172,6 +172,14 @@ CASES = {
     ),
     "computed_key": _killed("group-by", 'group_by(<<P.col("id") % 4>>, "x").agg(P.len())', **POLARS),
     "ordered_groups": _killed("group-by", f'group_by("k", "g", {STABLE}).agg(P.col("x").first())'),
+    "rolling": _killed(
+        "in-memory",
+        'rolling("day", period="3d", closed="left", group_by=<<["k", "g"]>>).agg(P.col("n").sum(), P.len())',
+        **POLARS,
+    ),
+    "time_windows": _killed(
+        "in-memory", 'group_by_dynamic("day", every="2d", period="1w", group_by="k").agg(P.col("x").last())'
+    ),
     "unique": _killed("group-by", 'unique(<<["k", "x"]>>, keep="last")'),
     "sort_and_unique": _killed("sort", f'sort("x", {STABLE})', 'unique("k", keep="first")'),
     "sort": _killed(

@@ -19,6 +19,7 @@ FEWER_ROWS: tuple[Fixer, ...] = (
     pieces.unique_in_pieces,
     pieces.sort_in_pieces,
     pieces.groups_in_pieces,
+    pieces.time_windows_in_pieces,
     pieces.join_in_pieces,
     pieces.asof_join_in_pieces,
 )

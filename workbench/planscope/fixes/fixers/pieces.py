@@ -117,6 +117,27 @@ def groups_in_pieces(site: Site) -> Remedy | None:
     return site.reordering(idea, broken_promise=promise)
 
 
+def time_windows_in_pieces(site: Site) -> Remedy | None:
+    """For `rolling` and `group_by_dynamic` by key. No window has rows of two keys."""
+    windows, summary, editor = site.call, site.call.chained(), site.editor
+    if windows.method not in ("rolling", "group_by_dynamic") or windows.hides_options:
+        return None
+    keys = windows.term("group_by")
+    names = keys and column_names([keys])
+    if not (keys and names and summary and summary.method == "agg"):
+        return None
+    listed = ", ".join(map(quoted, names))
+    if (by := _piece_number(site, listed, [keys])) is None:
+        return None
+    count, following = piece_count(site), summary.chained()
+    editor.wrap([windows, summary], "in_pieces", by, f"pieces={count}")
+    if not (following and following.method == "sort"):  # Polars sends the keys in this order.
+        sort = editor.helper("sort_in_pieces")
+        editor.insert_after(summary, f"pipe({sort}, {listed}, nulls_last=True, pieces={count})")
+    remedy = site.reordering(_idea(count, "each with its own share of the keys"))
+    return remedy.noting("Each key's windows stay in the order of time.")
+
+
 def unique_in_pieces(site: Site) -> Remedy | None:
     """For `unique`, together with the sort before it that chooses its rows."""
     call, editor = site.call, site.editor
