@@ -7,8 +7,11 @@ import morselflow as pl
 import planscope
 from planscope.analysis.changes import Change
 from planscope.analysis.compare import compare
+from planscope.fixes import findings_with_fixes
+from planscope.fixes.choosing import edited_texts
 from planscope.recording.audits import Audit
 from planscope.recording.writing import save
+from tests.support.fix_programs import as_killed
 from tests.workbench.jobs.building import falling_back, joined, query, save_run, totals
 
 KILLED = {"code": 137, "message": "The script was stopped."}
@@ -110,6 +113,25 @@ def test_a_script_that_failed_between_queries_has_no_gain_in_all_but_its_queries
     result = json.loads(command("diff runs --json").out)
     assert (result["after"]["status"], result["wall_ns"]["relative"]) == ("error", None)
     assert result["queries"][0]["wall_ns"]["relative"] == "-50%"
+
+
+def test_work_that_a_fix_moved_into_pieces_is_no_gain_and_its_finding_is_not_gone(command):
+    Path("job.py").write_text(
+        "import polars as pl\n"
+        'rows = pl.LazyFrame({"g": [1, 1, 2], "t": [1, 2, 3]})\n'
+        'rows.rolling("t", period="2i", group_by="g").agg(pl.len()).sink_csv("out.csv")\n'
+    )
+    command("record job.py -o before")
+    [recording] = map(planscope.load, Path("before").glob("0*.json"))
+    text = {recording.source.file: Path("job.py").read_text()}
+    fix = findings_with_fixes(as_killed(recording, "in-memory"), text)[0].fix
+    Path("job.py").write_text(*edited_texts(text, fix.edits).values())
+    command("record job.py -o after")
+    queries = json.loads(command("diff before after --json").out)["queries"]
+    [split] = [each for each in queries if each["before"] and each["after"]]
+    assert "in pieces" in split["remark"] and split["findings_gone"] == []
+    files = " ".join(split[run]["files"][0] for run in ("before", "after"))
+    assert json.loads(command(f"diff {files} --json").out)["remark"] == split["remark"]
 
 
 def test_a_loop_is_one_line_and_fewer_rounds_are_no_gain(command):

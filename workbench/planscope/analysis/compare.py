@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from planscope.analysis.changes import Change, total, why_not_comparable
+from planscope.analysis.changes import ONE_IS_IN_PIECES, Change, total, why_not_comparable
 from planscope.analysis.digests import ResultChange, result_changes, verdict_of
 from planscope.analysis.finding_changes import FindingChanges, finding_changes
 from planscope.analysis.fingerprints import fingerprint_of, likeness, result_rows
@@ -78,11 +78,13 @@ def compare(a: Recording, b: Recording) -> Comparison:
     in_a, in_b = signatures_of(a), signatures_of(b)
     edited = {other for one, other in pairs.items() if Counter(in_a[one]) != Counter(in_b[other])}
     statuses, engines = (a.outcome.status, b.outcome.status), (a.engine.name, b.engine.name)
-    caveat = why_not_comparable(statuses, engines)
+    prints = fingerprint_of(a), fingerprint_of(b)
+    is_split = prints[0].reads_pieces != prints[1].reads_pieces
+    caveat = why_not_comparable(statuses, engines) or (ONE_IS_IN_PIECES if is_split else None)
     fair = caveat is None
     nodes = [_node_change(partners.get(node.id), node, node.id in edited, fair) for node in b.nodes]
     nodes += [_node_change(node, None, False, fair) for node in a.nodes if node.id not in pairs]
-    is_related = likeness(fingerprint_of(a), fingerprint_of(b)) > 0
+    is_related = likeness(*prints) > 0
 
     def change(value: Callable[[Recording], int | None]) -> Change:
         return Change(before=value(a), after=value(b), is_comparable=fair)

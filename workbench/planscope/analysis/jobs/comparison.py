@@ -1,13 +1,13 @@
 """What changed from one run of a job to another, query by query."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from planscope.analysis.bounds import ENDINGS
-from planscope.analysis.changes import Change, why_not_comparable
+from planscope.analysis.changes import ONE_IS_IN_PIECES, Change, why_not_comparable
 from planscope.analysis.compare import same_result
 from planscope.analysis.digests import WORST_FIRST, ResultChange, result_changes, verdict_of
 from planscope.analysis.finding_changes import FindingChanges, finding_changes, gist_of
@@ -89,13 +89,14 @@ def compare_jobs(a: Run[JobQuery], b: Run[JobQuery]) -> JobComparison:
     remark = remark or _why_unlike(
         matches, is_one_script=bool(before.script) and before.script == after.script
     )
+    in_new_queries = _most_findings([each for match in matches if not match.before for each in match.after])
     return JobComparison(
         before=before,
         after=after,
         remark=remark,
         wall_ns=Change(before=before.wall_ns, after=after.wall_ns, is_comparable=remark is None),
         peak_rss=Change(before=before.peak_rss, after=after.peak_rss, is_comparable=remark is None),
-        queries=list(map(_query_change, matches)),
+        queries=[_query_change(match, in_new_queries) for match in matches],
     )
 
 
@@ -109,12 +110,17 @@ def _why_unlike(matches: list[Matched], *, is_one_script: bool) -> str | None:
     return None
 
 
-def _query_change(match: Matched) -> QueryChange:
+def _query_change(match: Matched, in_new_queries: Container[tuple[str, str]]) -> QueryChange:
     before, after = (summarize_query(rounds) if rounds else None for rounds in (match.before, match.after))
     statuses = (before.status if before else "not-run", after.status if after else "not-run")
     remark = None
     if before and after:
         remark = why_not_comparable(statuses, (before.engine, after.engine)) or _why_partial(match)
+    findings = finding_changes_in(match)
+    if _is_split(match):  # A finding that is now in one of the pieces' queries has only moved.
+        findings.findings_gone = [
+            each for each in findings.findings_gone if gist_of(each) not in in_new_queries
+        ]
 
     def change(field: str) -> Change:
         one, other = (getattr(summary, field) if summary else None for summary in (before, after))
@@ -130,12 +136,19 @@ def _query_change(match: Matched) -> QueryChange:
         result_rows=change("result_rows"),
         same_result=_same_results(match),
         results=_results(match),
-        **dict(finding_changes_in(match)),
+        **dict(findings),
     )
+
+
+def _is_split(match: Matched) -> bool:
+    """Whether, in just one of the runs, a fix has other queries do a part of its work."""
+    return len({each.fingerprint.reads_pieces for each in (*match.before, *match.after)}) > 1
 
 
 def _why_partial(match: Matched) -> str | None:
     """A loop that stopped sooner took less time, and that is no gain. One split into pieces does it all."""
+    if _is_split(match):
+        return ONE_IS_IN_PIECES
     rounds = len(match.before), len(match.after)
     if rounds[0] == rounds[1] or (min(rounds) == 1 and not match.pairs and _gives_as_many_rows(match)):
         return None
