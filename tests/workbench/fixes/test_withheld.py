@@ -160,6 +160,17 @@ def test_a_head_that_polars_hides_in_a_red_node_still_goes_by_the_order(step):
     assert fix.effect == "differs" and "head()" in fix.difference
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        'group_by("g").map_groups(lambda group: group, schema=rows.collect_schema())',
+        'group_by_dynamic("day", every="1w", group_by="g").agg(c("n").median())',
+    ],
+)
+def test_there_is_no_fix_after_which_the_step_would_still_fall_back(step):
+    assert fix_of(f"query = rows.{step}", "in-memory-fallback", "polars") is None
+
+
 def test_a_line_that_is_only_inferred_gets_code_and_no_edit():
     text = HEAD.format(engine="polars") + 'query = rows.select(c("x").is_unique())\n'
     recording = recording_of(text)

@@ -55,7 +55,7 @@ def _of_aggregates(aggregates: list[Expression]) -> list[FallbackCause]:
 
     It is each that is known never to stream, or else the only one that is not known to stream always.
     """
-    causes = [each for each in aggregates if _never_streams(each)]
+    causes = [each for each in aggregates if never_streams(each)]
     if not causes:
         doubtful = [each for each in aggregates if not _always_streams(each)]
         causes = doubtful if len(doubtful) == 1 else []
@@ -67,7 +67,8 @@ def _of_aggregate(aggregate: Expression) -> FallbackCause:
     return FallbackCause(type="python-function" if calls_python else "whole-group", expression=aggregate)
 
 
-def _never_streams(aggregate: Expression) -> bool:
+def never_streams(aggregate: Expression) -> bool:
+    """Whether it is known to need its whole group at once."""
     parts = list(walk([aggregate]))
     functions = [part.function for part in parts if isinstance(part, Call)]
     if any(name in _NEED_THE_GROUP or name.startswith(("cum_", "ewm_", "rolling_")) for name in functions):

@@ -5,6 +5,8 @@ from planscope.fixes.fixers.sorts import groups_in_any_order, works_row_by_row
 from planscope.fixes.python.chains import Call
 from planscope.fixes.python.properties import are_names, column_names
 from planscope.fixes.site import Remedy, Site, changing
+from planscope.recording.causes import never_streams
+from planscope.recording.operators import Aggregate
 from planscope.recording.spelling import quoted
 
 
@@ -20,6 +22,8 @@ def sorted_groups(site: Site) -> Remedy | None:
     """Sort by the keys first, so that one group at a time is held."""
     call = site.call
     if call.method != "group_by" or call.option_names - {"maintain_order"}:
+        return None
+    if not isinstance(site.node.op, Aggregate):  # `map_groups` falls back however its rows come.
         return None
     earlier = call.preceding()
     if (
@@ -57,6 +61,8 @@ def truncated_windows(site: Site) -> Remedy | None:
     following = call.chained()
     if not names or not following or not site.is_only_use or not site.has_type(index, "Date"):
         return None
+    if isinstance(site.node.op, Aggregate) and any(map(never_streams, site.node.op.aggregates.values())):
+        return None  # The plain group-by would fall back too.
     # Within `agg`, a dynamic group-by's index is still the column, which a key of that name would hide.
     if any(each.function in ("selector", "unknown") for term in following.terms() for each in term.walk()):
         return None
