@@ -10,6 +10,7 @@ from planscope.app.actions import ChooseRuns
 from planscope.app.folder_tab import FolderTab
 from planscope.app.folders import RunFolder
 from planscope.capture.opening import load
+from planscope.recording.audits import Audit
 from planscope.recording.jobs import RecorderProcess
 from planscope.recording.model import MemorySample
 from planscope.recording.writing import save
@@ -29,6 +30,12 @@ def test_the_killed_query_is_compared_with_its_mend_and_no_other_is(tab, tmp_pat
     [killed] = save_run(tmp_path, query(joined(90_000), status="killed"), code=137, message="Stopped.")
     mended, last = save_run(tmp_path, query(joined(), line=2), query(totals(), line=1))
     assert (tab.partner_of(mended), tab.partner_of(last), tab.partner_of(killed)) == (killed, None, None)
+
+
+def test_a_job_s_totals_say_if_audits_are_in_them(tab, tmp_path):
+    for audit in (None, Audit(wall_ns=1, passes=1)):
+        save_run(tmp_path, query(joined()).model_copy(update={"audit": audit}))
+        assert summary(tab)["shown"]["summary"]["includes_audits"] == bool(audit)
 
 
 def test_it_follows_new_runs_until_one_is_chosen(tab, tmp_path):

@@ -89,6 +89,8 @@ class RunSummary(BaseModel):
     wall_ns: int | None
     """Of the whole script if that is known, and else of its queries."""
     peak_rss: int | None
+    includes_audits: bool = False
+    """Whether those two are of a whole script in which audits ran."""
 
 
 def examined(run: Run[SavedQuery]) -> Run[JobQuery]:
@@ -130,6 +132,7 @@ def summarize_run(run: Run[JobQuery], *, queries_only: bool = False) -> RunSumma
         queries=len(run.queries),
         wall_ns=end.wall_ns if end else total(each.elapsed_ns for each in run.queries),
         peak_rss=max(filter(None, peaks), default=None),
+        includes_audits=bool(end) and any(each.recording.audit for each in run.queries),
     )
 
 

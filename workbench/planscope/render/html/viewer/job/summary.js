@@ -142,6 +142,7 @@ function timelines({ baseline, comparison }, shown, rows, host) {
     shown.has_clock
       ? "The process's memory in each query. Grey is the peak between queries."
       : "These recordings do not say when they began, so they are laid end to end.",
+    shown.summary.includes_audits && "The audits ran there, and count in the job's time and peak.",
     !shown.choice.is_running && comparison?.remark,
   ];
   return html(

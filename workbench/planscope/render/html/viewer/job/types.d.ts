@@ -58,7 +58,7 @@ export type OtherCall = {
 
 export type Timeline = {
   choice: RunChoice;
-  summary: { engine: string; message: string | null; queries: number; wall_ns: number | null; peak_rss: number | null };
+  summary: { engine: string; message: string | null; queries: number; wall_ns: number | null; peak_rss: number | null; includes_audits: boolean };
   has_clock: boolean;
   end_ns: number;
   memory_allowed: number | null;
