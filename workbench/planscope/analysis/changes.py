@@ -8,7 +8,6 @@ from planscope.analysis.bounds import ENDINGS
 from planscope.analysis.units import ratio
 from planscope.recording.model import Status
 
-ONE_IS_IN_PIECES = "In one run, other queries do a part of its work in pieces. Compare the whole job."
 _MANY_TIMES_MORE = 3
 _MANY_TIMES_LESS = 10
 

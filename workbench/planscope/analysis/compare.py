@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from planscope.analysis.changes import ONE_IS_IN_PIECES, Change, total, why_not_comparable
+from planscope.analysis.changes import Change, total, why_not_comparable
 from planscope.analysis.digests import ResultChange, result_changes, verdict_of
 from planscope.analysis.finding_changes import FindingChanges, finding_changes
-from planscope.analysis.fingerprints import fingerprint_of, likeness, result_rows
+from planscope.analysis.fingerprints import fingerprint_of, likeness, result_rows, why_split
 from planscope.analysis.matching import match_nodes
 from planscope.analysis.memory import resident_sizes
 from planscope.analysis.signatures import signatures_of
@@ -79,8 +79,7 @@ def compare(a: Recording, b: Recording) -> Comparison:
     edited = {other for one, other in pairs.items() if Counter(in_a[one]) != Counter(in_b[other])}
     statuses, engines = (a.outcome.status, b.outcome.status), (a.engine.name, b.engine.name)
     prints = fingerprint_of(a), fingerprint_of(b)
-    is_split = prints[0].reads_pieces != prints[1].reads_pieces
-    caveat = why_not_comparable(statuses, engines) or (ONE_IS_IN_PIECES if is_split else None)
+    caveat = why_not_comparable(statuses, engines) or why_split(prints)
     fair = caveat is None
     nodes = [_node_change(partners.get(node.id), node, node.id in edited, fair) for node in b.nodes]
     nodes += [_node_change(node, None, False, fair) for node in a.nodes if node.id not in pairs]

@@ -1,7 +1,7 @@
 """What a query is, apart from where it stands: what it reads, what it does and what it gives."""
 
 import re
-from collections.abc import Hashable, Iterator, Set
+from collections.abc import Hashable, Iterable, Iterator, Set
 from dataclasses import dataclass
 
 from planscope.analysis.changes import total
@@ -108,6 +108,13 @@ def result_rows(recording: Recording) -> int | None:
     if recording.outcome.status != "ok":
         return None
     return total(node.metrics.rows_in for node in recording.nodes if isinstance(node.op, Sink))
+
+
+def why_split(prints: Iterable[Fingerprint]) -> str | None:
+    """A sentence, if these are runs of one query of which only some had a fix split it into pieces."""
+    if len({each.reads_pieces for each in prints}) > 1:
+        return "In one run, other queries do a part of its work in pieces. Compare the whole job."
+    return None
 
 
 def likeness(one: Fingerprint, other: Fingerprint) -> float:

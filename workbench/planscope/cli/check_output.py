@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
 import typer
-from rich.console import RenderableType
 from rich.text import Text
 
 from planscope.analysis.bounds import ENDINGS, lower_bounds_remark
@@ -16,9 +15,8 @@ from planscope.analysis.jobs.summary import JobQuery, QuerySummary, summarize_qu
 from planscope.analysis.units import plural
 from planscope.cli.outputs import show
 from planscope.fixes import Fixes
-from planscope.recording.model import Recording
 from planscope.recording.runs import Run
-from planscope.render.terminal.findings import findings_text, numbered_findings, repeated_finding
+from planscope.render.terminal.findings import findings_text, numbered_findings
 from planscope.render.terminal.jobs import query_heading
 from plantext import did_you_mean, printable
 
@@ -68,23 +66,13 @@ def print_findings(found: Sequence[Found], run: Run[JobQuery], *, is_one_query: 
         f"{plural(len(found), 'finding') if found else 'No findings'} in {plural(len(run.queries), 'query')}"
     )
     show(Text(f"{heading}, the costliest query first", "bold") if len(loops) > 1 else Text(f"{heading}."))
-    numbers, first_said = count(1), dict[str, int]()
+    numbers, said = count(1), dict[str, int]()
     for summary in loops:
         typer.echo()
         show(query_heading(summary))
         for finding, query in found:
             if query and str(query.file) in summary.files:
-                show(_in_full_once(finding, query.recording, next(numbers), first_said))
-
-
-def _in_full_once(
-    finding: Finding, recording: Recording, number: int, first_said: dict[str, int]
-) -> RenderableType:
-    """Queries that are built on one frame each have that frame's findings."""
-    words = finding.model_dump_json(exclude={"node", "step", "burdens"})
-    if (earlier := first_said.setdefault(words, number)) < number:
-        return repeated_finding(finding, recording, number, earlier)
-    return numbered_findings([finding], recording, number)
+                show(numbered_findings([finding], query.recording, next(numbers), said))
 
 
 def notes_on(run: Run[JobQuery], failing_rules: Collection[str], *, has_said_how_it_ended: bool) -> list[str]:

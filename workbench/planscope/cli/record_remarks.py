@@ -14,7 +14,7 @@ from planscope.cli.outputs import for_a_shell
 from planscope.recording.reading import RecordingError
 from planscope.recording.runs import Run, run_before
 from planscope.recording.sources import place_text
-from plantext import printable
+from plantext import listing, printable
 
 _ERRORS_SHOWN = 5
 _CALLS_SHOWN = 5
@@ -44,18 +44,11 @@ def remarks(run: ScriptRun, *, streaming: bool) -> Iterator[str]:
     if session.missed:
         yield f"{plural(session.missed, 'query')} ran with background=True, which Polars does not report on."
     if session.unaudited:
-        yield _not_audited(
-            [f"{method}() at {Path(file).name}:{line}" for method, file, line in session.unaudited]
+        calls = (f"{method}() at {Path(file).name}:{line}" for method, file, line in session.unaudited)
+        yield (
+            f"Not audited, since they are calls on a DataFrame: {printable(listing(calls, _CALLS_SHOWN))}. "
+            "To audit them, begin with .lazy() or a scan, and end with .collect()."
         )
-
-
-def _not_audited(calls: list[str]) -> str:
-    shown = printable(", ".join(calls[:_CALLS_SHOWN]))
-    more = f" and {len(calls) - _CALLS_SHOWN:,} more" if calls[_CALLS_SHOWN:] else ""
-    return (
-        f"Not audited, since they are calls on a DataFrame: {shown}{more}. "
-        "To audit them, begin with .lazy() or a scan, and end with .collect()."
-    )
 
 
 def _bytes_moved(run: ScriptRun) -> Iterator[str]:

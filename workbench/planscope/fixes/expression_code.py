@@ -60,7 +60,7 @@ def _with_literals_marked(part: Any) -> Any:
     if not isinstance(part, Call) or part.form in ("operator", "list"):
         return part
     takes_names = part.form == "function" or part.function in ("then", "otherwise")
-    args = [_marked(arg) if takes_names or not place else arg for place, arg in enumerate(part.args)]
+    args = [_marked(arg) if takes_names or place == 0 else arg for place, arg in enumerate(part.args)]
     return part.model_copy(update={"args": args})
 
 

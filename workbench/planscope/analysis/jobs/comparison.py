@@ -7,11 +7,12 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from planscope.analysis.bounds import ENDINGS
-from planscope.analysis.changes import ONE_IS_IN_PIECES, Change, why_not_comparable
+from planscope.analysis.changes import Change, why_not_comparable
 from planscope.analysis.compare import same_result
 from planscope.analysis.digests import WORST_FIRST, ResultChange, result_changes, verdict_of
 from planscope.analysis.finding_changes import FindingChanges, finding_changes, gist_of
 from planscope.analysis.findings import Finding
+from planscope.analysis.fingerprints import why_split
 from planscope.analysis.jobs.matching import match_fingerprints
 from planscope.analysis.jobs.summary import JobQuery, QuerySummary, RunSummary, summarize_query, summarize_run
 from planscope.analysis.matching import match_nodes
@@ -113,11 +114,11 @@ def _why_unlike(matches: list[Matched], *, is_one_script: bool) -> str | None:
 def _query_change(match: Matched, in_new_queries: Container[tuple[str, str]]) -> QueryChange:
     before, after = (summarize_query(rounds) if rounds else None for rounds in (match.before, match.after))
     statuses = (before.status if before else "not-run", after.status if after else "not-run")
-    remark = None
+    remark, split = None, why_split(each.fingerprint for each in (*match.before, *match.after))
     if before and after:
-        remark = why_not_comparable(statuses, (before.engine, after.engine)) or _why_partial(match)
+        remark = why_not_comparable(statuses, (before.engine, after.engine)) or split or _why_partial(match)
     findings = finding_changes_in(match)
-    if _is_split(match):  # A finding that is now in one of the pieces' queries has only moved.
+    if split:  # A finding that is now in one of the pieces' queries has only moved.
         findings.findings_gone = [
             each for each in findings.findings_gone if gist_of(each) not in in_new_queries
         ]
@@ -140,15 +141,8 @@ def _query_change(match: Matched, in_new_queries: Container[tuple[str, str]]) ->
     )
 
 
-def _is_split(match: Matched) -> bool:
-    """Whether, in just one of the runs, a fix has other queries do a part of its work."""
-    return len({each.fingerprint.reads_pieces for each in (*match.before, *match.after)}) > 1
-
-
 def _why_partial(match: Matched) -> str | None:
     """A loop that stopped sooner took less time, and that is no gain. One split into pieces does it all."""
-    if _is_split(match):
-        return ONE_IS_IN_PIECES
     rounds = len(match.before), len(match.after)
     if rounds[0] == rounds[1] or (min(rounds) == 1 and not match.pairs and _gives_as_many_rows(match)):
         return None

@@ -49,13 +49,16 @@ def _of_picks(
 ) -> Iterator[Check]:
     picks = [part for part in walk(terms) if part.function in _PICKS and part.args[0].is_elementwise]
     picks = [pick for pick in picks if pick.columns and not pick.has_own_order]
-    is_ordered = has_an_order(operation.inputs[0], [key.column for key in keys if key.column])
-    ties_in = sorted_by(operation.inputs[0]) if is_ordered else []
-    if not (picks and keys) or (is_ordered and not ties_in):
+    if not (picks and keys):
         return
-    # After a sort, the first rows and the last have ties of their own.
-    for end in dict.fromkeys(pick.function for pick in (picks if is_ordered else picks[:1])):
-        own = [pick for pick in picks if pick.function == end or not is_ordered]
+    ties_in: list[str] = []
+    by_end = {picks[0].function: picks}
+    if has_an_order(operation.inputs[0], [key.column for key in keys if key.column]):
+        if not (ties_in := sorted_by(operation.inputs[0])):
+            return
+        # After a sort, the first rows and the last have ties of their own.
+        by_end = {pick.function: [each for each in picks if each.function == pick.function] for pick in picks}
+    for end, own in by_end.items():
         values = {min(pick.columns): pick.args[0].expr for pick in own}
         about = {"function": end, "keys": columns_read(keys), "ties_in": ties_in}
         yield _count(state, operation, [key.expr for key in keys], values, about, end)

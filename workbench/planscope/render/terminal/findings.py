@@ -12,7 +12,7 @@ from planscope.analysis.findings import Finding
 from planscope.analysis.findings.finding import Fix
 from planscope.analysis.times import unattributed
 from planscope.analysis.units import duration, plural
-from planscope.recording.model import Recording
+from planscope.recording.model import Node, Recording
 from planscope.recording.sources import place_text
 from planscope.render.terminal.times import unattributed_remark
 from plantext import printable
@@ -44,15 +44,31 @@ def findings_text(findings: Sequence[Finding], recording: Recording) -> Renderab
     return Group(Text(heading, "bold"), numbered_findings(findings, recording), *footer)
 
 
-def numbered_findings(findings: Sequence[Finding], recording: Recording, first: int = 1) -> RenderableType:
-    """Each finding after an empty line."""
+def numbered_findings(
+    findings: Sequence[Finding], recording: Recording, first: int = 1, said: dict[str, int] | None = None
+) -> RenderableType:
+    """Each finding after an empty line.
+
+    Queries that are built on one frame each have that frame's findings. Calls that share a `said` spell such
+    a finding out once, and refer to its number afterwards.
+    """
     parts: list[RenderableType] = []
+    nodes = {node.id: node for node in recording.nodes}
+    placed = {step.id for step in recording.steps if step.source}
     busy = sum(node.metrics.busy_ns or 0 for node in recording.nodes)
     rest = unattributed(recording).run_ns or 0
     for number, finding in enumerate(findings, first):
+        place = _place(finding, nodes.get(finding.node or ""), is_own=finding.step in placed)
         parts += [
             Text(),
-            _heading(finding, recording, number),
+            Text.assemble(f"{number}. ", (finding.rule, "bold yellow"), "  ", (printable(place), "dim")),
+        ]
+        if said is not None:
+            earlier = said.setdefault(finding.model_dump_json(exclude={"node", "step", "burdens"}), number)
+            if earlier < number:
+                parts.append(Paragraph(Text(f"The same as {earlier}.")))
+                continue
+        parts += [
             Paragraph(Text(printable(finding.title) + ".", "bold")),
             Paragraph(Text(printable(finding.evidence))),
             *_cost(finding, recording, busy, rest),
@@ -62,11 +78,6 @@ def numbered_findings(findings: Sequence[Finding], recording: Recording, first: 
             parts.append(fix_paragraph(finding.fix))
         parts += code_lines(_without_functions(finding.rewrite)) if finding.rewrite else []
     return Group(*parts)
-
-
-def repeated_finding(finding: Finding, recording: Recording, number: int, earlier: int) -> RenderableType:
-    """One that says just what an `earlier` one did, of another query."""
-    return Group(Text(), _heading(finding, recording, number), Paragraph(Text(f"The same as {earlier}.")))
 
 
 def fix_paragraph(fix: Fix) -> RenderableType:
@@ -92,17 +103,10 @@ def code_lines(code: str) -> list[Text]:
     return [Text((_INDENT * 2 + printable(line.expandtabs(4))).rstrip(), "cyan") for line in code.split("\n")]
 
 
-def _heading(finding: Finding, recording: Recording, number: int) -> Text:
-    place = printable(_place(finding, recording))
-    return Text.assemble(f"{number}. ", (finding.rule, "bold yellow"), "  ", (place, "dim"))
-
-
-def _place(finding: Finding, recording: Recording) -> str:
-    node = next((node for node in recording.nodes if node.id == finding.node), None)
+def _place(finding: Finding, node: Node | None, *, is_own: bool) -> str:
     name = f"{node.family} {node.id}" if node else ""
     if finding.source is None:
         return name
-    is_own = any(step.id == finding.step and step.source for step in recording.steps)
     place = place_text(finding.source)
     return f"{name} {place if is_own or (node and node.source) else f'in the query {place}'}".lstrip()
 

@@ -28,14 +28,14 @@ def nulls_made(plan: Plan) -> Iterator[Diagnostic]:
             evidence = " ".join(map(_evidence, failed[:4]))
             yield about_step(plan, step, Project, title, evidence, _advice(step, failed[0], is_a_parse))
     for step, join in audited_joins(plan):
-        sides = {"left": join.left, "right": join.right}
-        kept = [(name, side) for name, side in sides.items() if join.how in (name, "full")]
-        for name, side in [each for each in kept if each[1].near_misses][:1]:
-            rows = plural(side.near_misses["any"], "row")
-            title = f"the {join.how} join gives nulls to {rows} whose key almost matches"
-            unmatched = f"{part_of(side.unmatched, side.rows, 'row')} on the {name} met no row."
-            evidence = f"{unmatched} {near_miss_sentence(side)}"
-            yield about_step(plan, step, Join, title, evidence, how_to_clean_keys(step, side))
+        for name, side in (("left", join.left), ("right", join.right)):
+            if side.near_misses and join.how in (name, "full"):
+                rows = plural(side.near_misses["any"], "row")
+                title = f"the {join.how} join gives nulls to {rows} whose key almost matches"
+                unmatched = f"{part_of(side.unmatched, side.rows, 'row')} on the {name} met no row."
+                evidence = f"{unmatched} {near_miss_sentence(side)}"
+                yield about_step(plan, step, Join, title, evidence, how_to_clean_keys(step, side))
+                break  # One finding a join.
 
 
 def _evidence(conversion: Conversion) -> str:

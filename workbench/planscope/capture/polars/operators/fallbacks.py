@@ -68,7 +68,8 @@ def _aggregate(description: Description, text: str, is_ordered: bool, context: C
         aggregates, keys = (parse_list(part, context.names) for part in text.rpartition(_BY)[::2])
     description.op = op = Aggregate(keys=dict(keys), aggregates=dict(aggregates), maintain_order=is_ordered)
     # Windows are in order unless a later step loses it. With only the label, that is all there is to go by.
-    if all(node.type == "GroupBy" for node in logical) if logical else not is_ordered:
+    has_windows = any(node.type != "GroupBy" for node in logical) if logical else is_ordered
+    if not has_windows:
         description.columns = list(description.made)
     elif len(logical) == 1:
         op.time_windows = time_windows(logical[0])
