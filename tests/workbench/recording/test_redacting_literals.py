@@ -95,6 +95,21 @@ def test_only_generated_names_are_replaced_and_the_plan_still_reads(engine):
     assert 'total = (col("generated_2") + ?)' in [line for node in public.nodes for line in node.detail]
 
 
+@pytest.mark.parametrize(
+    "widen",
+    [lambda table: table.pivot("s", index="day", values="n"), lambda table: table.to_dummies("s")],
+    ids=["pivot", "to_dummies"],
+)
+def test_columns_that_a_data_frame_named_after_its_values_are_replaced(widen):
+    table = polars.DataFrame({"day": [1, 2], "s": ["a", MARKERS["TEXT"]], "n": [3, 4]})
+    with planscope.watch() as seen:
+        widen(table).sort("day").lazy().filter(polars.col("day") > 0).collect(engine="streaming")
+    [recording] = seen.recordings
+    assert markers_in(to_json(recording))
+    assert markers_in(to_json(redacted(recording))) == []
+    assert "day" in redacted(recording).nodes[-1].columns
+
+
 def test_steps_keep_their_methods_and_lines_under_an_alias_of_their_file():
     recording = planscope.record(morselflow.LazyFrame({"day": [datetime.date.min]}).sort("day").head(3))
     public = redacted(recording)

@@ -104,6 +104,9 @@ class _Assembly:
     def _add_steps(self, wiring: Wiring | None) -> None:
         recording, written = self.recording, WrittenCalls(self._trace.steps)
         recording.steps = written.steps
+        options = (call.get("options", {}) for call in self._trace.steps)
+        in_tables = (name for each in options for name in each.get("generated", ()))
+        recording.generated_names = list(dict.fromkeys([*recording.generated_names, *in_tables]))
         recording.file_digests = file_digests(written.steps)
         recording.code = written.code(recording.code)
         recording.engine.reports.append("steps")

@@ -18,7 +18,7 @@ from types import FrameType
 from typing import Any
 
 from .calls import Instruction, instruction_of, is_the_users
-from .wrapping import around, replace
+from .wrapping import Intercepted, around, intercepting, replace
 
 _PASSING_THROUGH = ("wrap_ldf", "wrapper")
 _EAGER_MODULES = ("polars.dataframe", "polars.series")
@@ -58,6 +58,8 @@ class Tracer:
     def __init__(self) -> None:
         self._notes: dict[int, tuple[weakref.ref[Any], Any]] = {}
         """By an object's id: a frame's call, a SQL context's tables, or the call paths in a piece of code."""
+        self._named_after_values: set[str] = set()
+        """The columns that a DataFrame's `pivot` or `to_dummies` has made. Their names are data."""
         self._lock = threading.RLock()
         self._users = 0
         self._hooks = ExitStack()
@@ -112,6 +114,14 @@ class Tracer:
         replace(self._hooks, self._group_by, "__init__", __init__)
         context = polars.SQLContext
         replace(self._hooks, context, "register", around(context.register, self._registering))
+        for name in ("pivot", "to_dummies"):
+            method = getattr(polars.DataFrame, name)
+            replace(self._hooks, polars.DataFrame, name, intercepting(method, self._widening))
+
+    @contextmanager
+    def _widening(self, call: Intercepted) -> Iterator[None]:
+        yield
+        self._named_after_values |= set(call.result.columns) - set(call.first("self", 0).columns)
 
     @contextmanager
     def _registering(self, *arguments: Any, **options: Any) -> Iterator[None]:
@@ -165,6 +175,8 @@ class Tracer:
         call.callers = tuple(_callers_of(frame))
         if isinstance(owner, self._polars.DataFrame):
             call.options = {"columns": owner.columns, "rows": owner.height}
+            if generated := self._named_after_values.intersection(owner.columns):
+                call.options["generated"] = sorted(generated)
         elif isinstance(owner, self._polars.SQLContext):
             call.inputs = self._tables_in(variables["query"], owner)
             call.options = {"query": [variables["query"]]}
