@@ -50,6 +50,8 @@ def test_it_finishes_with_the_result_of_an_unlimited_run(name, events):
 
     fixed = planscope("fix", "killed", "--write")
     assert "Changed job.py" in fixed.stderr
+    if name == "sort":  # Its rows are wide, so a row group of the usual size would hardly fit.
+        assert '"out.parquet", row_group_size=1_000' in Path("job.py").read_text()
     again = planscope("record", "job.py", "-o", "fixed", "--digest", *LIMIT)
     assert again.returncode == 0, again.stderr
     assert not [*Path().glob(".pieces-*")]

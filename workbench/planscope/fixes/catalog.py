@@ -86,7 +86,7 @@ def fixers_for(plan: Plan, finding: Finding, node: Node) -> tuple[Fixer, ...]:
 def fixers_ahead(node: Node) -> tuple[Fixer, ...]:
     """Those for a node that a killed run did not reach, if it would have held all its rows."""
     if isinstance(node.op, Sink):
-        return (outputs.sink_for_collect,)
+        return outputs.sink_for_collect, outputs.row_groups_that_fit
     if node.kind == "equi-join":  # It would keep a sample of its larger input.
         return (joins.known_small_side,)
     if node.kind == "reduce":  # In a filter or beside other columns, the rows wait for its value.

@@ -6,6 +6,8 @@ from planscope.analysis.findings.memory import morsel_rows_for, variables_for
 from planscope.fixes.python.helpers import ON_DISK
 from planscope.fixes.site import Remedy, Site
 
+_ROWS_IN_A_ROW_GROUP = 122_880
+"""Roughly, by default."""
 _SINK_OPTIONS = {
     "write_parquet": {"compression", "compression_level", "statistics", "row_group_size"},
     "write_csv": {
@@ -49,6 +51,14 @@ def smaller_row_groups(site: Site) -> Remedy | None:
         return None
     site.editor.set_option(site.call, "row_group_size", "1_000")
     return Remedy("Write smaller row groups, since the sink gathers one for each file that it has open.")
+
+
+def row_groups_that_fit(site: Site) -> Remedy | None:
+    """For a sink that a killed run did not reach, if a row group would take a quarter of the memory."""
+    group_bytes = _ROWS_IN_A_ROW_GROUP * (site.node.quantities.row_bytes or 0)
+    allowed = site.plan.recording.outcome.memory_allowed
+    is_too_large = allowed and 4 * group_bytes > allowed and not site.call.argument("row_group_size")
+    return smaller_row_groups(site) if is_too_large else None
 
 
 def smaller_morsels(site: Site) -> Remedy | None:
