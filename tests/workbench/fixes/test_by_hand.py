@@ -24,6 +24,12 @@ EASILY_MISSPELT = [
     "k.cum_sum().over(g, mapping_strategy='join')",
     "k.cum_sum().over(g, order_by=x, descending=True)",
     "pl.sum_horizontal(i, k, ignore_nulls=False)",
+    "(d * lit(D('1.50'))).sum()",
+    "(k * lit(D('1.50'))).sum()",
+    "(k * lit(0.1, pl.Float32)).sum()",
+    "(x * 0.123456789).sum()",
+    "(x + 1234567.891).max()",
+    "y.fill_null(lit(b'a')).first()",
 ]
 
 
@@ -45,6 +51,28 @@ def test_without_the_source_there_is_complete_code_with_the_user_s_columns(engin
     assert finding.fix.edits == [] and "source was not read" in finding.fix.why_no_edit
     by_hand = recording_of(f"{head}lf = rows\n{finding.rewrite}\nquery = lf")
     assert planscope.compare(recording.result, by_hand.result, ordered=killed_in == "sort").same
+
+
+@pytest.mark.parametrize("engine", ["polars", "morselflow"])
+@pytest.mark.parametrize(
+    ("call", "options"),
+    [
+        *(
+            ('join(other, on="k"', each)
+            for each in ("", "nulls_equal=True", "coalesce=False", 'suffix="_"', 'validate="m:1"')
+        ),
+        ('join(other, on="k"', 'how="full", coalesce=True'),
+        *(
+            ('join_asof(other, on="t", by="k"', each)
+            for each in ("", 'strategy="forward"', "tolerance=2", "allow_exact_matches=False", 'suffix="_"')
+        ),
+    ],
+)
+def test_a_join_is_written_only_if_it_has_no_other_options(engine, call, options):
+    head = HEAD.format(engine=engine) + 'other = rows.head(40).collect().lazy().unique("k").sort("t")\n'
+    recording = recording_of(f"{head}query = rows.{call}, {options})")
+    join = next(node for node in recording.nodes if node.op.type == "join")
+    assert (step_code(Plan(recording), join) is None) == bool(options)
 
 
 def test_nor_is_there_code_if_the_plan_hides_that_a_key_is_computed():

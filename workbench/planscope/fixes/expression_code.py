@@ -40,6 +40,8 @@ def _is_shown_in_full(part: Expression) -> bool:
     match part:
         case Literal(value=str(), is_text=False) | Literal(value=None) | Call(options=None):
             return False
+        case Literal(value=float(number)):  # Polars rounds a float in its plan, so only plain ones are sure.
+            return abs(number) < 1e6 and (4 * number).is_integer()
         case Choice(value=value):
             return value not in _TYPES_WITH_PARAMETERS
         case Call(function="cast", args=[_, Choice(value=str(dtype))]) if part.options and "Int" in dtype:

@@ -11,7 +11,16 @@ from planscope.analysis.operators import computed_by
 from planscope.fixes.expression_code import expression_code
 from planscope.fixes.lineage import is_input_column, name_in_query, precedes_other_rows
 from planscope.fixes.python.properties import is_pattern
-from planscope.recording.expressions import Call, Column, Expression, Over, column_name, columns_in, walk
+from planscope.recording.expressions import (
+    Call,
+    Column,
+    Expression,
+    Literal,
+    Over,
+    column_name,
+    columns_in,
+    walk,
+)
 from planscope.recording.model import Node
 from planscope.recording.operators import Aggregate, Function, Join, Other, Project, Scan, Sink, Sort, Window
 from planscope.recording.spelling import quoted
@@ -65,16 +74,17 @@ class _Writer:
     def _expression(self, expression: Expression, port: int = 0) -> str:
         code = expression_code(expression)
         names = columns_in([expression])
-        if code is None or self._may_hide_a_mapping(expression):
+        if code is None or self._may_hide_a_type(expression):
             raise _NotShownError
         if any(is_pattern(name) or not is_input_column(self._plan, self._node, name, port) for name in names):
             raise _NotShownError
         return code
 
-    def _may_hide_a_mapping(self, expression: Expression) -> bool:
-        """A window's `mapping_strategy` is not recorded, but "join" gives lists."""
-        has_lists = any(dtype and dtype.startswith("List") for dtype in (self._node.columns or {}).values())
-        return has_lists and any(isinstance(part, Over) for part in walk([expression]))
+    def _may_hide_a_type(self, expression: Expression) -> bool:
+        """A literal's type and a window's `mapping_strategy` are not recorded, but the columns show them."""
+        nodes = (self._node, *self._plan.inputs(self._node))
+        types = [dtype or "" for node in nodes for dtype in (node.columns or {}).values()]
+        return any(dtype.startswith(_types_hidden_by(part)) for part in walk([expression]) for dtype in types)
 
     def _keys(self, keys: Iterable[Expression], port: int = 0) -> str:
         parts = [(column_name(key), self._expression(key, port)) for key in keys]
@@ -142,12 +152,25 @@ class _Writer:
         nearest = [key for key in op.keys if key.comparison == "nearest"]
         if not equal or op.how is None or len(equal) + len(nearest) < len(op.keys) or op.maintain_order:
             return None
+        if op.validation or op.has_other_options is not False:
+            return None
         left, right = self._keys(key.left for key in equal), self._keys((key.right for key in equal), 1)
         if nearest:
             on = self._expression(nearest[0].left), self._expression(nearest[0].right, 1)
             return f"join_asof(other, left_on={on[0]}, right_on={on[1]}, by_left={left}, by_right={right})"
         keys = f"on={left}" if left == right else f"left_on={left}, right_on={right}"
         return f'join(other, {keys}, how="{op.how}")'
+
+
+def _types_hidden_by(part: Expression) -> tuple[str, ...]:
+    match part:
+        case Over():
+            return ("List",)
+        case Literal(value=float()):
+            return "Decimal", "Float32"
+        case Literal(is_text=True):
+            return ("Binary",)
+    return ()
 
 
 def _as_written(value: Expression) -> Expression:

@@ -96,6 +96,8 @@ class Join(Part):
     """Further conditions on a pair."""
     maintain_order: bool | None = None
     validation: Validation | None = None
+    has_other_options: bool | None = False
+    """Whether it is known to have an option that is not above, such as `suffix`. None if it may have."""
 
 
 class SortKey(Part):

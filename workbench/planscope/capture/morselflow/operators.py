@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import singledispatch
 from typing import Any
 
+from morselflow.compute.joins.asof import AsOf
 from morselflow.expressions.ops.comparison import MIRRORED
 from morselflow.expressions.tree import Expression
 from morselflow.io.partitioned import PartitionedTarget
@@ -245,7 +246,19 @@ def _join(node: join.Join, left_keys: Sequence[Expression], right_keys: Sequence
         keys=keys,
         maintain_order=options.maintain_order != "none",
         validation=None if options.validate == "m:m" else options.validate,
+        has_other_options=_has_other_options(node),
     )
+
+
+def _has_other_options(node: join.Join) -> bool | None:
+    """`suffix` and `coalesce` show only in the columns, and a full join coalesces in a node of its own."""
+    if node.options.nulls_equal or (isinstance(node, ordered.AsOfJoin) and node.matching != AsOf()):
+        return True
+    if any(new not in (old, f"{old}_right") for new, old in node.right_columns.items()):
+        return True
+    side = node.options.how != "right"
+    keeps_a_key = any(key.column_name in node.outputs[side].values() for key in node.equal_keys[side])
+    return None if keeps_a_key or node.options.how == "full" else False
 
 
 def _comparisons(node: join.Join) -> Sequence[str]:

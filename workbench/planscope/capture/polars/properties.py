@@ -73,6 +73,10 @@ class Properties(BaseModel):
     validation: str | None = None
     coalesce: str | None = None
     suffix: str | None = None
+    nulls_equal: bool = False
+    strategy: str | None = None
+    tolerance: Any = None
+    allow_eq: bool = True
 
     # Sorts and slices.
     sort_columns: list[SortColumn] = Field(default_factory=list)

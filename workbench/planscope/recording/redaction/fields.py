@@ -52,7 +52,7 @@ KEPT: dict[type[Part], str] = {
     operators.Project: "keeps_others is_elementwise",
     operators.Aggregate: "maintain_order time_windows",
     operators.TimeWindows: "is_plain",
-    operators.Join: "how keys filters maintain_order validation",
+    operators.Join: "how keys filters maintain_order validation has_other_options",
     operators.JoinKey: "left right comparison",
     operators.Sort: "keys slice",
     operators.SortKey: "expression descending nulls_last",

@@ -47,10 +47,22 @@ def describe_join(description: Description, fields: Fields, context: Context) ->
             "filters": terms(fields.conditions),
             "maintain_order": None if order is None else order not in (False, "none"),
             "validation": _VALIDATIONS.get(properties.validation or ""),
+            "has_other_options": _has_other_options(properties, how),
         }
     )
     if not kind.startswith("is-"):  # Those two send one column of Booleans.
         description.columns = _joined_columns(description, join, properties)
+
+
+def _has_other_options(properties: Properties, how: str) -> bool:
+    return (
+        properties.nulls_equal
+        or properties.suffix not in (None, "_right")
+        or properties.coalesce not in (None, "CoalesceColumns" if how == "asof" else "JoinSpecific")
+        or properties.strategy not in (None, "Backward")
+        or properties.tolerance is not None
+        or not properties.allow_eq
+    )
 
 
 def suffixed_names(description: Description, properties: Properties, context: Context) -> list[str]:
